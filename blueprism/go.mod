@@ -1,0 +1,5 @@
+module example.com/rpa-mcp.git/blueprism
+
+go 1.26.0
+
+replace example.com/rpa-mcp.git/shared => ../shared

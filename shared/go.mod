@@ -1,0 +1,3 @@
+module example.com/rpa-mcp.git/shared
+
+go 1.26.0
