@@ -92,22 +92,24 @@ func (s *Source) Forget() string {
 
 // acquire returns a token, and holds off renewals until inUse is released.
 func (s *Source) acquire(ctx context.Context) (string, error) {
-	for renewed := false; ; renewed = true {
+	for {
+		if _, due := s.current(); due {
+			select {
+			case result := <-s.renewal.DoChan("", func() (any, error) { return nil, s.renew(context.WithoutCancel(ctx)) }):
+				if result.Err != nil {
+					return "", result.Err
+				}
+			case <-ctx.Done():
+				return "", ctx.Err()
+			}
+		}
 		if err := s.inUse.Acquire(ctx, 1); err != nil {
 			return "", err
 		}
-		if token, due := s.current(); token != "" && (!due || renewed) {
+		if token, _ := s.current(); token != "" {
 			return token, nil
 		}
-		s.inUse.Release(1)
-		select {
-		case result := <-s.renewal.DoChan("", func() (any, error) { return nil, s.renew(context.WithoutCancel(ctx)) }):
-			if result.Err != nil {
-				return "", result.Err
-			}
-		case <-ctx.Done():
-			return "", ctx.Err()
-		}
+		s.inUse.Release(1) // another caller saw it rejected meanwhile
 	}
 }
 
