@@ -1,0 +1,64 @@
+package bot
+
+import (
+	"strings"
+	"time"
+)
+
+// File is a bot with its place in a Control Room, an export or a folder.
+type File struct {
+	// ID is empty for a file on disk.
+	ID   string `json:"id,omitempty"`
+	Name string `json:"name"`
+	// Path is in the repository, such as Automation Anywhere\Bots\Finance\Invoices.
+	Path string `json:"path,omitempty"`
+	// Source is the file on disk that it was read from.
+	Source   string    `json:"-"`
+	Modified time.Time `json:"modified,omitzero"`
+	// Hash identifies the content in the archive.
+	Hash string `json:"hash,omitempty"`
+	// Archived marks an earlier version, taken because the bot has changed since.
+	Archived bool `json:"archived,omitempty"`
+	// Problem says why Bot is nil.
+	Problem string `json:"problem,omitempty"`
+	Bot     *Bot   `json:"-"`
+}
+
+// Set is bots that may call each other.
+type Set struct {
+	Files  []*File
+	byPath map[string]*File
+}
+
+// Add adds a file to the set.
+func (s *Set) Add(f *File) {
+	if s.byPath == nil {
+		s.byPath = map[string]*File{}
+	}
+	s.Files = append(s.Files, f)
+	if f.Path != "" {
+		s.byPath[PathKey(f.Path)] = f
+	}
+}
+
+// ByPath returns the file at a repository path, or nil.
+func (s *Set) ByPath(path string) *File { return s.byPath[PathKey(path)] }
+
+// Named returns the files with a name, in any case.
+func (s *Set) Named(name string) (files []*File) {
+	for _, f := range s.Files {
+		if strings.EqualFold(f.Name, name) {
+			files = append(files, f)
+		}
+	}
+	return files
+}
+
+// Callee returns the file that an action of caller runs, or nil.
+func (s *Set) Callee(caller *File, a *Action) *File {
+	call, _ := a.Call()
+	if call.Self {
+		return caller
+	}
+	return s.ByPath(call.Path)
+}

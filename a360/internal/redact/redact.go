@@ -1,0 +1,72 @@
+// Package redact takes secrets out of text from bots, runs and web pages.
+package redact
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Mask stands for text that was left out.
+const Mask = "…"
+
+const secretWords = `passw(?:or)?d|passphrase|passcode|pwd|secret|token|api[ _-]?key|access[ _-]?key|private[ _-]?key|authorization|cookie|` +
+	`contrase[ñn]a|senha|kennwort|passwort|mot de passe|パスワード|비밀번호|密码`
+
+var (
+	secretName = regexp.MustCompile(`(?i:` + secretWords + `|credential)|(?:Pass|Pin|PIN|Pw|PW|Clave|(?:^|[^A-Za-z])(?i:pass|pin|pw|clave))(?:$|[^a-z])`)
+	assignment = regexp.MustCompile(`(?i)((?:` + secretWords + `)\w*["']?\s*[=:：]\s*(?:(?:bearer|basic)\s+)?)("[^"]*"|'[^']*'|\{[^}]*\}|[^\s;&,"']+)`)
+	bearer     = regexp.MustCompile(`(?i)(bearer\s+)[\w.~+/=-]{8,}|eyJ[\w-]+\.[\w-]+\.[\w-]*`)
+	userInfo   = regexp.MustCompile(`(://)[^/\s]*:[^/\s]*@`)
+	word       = regexp.MustCompile(`[^\s/\\]+`)
+)
+
+// IsSecretName reports whether a name, such as a variable's, suggests a secret.
+func IsSecretName(name string) bool { return secretName.MatchString(name) }
+
+// Assigned returns the values that text gives to secret names, as in "Pwd=x;".
+func Assigned(text string) (values []string) {
+	if strings.ContainsAny(text, "=:：") {
+		for _, match := range assignment.FindAllStringSubmatch(text, -1) {
+			values = append(values, strings.Trim(match[2], `"'`))
+		}
+	}
+	return values
+}
+
+// Message masks what is plainly a secret and keeps the rest: the values of
+// secret names, tokens, and logins inside URLs.
+func Message(text string) string {
+	text = assignment.ReplaceAllString(text, "${1}"+Mask)
+	text = bearer.ReplaceAllString(text, "${1}"+Mask)
+	return userInfo.ReplaceAllString(text, "${1}"+Mask+"@")
+}
+
+// Prose is for text that an author typed. Beyond [Message], it drops all that
+// follows the mention of a secret, and each word that looks generated.
+func Prose(text string) string {
+	if at := secretName.FindStringIndex(text); at != nil {
+		text = text[:strings.LastIndexAny(text[:at[0]+1], " \t\n")+1] + Mask
+	}
+	return word.ReplaceAllStringFunc(Message(text), func(w string) string {
+		if looksGenerated(strings.TrimRight(w, ".,;:")) {
+			return Mask
+		}
+		return w
+	})
+}
+
+func looksGenerated(word string) bool {
+	return len(word) >= 6 && strings.ContainsFunc(word, unicode.IsDigit) &&
+		strings.ContainsFunc(word, func(r rune) bool { return r < utf8.RuneSelf && unicode.IsLetter(r) })
+}
+
+// Clip puts text on one line of at most limit characters.
+func Clip(text string, limit int) string {
+	text = strings.Join(strings.Fields(text[:min(len(text), 16*limit)]), " ")
+	if runes := []rune(text); len(runes) > limit {
+		return string(runes[:limit-1]) + Mask
+	}
+	return text
+}

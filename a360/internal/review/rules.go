@@ -1,0 +1,254 @@
+package review
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/rpa-mcp.git/a360/internal/bot"
+)
+
+// checker applies the rules to one bot.
+type checker struct {
+	*estate
+	file *bot.File
+	flow *Flow
+	hits map[string][]Hit
+}
+
+func (c *checker) hit(rule string, line int, subject string) {
+	c.hits[rule] = append(c.hits[rule], Hit{line, subject})
+}
+
+func (c *checker) check() {
+	b := c.file.Bot
+	if b == nil {
+		c.hit("unreadable", 0, c.file.Problem)
+		return
+	}
+	if b.IsProcess() {
+		return
+	}
+	for _, secret := range Secrets(b) {
+		c.hit("plain-text-secret", secret.Line, secret.Where)
+	}
+	read := c.names()
+	for _, a := range b.Lines {
+		if a.Off || a.IsNote() {
+			continue
+		}
+		c.errorHandling(a, read)
+		c.pace(a)
+		c.session(a)
+		c.inputs(a)
+	}
+}
+
+// names checks variables and packages, and returns the variables that are read.
+func (c *checker) names() (read map[string]bool) {
+	b := c.file.Bot
+	read, mentioned, listed := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	for _, p := range b.Packages {
+		listed[strings.ToLower(p.Name)] = true
+	}
+	reported := map[string]bool{}
+	once := func(rule string, a *bot.Action, name string) {
+		if key := rule + strings.ToLower(name); !a.Off && !reported[key] {
+			reported[key] = true
+			c.hit(rule, a.Line, name)
+		}
+	}
+	for _, a := range slices.Concat(b.Lines, b.Triggers) {
+		if a == nil {
+			continue
+		}
+		refs := a.Reads()
+		for _, ref := range refs {
+			read[strings.ToLower(ref.Name)] = read[strings.ToLower(ref.Name)] || ref.IsVariable() && !a.Off
+		}
+		for _, name := range a.Sets() {
+			refs = append(refs, bot.Ref{Name: name})
+		}
+		for _, ref := range append(refs, bot.Ref{Package: a.Package}) {
+			key := strings.ToLower(ref.Name)
+			if _, declared := c.flow.variables[key]; ref.IsVariable() && !declared && !a.IsNote() {
+				once("undefined-variable", a, ref.Name)
+			}
+			mentioned[key] = mentioned[key] || ref.IsVariable()
+			// Older files have no package list, and triggers have their own packages.
+			if ref.Package != "" && len(listed) > 0 && a.Line > 0 && !listed[strings.ToLower(ref.Package)] {
+				once("unlisted-package", a, ref.Package)
+			}
+		}
+	}
+	for _, v := range b.Variables {
+		v.Default.Walk("", func(_ string, value *bot.Value) {
+			for _, ref := range bot.AppendRefs(nil, value.Expression) {
+				mentioned[strings.ToLower(ref.Name)] = true
+			}
+		})
+	}
+	for _, v := range b.Variables {
+		// The editor adds these to every new bot.
+		stock := v.Name == "prompt-assignment" || v.Name == "my-list-variable" || strings.HasPrefix(v.Name, "Sample")
+		if !mentioned[strings.ToLower(v.Name)] && !bool(v.Output) && !stock && v.Name != "" {
+			c.hit("unused-variable", 0, v.Name)
+		}
+	}
+	return read
+}
+
+// risky reports an action that depends on something outside the bot.
+func risky(a *bot.Action) bool {
+	if _, role := sessionOf(a); role != noSession {
+		return role != closes
+	}
+	return IsUI(a) || launches(a) || a.Is("TaskBot", "runTask") && !a.Enabled("continueOnError") ||
+		slices.ContainsFunc([]string{"File", "Folder", "Rest", "SOAP", "Email", "FTP", "PDF", "Python", "VBScript", "JavaScript", "DLL", "SAP", "Wait"},
+			func(pkg string) bool { return a.Is(pkg) })
+}
+
+func (c *checker) errorHandling(a *bot.Action, read map[string]bool) {
+	switch {
+	case a.Is("ErrorHandler", "try") && a.OwnCatch() == nil:
+		c.hit("try-without-catch", a.Line, "")
+	case a.Is("ErrorHandler", "catch"):
+		acts := slices.ContainsFunc(c.file.Bot.Body(a), func(inner *bot.Action) bool { return !inner.Off && !inner.IsNote() && !inner.Is("Delay") })
+		keeps := slices.ContainsFunc(a.Sets(), func(name string) bool {
+			name = strings.ToLower(name)
+			return read[name] || bool(c.flow.variables[name].Output)
+		})
+		if !acts && !keeps {
+			c.hit("swallowed-error", a.Line, "")
+		}
+	case a.Is("TaskBot", "runTask") && a.Enabled("continueOnError"):
+		call, _ := a.Call()
+		c.hit("continue-on-error", a.Line, bot.BaseName(call.Path))
+	// What a handler itself does cannot be wrapped without end.
+	case risky(a) && a.Catch() == nil && a.Within("ErrorHandler", "catch", "finally") == nil && !c.coveredByCallers(c.file):
+		c.hit("unprotected-action", a.Line, a.Name())
+		if !writesFile(a) && c.flow.missingCheck(a) != "" {
+			c.hit("unchecked-path", a.Line, a.Name())
+		}
+	}
+}
+
+func (c *checker) pace(a *bot.Action) {
+	switch {
+	case a.Is("MessageBox") && !a.Enabled("closeMsgBox") && !c.attended():
+		c.hit("message-box", a.Line, "")
+	case a.Is("Delay") && !c.polls(a):
+		c.hit("fixed-delay", a.Line, "")
+	case a.Is("Loop", "loop.commands.start") && a.Arg("loopType").Text() == "WHILE" && c.endless(a):
+		c.hit("endless-loop", a.Line, "")
+	}
+}
+
+// attended reports a bot that is plainly made for a person at the screen.
+func (c *checker) attended() bool {
+	return slices.ContainsFunc(c.file.Bot.Packages, func(p bot.Package) bool { return p.Name == "Forms" || p.Name == "Prompt" })
+}
+
+// polls reports a delay between the rounds of a While loop or of a retry.
+func (c *checker) polls(delay *bot.Action) bool {
+	loop := delay.Within("Loop")
+	return loop != nil && (loop.Arg("loopType").Text() == "WHILE" && !c.endless(loop) || delay.Within("ErrorHandler", "catch") != nil)
+}
+
+// endless reports a While loop that tests only variables, none of which its body
+// sets, and that nothing leaves.
+func (c *checker) endless(loop *bot.Action) bool {
+	outside := false
+	loop.EachAttribute(func(at *bot.Attribute) {
+		outside = outside || at.Value != nil && at.Value.Condition != "" && !strings.HasSuffix(at.Value.Condition, "Variable")
+	})
+	for _, ref := range loop.Reads() {
+		setter := c.flow.LastSet(ref.Name, &bot.Action{Line: loop.BodyEnd + 1})
+		outside = outside || ref.Package == "System" || ref.IsVariable() && setter != nil && setter.Line > loop.Line
+	}
+	if outside {
+		return false
+	}
+	for _, a := range c.file.Bot.Body(loop) {
+		breaks := a.Is("Loop", "loop.commands.break") && a.Parent.Within("Loop") == loop
+		throws := a.Is("ErrorHandler", "throw") && (a.Catch() == nil || !loop.Encloses(a.Catch()))
+		if !a.Off && (breaks || throws || a.Is("TaskBot", "stopTask") || c.mutatesTested(loop, a)) {
+			return false
+		}
+	}
+	return true
+}
+
+// mutatesTested reports an action that is handed a tested table, list or
+// dictionary itself, and so may change it.
+func (c *checker) mutatesTested(loop, a *bot.Action) (mutates bool) {
+	a.EachValue(func(_ string, v *bot.Value) {
+		mutates = mutates || v.Variable != "" && slices.ContainsFunc(Variables(loop), func(name string) bool { return strings.EqualFold(name, v.Variable) })
+	})
+	return mutates
+}
+
+func (c *checker) session(a *bot.Action) {
+	s, role := sessionOf(a)
+	if role == noSession || s.variable() {
+		return
+	}
+	if role == opens {
+		// A global session, or one that leaves the bot, is another bot's to close.
+		shared := a.ReturnTo != nil && a.ReturnTo.SessionTarget == "GLOBAL" || len(c.callers[c.file]) > 0 && c.closed[s]
+		events := c.flow.sessions[s]
+		if last := events[len(events)-1]; a == last && !shared && !c.closedEarlierInLoop(events) {
+			c.hit("unclosed-session", a.Line, s.describe(a))
+		}
+		return
+	}
+	fault, certain, opened := c.flow.sessionFault(s, a)
+	switch {
+	case !certain || role == closes && a.Within("ErrorHandler", "catch", "finally") != nil:
+	case opened && a.Within("ErrorHandler", "catch") == nil:
+		c.hit("closed-session", a.Line, s.describe(a)+" "+fault)
+	case !opened && (len(c.flow.sessions[s]) > 0 && !isClose(c.flow.sessions[s][0]) || !c.opened[s]) && !c.opensByVariable(s):
+		c.hit("unopened-session", a.Line, s.describe(a))
+	}
+}
+
+// closedEarlierInLoop reports a session that a loop closes and then opens again.
+func (c *checker) closedEarlierInLoop(events []*bot.Action) bool {
+	if len(events) < 2 {
+		return false
+	}
+	previous, loop := events[len(events)-2], events[len(events)-1].Within("Loop")
+	return loop != nil && isClose(previous) && loop.Encloses(previous)
+}
+
+func (c *checker) opensByVariable(s session) bool {
+	for other := range c.flow.sessions {
+		if other.pkg == s.pkg && other.variable() {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *checker) inputs(a *bot.Action) {
+	callee := c.set.Callee(c.file, a)
+	if callee == nil || callee.Bot == nil {
+		return
+	}
+	call, _ := a.Call()
+	for _, input := range call.Inputs {
+		v, declared := c.flows[callee].variables[strings.ToLower(input.Key)]
+		switch {
+		case !declared || !bool(v.Input):
+			c.hit("sub-bot-input", a.Line, fmt.Sprintf("%s has no input %s", callee.Name, strconv.Quote(input.Key)))
+		case input.Value != nil && mismatched(input.Value.Type, v.Type):
+			c.hit("sub-bot-input", a.Line, fmt.Sprintf("%s takes %s as %s, not %s", callee.Name, input.Key, v.Type, input.Value.Type))
+		}
+	}
+}
+
+func mismatched(given, wanted string) bool {
+	plain := []string{"STRING", "NUMBER", "BOOLEAN", "LIST", "DICTIONARY", "TABLE", "RECORD", "DATETIME"}
+	return given != wanted && slices.Contains(plain, given) && slices.Contains(plain, wanted)
+}

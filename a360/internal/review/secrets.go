@@ -1,0 +1,80 @@
+package review
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"example.com/rpa-mcp.git/a360/internal/bot"
+	"example.com/rpa-mcp.git/a360/internal/redact"
+)
+
+// Secret is a plain-text secret in a bot. Value must never be shown.
+type Secret struct {
+	Line         int
+	Where, Value string
+}
+
+// aboutSecret matches a name for something around a secret, such as its label,
+// its file, or the choice of how it is given.
+var aboutSecret = regexp.MustCompile(`(?i)type|option|mode|path|file|folder|ur[il]|name|label|field|locker|xpath|message|msg|status|count|expir|length|endpoint`)
+
+func holdsSecret(name string) bool { return redact.IsSecretName(name) && !aboutSecret.MatchString(name) }
+
+// Secrets finds plain-text secrets, in disabled actions too.
+func Secrets(b *bot.Bot) (found []Secret) {
+	for _, v := range b.Variables {
+		v.Default.Walk(v.Name, func(name string, value *bot.Value) {
+			for _, secret := range secretsIn(value, v.Type == "CREDENTIAL" || holdsSecret(name)) {
+				found = append(found, Secret{0, "default of " + v.Name, secret})
+			}
+		})
+	}
+	for _, a := range b.Lines {
+		intoSecret := a.Is("String", "assign") && slices.ContainsFunc(a.Sets(), holdsSecret) || a.Is("Credential")
+		keyed := a.Is("Dictionary", "put") && holdsSecret(a.Arg("key").Text())
+		typed := a.Is("Recorder") && isPasswordField(a.Arg("uiObject"))
+		a.EachValue(func(name string, value *bot.Value) {
+			whole := holdsSecret(name) || intoSecret && (name == "sourceString" || name == "stringVar") ||
+				keyed && name == "stringVal" || typed && name == "value"
+			for _, secret := range secretsIn(value, whole) {
+				found = append(found, Secret{a.Line, name + " of " + a.Name(), secret})
+			}
+		})
+	}
+	return found
+}
+
+func isPasswordField(object *bot.Value) (is bool) {
+	object.Walk("", func(_ string, v *bot.Value) {
+		is = is || len(v.String) < 200 && redact.IsSecretName(v.String) || v.Object != nil && strings.Contains(v.Object.Control, "PASSWORD")
+	})
+	return is
+}
+
+// secretsIn returns the literal when the whole of it is a secret, and otherwise
+// what it assigns to secret names, as a connection string does.
+func secretsIn(v *bot.Value, whole bool) (secrets []string) {
+	if whole && v.Expression == "" && v.Type != "FILE" && strings.TrimSpace(v.String) != "" {
+		return []string{v.String}
+	}
+	literal := v.String
+	if v.Expression != "" {
+		var b strings.Builder
+		bot.Split(v.Expression, func(part string, isRef bool) {
+			if isRef {
+				part = "\x00"
+			}
+			b.WriteString(part)
+		})
+		literal = b.String()
+	}
+	for _, value := range redact.Assigned(literal) {
+		// "Password: incorrect" is prose; a secret is set with = or is not a word.
+		prose := !strings.Contains(literal, "="+value) && !strings.ContainsAny(value, "0123456789!@#%*_")
+		if len(value) >= 4 && !prose && !strings.ContainsAny(value, "\x00<(") {
+			secrets = append(secrets, value)
+		}
+	}
+	return secrets
+}
