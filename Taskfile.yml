@@ -1,0 +1,38 @@
+version: "3"
+
+tasks:
+  default:
+    cmd: task --list
+    silent: true
+
+  build:
+    desc: Build the three servers into bin/
+    cmd: go build -o bin/ ./a360/cmd/a360-mcp ./blueprism/cmd/blueprism-mcp ./autopilot/cmd/autopilot-mcp
+
+  test:
+    desc: Run every test
+    cmd: go test work {{.CLI_ARGS}}
+
+  lint:
+    desc: Type-check and lint for Linux, Windows and macOS
+    cmd: bash .ci/lint
+
+  bench:
+    desc: Run the benchmarks that need no other product
+    cmd: go test work -p 1 -run '^$' -bench . {{.CLI_ARGS}}
+
+  fuzz:
+    desc: Run each fuzz target, for two minutes or as in "task fuzz -- 10s"
+    cmd: bash .ci/fuzz {{.CLI_ARGS}}
+
+  docs:
+    desc: Regenerate the tool and settings references
+    cmd: go test ./a360/cmd/a360-mcp ./blueprism/cmd/blueprism-mcp ./autopilot/cmd/autopilot-mcp -run TestReference -update
+
+  release:
+    desc: Tag one server, as in "task release -- a360 v0.1.0"
+    cmd: bash .ci/release {{.CLI_ARGS}}
+
+  dist:
+    desc: Write archives, bundles and checksums to dist/
+    cmd: bash .ci/dist {{.CLI_ARGS}}
