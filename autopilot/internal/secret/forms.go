@@ -1,0 +1,130 @@
+package secret
+
+import (
+	"encoding/base64"
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf16"
+)
+
+// A form is one shape in which a secret can appear. Encoders disagree on which
+// characters they escape, so its pattern accepts each character in any spelling.
+type form struct {
+	// anchor is a run that no encoder changes. Looking for it first spares
+	// nearly every text the pattern.
+	anchor  string
+	pattern func() *regexp.Regexp
+}
+
+func formsOf(secret string) []form {
+	// Pages drop the space around a text when they show it.
+	forms := []form{newForm(strings.TrimSpace(secret), spellings, "")}
+	for _, core := range base64Cores(secret) {
+		// The character after the core still holds some bits of the secret.
+		forms = append(forms, newForm(core, base64Spellings, `(?:[A-Za-z0-9+/_-]{0,2}=+)?`))
+	}
+	return forms
+}
+
+func newForm(text string, spell func(rune) []string, suffix string) form {
+	var anchor string
+	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return !isPlain(r) }) {
+		if len(run) > len(anchor) {
+			anchor = run
+		}
+	}
+	return form{anchor, sync.OnceValue(func() *regexp.Regexp {
+		var pattern strings.Builder
+		for _, r := range text {
+			if isPlain(r) {
+				pattern.WriteRune(r)
+			} else {
+				pattern.WriteString("(?:" + strings.Join(spell(r), "|") + ")")
+			}
+		}
+		compiled := regexp.MustCompile(pattern.String() + suffix)
+		compiled.Longest()
+		return compiled
+	})}
+}
+
+func isPlain(r rune) bool {
+	return r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r))
+}
+
+// These start an escape, which may itself have been escaped again.
+const (
+	backslash = `(?:\\|%5[Cc])+`
+	percent   = `%(?:25)*`
+	ampersand = `(?:&|\\+u0026|%26)(?:amp;)*`
+)
+
+// spellings returns patterns for the ways in which r is written in URLs, HTML
+// and the string literals of JSON, JavaScript and Go.
+func spellings(r rune) []string {
+	var inURL, inJSON string
+	for _, b := range []byte(string(r)) {
+		inURL += fmt.Sprintf("%s(?i:%02x)", percent, b)
+	}
+	for _, unit := range utf16.AppendRune(nil, r) {
+		inJSON += fmt.Sprintf("(?:%s|%%)u(?i:%04x)", backslash, unit)
+	}
+	all := []string{
+		regexp.QuoteMeta(string(r)), inURL, inJSON,
+		fmt.Sprintf("(?:%sx|%s)(?i:%02x)", backslash, percent, r),
+		fmt.Sprintf("%s#(?:0*%d|(?i:x0*%x));", ampersand, r, r),
+	}
+	if r > unicode.MaxASCII || strings.ContainsRune(`&<>"'`, r) {
+		all = append(all, ampersand+`[A-Za-z][A-Za-z0-9]{1,7};`)
+	}
+	if strings.ContainsRune(`"'\/`, r) {
+		all = append(all, backslash+"(?:"+regexp.QuoteMeta(string(r))+"|"+inURL+")")
+	}
+	if unicode.IsSpace(r) {
+		// A page shows a run of white space as one space, or none.
+		all = append(all, `\s*`, `\+`, percent+"2[Bb]", backslash+"[tnr]")
+	}
+	return all
+}
+
+func base64Spellings(r rune) []string {
+	if r == '+' {
+		return append(spellings(r), "-")
+	}
+	return append(spellings(r), "_")
+}
+
+// base64Cores returns the characters that base64 makes of the secret alone,
+// for each of the three offsets that it can have in a longer text.
+func base64Cores(secret string) (cores []string) {
+	quoted := strconv.Quote(secret)
+	payloads := []string{secret, latin1(secret), url.QueryEscape(secret), quoted[1 : len(quoted)-1]}
+	slices.Sort(payloads)
+	for _, payload := range slices.Compact(payloads) {
+		for offset := range 3 {
+			shifted := append(make([]byte, offset), payload...)
+			first, end := (offset*8+5)/6, len(shifted)*8/6
+			cores = append(cores, base64.RawStdEncoding.EncodeToString(shifted)[first:end])
+		}
+	}
+	return cores
+}
+
+// latin1 returns the bytes that JavaScript's btoa encodes, or text itself if
+// btoa would refuse it.
+func latin1(text string) string {
+	var bytes []byte
+	for _, r := range text {
+		if r > unicode.MaxLatin1 {
+			return text
+		}
+		bytes = append(bytes, byte(r))
+	}
+	return string(bytes)
+}
