@@ -3,3 +3,15 @@ module example.com/rpa-mcp.git/autopilot
 go 1.26.0
 
 replace example.com/rpa-mcp.git/shared => ../shared
+
+require example.com/rpa-mcp.git/shared v0.0.0-00010101000000-000000000000
+
+require (
+	github.com/google/jsonschema-go v0.4.2 // indirect
+	github.com/google/uuid v1.6.0 // indirect
+	github.com/mark3labs/mcp-go v1.6.0 // indirect
+	github.com/santhosh-tekuri/jsonschema/v6 v6.0.2 // indirect
+	github.com/spf13/cast v1.7.1 // indirect
+	github.com/yosida95/uritemplate/v3 v3.0.2 // indirect
+	golang.org/x/text v0.14.0 // indirect
+)
