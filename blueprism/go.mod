@@ -4,7 +4,4 @@ go 1.26.0
 
 replace example.com/rpa-mcp.git/shared => ../shared
 
-require (
-	github.com/shopspring/decimal v1.6.0
-	golang.org/x/text v0.45.0
-)
+require github.com/shopspring/decimal v1.6.0
