@@ -1,0 +1,163 @@
+package controlroom
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"example.com/rpa-mcp.git/a360/internal/redact"
+)
+
+// Retention is how long a cloud Control Room is known to keep executions and
+// audit events.
+const Retention = 90 * 24 * time.Hour
+
+// Status is the state of an execution.
+type Status string
+
+const (
+	Queued       Status = "QUEUED"
+	Pending      Status = "PENDING_EXECUTION"
+	Deployed     Status = "DEPLOYED"
+	Running      Status = "RUNNING"
+	Update       Status = "UPDATE" // the ordinary value while a bot runs
+	Paused       Status = "RUN_PAUSED"
+	Completed    Status = "COMPLETED"
+	RunFailed    Status = "RUN_FAILED"
+	TimedOut     Status = "RUN_TIMED_OUT"
+	DeployFailed Status = "DEPLOY_FAILED" // the bot never started
+	Aborted      Status = "RUN_ABORTED"   // stopped by a user or by the platform
+	Unknown      Status = "UNKNOWN"       // the device's connection was lost; the run may yet report
+)
+
+// FailedStatuses are the ways in which a run ends badly by itself.
+func FailedStatuses() []Status { return []Status{RunFailed, TimedOut, DeployFailed} }
+
+// ActiveStatuses are those of a run that waits or is under way.
+func ActiveStatuses() []Status { return []Status{Queued, Pending, Deployed, Running, Update, Paused} }
+
+// Failed reports one of [FailedStatuses].
+func (s Status) Failed() bool { return slices.Contains(FailedStatuses(), s) }
+
+// Active reports one of [ActiveStatuses].
+func (s Status) Active() bool { return slices.Contains(ActiveStatuses(), s) }
+
+// Finished reports whether the run's record will change no more.
+func (s Status) Finished() bool { return s == Completed || s == Aborted || s.Failed() }
+
+// Execution is one run, as the activity endpoints give it.
+type Execution struct {
+	ID             ID     `json:"id"`
+	DeploymentID   ID     `json:"deploymentId,omitempty"`
+	AutomationName string `json:"automationName,omitempty"`
+	ParentID       ID     `json:"parentId,omitempty"`
+	// ActivityType is BOT for a bot; exports and processes are listed too.
+	ActivityType   string `json:"activityType,omitempty"`
+	InitiationType string `json:"initiationType,omitempty"`
+
+	FileID   ID     `json:"fileId"`
+	FileName string `json:"fileName"`
+	BotLabel string `json:"botLabel,omitempty"`
+	// CurrentBotName is the bot or sub-bot that CurrentLine, TotalLines and Command refer to.
+	CurrentBotName string `json:"currentBotName,omitempty"`
+	CurrentLine    Count  `json:"currentLine,omitempty"`
+	TotalLines     Count  `json:"totalLines,omitempty"`
+	Command        string `json:"command,omitempty"`
+
+	Status Status `json:"status"`
+	// Message and Error may hold secrets: show [Execution.Text].
+	Message string   `json:"message,omitempty"`
+	Error   RunError `json:"error,omitzero"`
+
+	UserID     ID     `json:"userId,omitempty"`
+	UserName   string `json:"userName,omitempty"`
+	DeviceID   ID     `json:"deviceId,omitempty"`
+	DeviceName string `json:"deviceName,omitempty"`
+	QueueID    ID     `json:"queueId,omitempty"`
+	QueueName  string `json:"queueName,omitempty"`
+
+	Start   Time `json:"startDateTime"`
+	End     Time `json:"endDateTime"`
+	Created Time `json:"createdOn"`
+}
+
+// RunError is a failure in three templates, each with its arguments. It is
+// present but empty on success, and often on failure too.
+type RunError struct {
+	Code             ID     `json:"code,omitempty"`
+	Message          string `json:"message,omitempty"`
+	Details          string `json:"details,omitempty"`
+	Correction       string `json:"correctiveAction,omitempty"`
+	MessageValues    []ID   `json:"messageValues,omitempty"`
+	DetailsValues    []ID   `json:"detailsValues,omitempty"`
+	CorrectionValues []ID   `json:"correctiveActionValues,omitempty"`
+}
+
+// Text is what the run reported, with secrets masked: Message, and each part of
+// Error that Message does not already hold.
+func (e Execution) Text() string {
+	text := strings.TrimSpace(e.Message)
+	for _, part := range []string{
+		fill(e.Error.Message, e.Error.MessageValues),
+		fill(e.Error.Details, e.Error.DetailsValues),
+		fill(e.Error.Correction, e.Error.CorrectionValues),
+	} {
+		if !strings.Contains(text, part) {
+			text = strings.TrimSpace(text + "\n" + part)
+		}
+	}
+	return redact.Message(text)
+}
+
+// fill puts arguments into a template's {0} or %s places.
+func fill(template string, values []ID) string {
+	for i, value := range values {
+		if place := "{" + strconv.Itoa(i) + "}"; strings.Contains(template, place) {
+			template = strings.ReplaceAll(template, place, string(value))
+		} else {
+			template = strings.Replace(template, "%s", string(value), 1)
+		}
+	}
+	return strings.TrimSpace(template)
+}
+
+// Began is the start or, for a run that never started, when it was created or given up.
+func (e Execution) Began() time.Time { return cmp.Or(e.Start.Time, e.Created.Time, e.End.Time) }
+
+// Ended is the end, or [Execution.Began] for a run without one.
+func (e Execution) Ended() time.Time { return cmp.Or(e.End.Time, e.Began()) }
+
+// IsBot reports whether the row is the run of a bot, and not an export or a process.
+func (e Execution) IsBot() bool {
+	return e.ActivityType == "" || e.ActivityType == "BOT" || e.ActivityType == "API_TASK"
+}
+
+// Window is a span of time that includes both ends. A zero end is open.
+type Window struct{ Since, Until time.Time }
+
+// Holds reports whether a time is inside the window.
+func (w Window) Holds(at time.Time) bool {
+	return !at.Before(w.Since) && (w.Until.IsZero() || !at.After(w.Until))
+}
+
+// Query selects executions. Its zero value selects all.
+type Query struct {
+	// Window applies to the start of a run.
+	Window
+	Statuses []Status
+	// Bot is a file id, or a part of a bot's name in any case.
+	Bot string
+}
+
+// Matches reports whether the query selects a run.
+func (q Query) Matches(e Execution) bool {
+	if !q.Holds(e.Began()) || len(q.Statuses) > 0 && !slices.Contains(q.Statuses, e.Status) {
+		return false
+	}
+	if IsNumeric(q.Bot) {
+		return string(e.FileID) == q.Bot
+	}
+	return strings.Contains(strings.ToLower(e.FileName), strings.ToLower(q.Bot))
+}
