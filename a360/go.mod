@@ -4,10 +4,13 @@ go 1.26.0
 
 replace example.com/rpa-mcp.git/shared => ../shared
 
-require golang.org/x/text v0.45.0
+require (
+	example.com/rpa-mcp.git/shared v0.0.0-00010101000000-000000000000
+	github.com/go-rod/rod v0.116.2
+	golang.org/x/text v0.45.0
+)
 
 require (
-	github.com/go-rod/rod v0.116.2 // indirect
 	github.com/ysmood/fetchup v0.2.3 // indirect
 	github.com/ysmood/goob v0.4.0 // indirect
 	github.com/ysmood/got v0.40.0 // indirect
