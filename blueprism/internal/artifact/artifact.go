@@ -1,0 +1,101 @@
+// Package artifact keeps generated Blue Prism files, with what a rehearsal or a
+// run must know about them, under an id made from their content.
+package artifact
+
+// Kind says which tool prepared an artifact.
+type Kind string
+
+const (
+	Harness       Kind = "harness"
+	QueueSeed     Kind = "queueSeed"
+	QueueConsumer Kind = "queueConsumer"
+)
+
+// KeyField is the key field of every queue that is created, seeded or consumed.
+const KeyField = "CaseKey"
+
+// The outputs of a queue consumer, and the one output of a seed.
+const (
+	OutputOutcome            = "Outcome"
+	OutputStopReason         = "Stop Reason"
+	OutputCompleted          = "Completed"
+	OutputBusinessExceptions = "Business Exceptions"
+	OutputSystemExceptions   = "System Exceptions"
+	OutputSeeded             = "Seeded"
+)
+
+// Artifact is one process with the objects that it calls.
+type Artifact struct {
+	// ID is set by [Store.Save] and [Store.Load].
+	ID   string `json:"-"`
+	Kind Kind   `json:"kind"`
+	// Objects are imported in this order, before Process.
+	Objects []Definition `json:"objects,omitempty"`
+	// Process is the one definition to publish and run.
+	Process Definition `json:"process"`
+	// Release holds the same definitions, for an import by hand.
+	Release File `json:"release"`
+
+	// Inputs are the start-up parameters of Process.
+	Inputs     []Input     `json:"inputs,omitempty"`
+	Assertions []Assertion `json:"assertions,omitempty"`
+	// URLs are the fixed addresses that are opened. A computed address, or one
+	// that a click leads to, is known only at run time.
+	URLs        []string `json:"urls,omitempty"`
+	Credentials []string `json:"credentials,omitempty"`
+	Queue       *Queue   `json:"queue,omitempty"`
+}
+
+// Definitions lists the objects, then the process: the order of import.
+func (a *Artifact) Definitions() []Definition {
+	return append(append([]Definition(nil), a.Objects...), a.Process)
+}
+
+// Files lists each definition's file in the order of import, then the release.
+func (a *Artifact) Files() []*File {
+	var files []*File
+	for i := range a.Objects {
+		files = append(files, &a.Objects[i].File)
+	}
+	return append(files, &a.Process.File, &a.Release)
+}
+
+// Definition is a process or an object. Its ids follow from its name, so an
+// unchanged object has the same checksum in every artifact.
+type Definition struct {
+	Name string `json:"name"`
+	ID   string `json:"id"`
+	File File   `json:"file"`
+}
+
+// File is an export. The store sets SHA256 and Path.
+type File struct {
+	Name   string `json:"name"`
+	SHA256 string `json:"sha256"`
+	// Path is absolute.
+	Path    string `json:"-"`
+	Content []byte `json:"-"`
+}
+
+// Input is a start-up parameter. Type is a scalar Blue Prism data type.
+type Input struct {
+	Name string `json:"name"`
+	Type string `json:"type"`
+	// Required says that the process has no value of its own to fall back on.
+	Required bool `json:"required,omitempty"`
+}
+
+// Queue is the work queue that a seed fills or a consumer works.
+type Queue struct {
+	Name string `json:"name"`
+	// Fields start with [KeyField].
+	Fields []Field `json:"fields"`
+	// Keys are those of a seed's items.
+	Keys []string `json:"keys,omitempty"`
+}
+
+// Field is a field of a queue item.
+type Field struct {
+	Name string `json:"name"`
+	Type string `json:"type"`
+}
