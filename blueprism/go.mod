@@ -4,4 +4,7 @@ go 1.26.0
 
 replace example.com/rpa-mcp.git/shared => ../shared
 
-require github.com/shopspring/decimal v1.6.0
+require (
+	example.com/rpa-mcp.git/shared v0.0.0-00010101000000-000000000000
+	github.com/shopspring/decimal v1.6.0
+)
