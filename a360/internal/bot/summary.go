@@ -182,6 +182,8 @@ func (s summarizer) literal(name string, v *Value, text string) string {
 	case text == "":
 		return ""
 	case redact.IsSecretName(name) || v.Type == "CREDENTIAL" || typed:
+	case strings.EqualFold(text, "true") || strings.EqualFold(text, "false"):
+		return text
 	case site != nil:
 		return site[1] + site[2] + "/" + redact.Mask // the rest can hold a key
 	case v.Type == "FILE" || placeArgument.MatchString(name):

@@ -107,6 +107,9 @@ func Variables(a *bot.Action) (names []string) {
 	return names
 }
 
+// FromCaller is the [Flow.Origin] of an input that the bot has not changed.
+const FromCaller = "an input of the bot"
+
 // Origin says where the value that a variable has at an action comes from.
 func (f *Flow) Origin(name string, a *bot.Action) string {
 	if setter := f.LastSet(name, a); setter != nil {
@@ -121,7 +124,7 @@ func (f *Flow) Origin(name string, a *bot.Action) string {
 	case !declared:
 		return "not declared"
 	case bool(v.Input):
-		return "an input of the bot"
+		return FromCaller
 	case v.Default != nil && v.Default.Credential != nil && v.Default.Credential.Name != "":
 		return fmt.Sprintf("from credential %s in locker %s", v.Default.Credential.Name, v.Default.Credential.Locker)
 	case len(later) > 0:

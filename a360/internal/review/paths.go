@@ -64,7 +64,7 @@ func neededPath(a *bot.Action) *bot.Value {
 		return nil
 	}
 	path := a.Arg("sourceFilePath", "filePath", "sourceFolderPath", "folderPath")
-	if path.Text() == "" || strings.HasPrefix(path.Text(), "repository:") {
+	if path.Text() == "" || strings.HasPrefix(path.Text(), "repository:") || strings.Contains(path.Path(), "*") {
 		return nil
 	}
 	return path

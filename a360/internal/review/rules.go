@@ -99,8 +99,8 @@ func (c *checker) names() (read map[string]bool) {
 	return read
 }
 
-// risky reports an action that depends on something outside the bot.
-func risky(a *bot.Action) bool {
+// Risky reports an action that depends on something outside the bot.
+func Risky(a *bot.Action) bool {
 	if _, role := sessionOf(a); role != noSession {
 		return role != closes
 	}
@@ -126,7 +126,7 @@ func (c *checker) errorHandling(a *bot.Action, read map[string]bool) {
 		call, _ := a.Call()
 		c.hit("continue-on-error", a.Line, bot.BaseName(call.Path))
 	// What a handler itself does cannot be wrapped without end.
-	case risky(a) && a.Catch() == nil && a.Within("ErrorHandler", "catch", "finally") == nil && !c.coveredByCallers(c.file):
+	case Risky(a) && a.Catch() == nil && a.Within("ErrorHandler", "catch", "finally") == nil && !c.coveredByCallers(c.file):
 		c.hit("unprotected-action", a.Line, a.Name())
 		if !writesFile(a) && c.flow.missingCheck(a) != "" {
 			c.hit("unchecked-path", a.Line, a.Name())

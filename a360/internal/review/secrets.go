@@ -9,6 +9,9 @@ import (
 	"example.com/rpa-mcp.git/a360/internal/redact"
 )
 
+// minSecret is the least length at which text is taken for a secret.
+const minSecret = 4
+
 // Secret is a plain-text secret in a bot. Value must never be shown.
 type Secret struct {
 	Line         int
@@ -19,7 +22,9 @@ type Secret struct {
 // its file, or the choice of how it is given.
 var aboutSecret = regexp.MustCompile(`(?i)type|option|mode|path|file|folder|ur[il]|name|label|field|locker|xpath|message|msg|status|count|expir|length|endpoint`)
 
-func holdsSecret(name string) bool { return redact.IsSecretName(name) && !aboutSecret.MatchString(name) }
+func holdsSecret(name string) bool {
+	return redact.IsSecretName(name) && !aboutSecret.MatchString(name)
+}
 
 // Secrets finds plain-text secrets, in disabled actions too.
 func Secrets(b *bot.Bot) (found []Secret) {
@@ -31,7 +36,7 @@ func Secrets(b *bot.Bot) (found []Secret) {
 		})
 	}
 	for _, a := range b.Lines {
-		intoSecret := a.Is("String", "assign") && slices.ContainsFunc(a.Sets(), holdsSecret) || a.Is("Credential")
+		intoSecret := a.Is("String", "assign") && (slices.ContainsFunc(a.Sets(), holdsSecret) || looksLikePassword(a.Arg("sourceString"))) || a.Is("Credential")
 		keyed := a.Is("Dictionary", "put") && holdsSecret(a.Arg("key").Text())
 		typed := a.Is("Recorder") && isPasswordField(a.Arg("uiObject"))
 		a.EachValue(func(name string, value *bot.Value) {
@@ -43,6 +48,24 @@ func Secrets(b *bot.Bot) (found []Secret) {
 		})
 	}
 	return found
+}
+
+// MaskSecrets takes the bot's plain-text secrets out of text.
+func MaskSecrets(b *bot.Bot, text string) string {
+	if text == "" {
+		return ""
+	}
+	for _, secret := range Secrets(b) {
+		if len(secret.Value) >= minSecret {
+			text = strings.ReplaceAll(text, secret.Value, redact.Mask)
+		}
+	}
+	return text
+}
+
+// looksLikePassword reports a single word such as "MyPassword1".
+func looksLikePassword(v *bot.Value) bool {
+	return v != nil && len(v.String) < 64 && !strings.ContainsAny(v.String, ` ./\=:`) && strings.ContainsAny(v.String, "0123456789") && holdsSecret(v.String)
 }
 
 func isPasswordField(object *bot.Value) (is bool) {
@@ -72,7 +95,7 @@ func secretsIn(v *bot.Value, whole bool) (secrets []string) {
 	for _, value := range redact.Assigned(literal) {
 		// "Password: incorrect" is prose; a secret is set with = or is not a word.
 		prose := !strings.Contains(literal, "="+value) && !strings.ContainsAny(value, "0123456789!@#%*_")
-		if len(value) >= 4 && !prose && !strings.ContainsAny(value, "\x00<(") {
+		if len(value) >= minSecret && !prose && !strings.ContainsAny(value, "\x00<(") {
 			secrets = append(secrets, value)
 		}
 	}
