@@ -8,7 +8,7 @@ require (
 	example.com/rpa-mcp.git/shared v0.0.0-00010101000000-000000000000
 	github.com/shopspring/decimal v1.6.0
 	golang.org/x/text v0.14.0
-require github.com/shopspring/decimal v1.6.0
+)
 
 require (
 	github.com/go-rod/rod v0.116.2 // indirect
