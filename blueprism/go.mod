@@ -6,15 +6,15 @@ replace example.com/rpa-mcp.git/shared => ../shared
 
 require (
 	example.com/rpa-mcp.git/shared v0.0.0-00010101000000-000000000000
+	github.com/go-rod/rod v0.116.2
 	github.com/shopspring/decimal v1.6.0
+	github.com/ysmood/gson v0.7.3
 	golang.org/x/text v0.14.0
 )
 
 require (
-	github.com/go-rod/rod v0.116.2 // indirect
 	github.com/ysmood/fetchup v0.2.3 // indirect
 	github.com/ysmood/goob v0.4.0 // indirect
 	github.com/ysmood/got v0.40.0 // indirect
-	github.com/ysmood/gson v0.7.3 // indirect
 	github.com/ysmood/leakless v0.9.0 // indirect
 )
