@@ -1,0 +1,218 @@
+package model
+
+import "strings"
+
+// Definition is a process or a business object.
+type Definition struct {
+	// ID is blank in a single file that has no preferred id.
+	ID, Name, Narrative string
+	// Version is the author's free text, and BPVersion that of the Studio that saved it.
+	Version, BPVersion string
+	Object             bool
+	// Published is known only for a process in a release.
+	Published bool
+	// RunMode is an object's: Exclusive, Foreground or Background.
+	RunMode string
+	// Application is the object's own model. With ParentObject set it borrows
+	// another's; see [Exports.Application].
+	Application  *Application
+	ParentObject string
+	// Pages starts with the first page: Main Page or Initialise.
+	Pages []*Page
+
+	// Stages is derived: all stages in the file's order, also any whose page is missing.
+	Stages []*Stage
+	// Node is derived.
+	Node *Node
+
+	stages  map[string]*Stage
+	pages   map[string]*Page
+	globals map[string]*Stage
+	items   map[string]*Stage
+}
+
+// The names that Studio shows for a first page, which has none in the file.
+const (
+	MainPage       = "Main Page"
+	InitialisePage = "Initialise"
+)
+
+// Page is one diagram. An object's published pages are its actions.
+type Page struct {
+	// ID is blank for the first page.
+	ID, Name           string
+	CleanUp, Published bool
+	// Stages are in the file's order, which says nothing of the flow.
+	Stages []*Stage
+
+	// Definition, Start and Info are derived. Info is the ProcessInfo or
+	// SubSheetInfo stage, whose narrative describes the page. Either stage is
+	// nil in a faulty page.
+	Definition  *Definition
+	Start, Info *Stage
+
+	items    map[string]*Stage
+	recovers map[*Stage]*Stage
+}
+
+// Kind is "object" or "process".
+func (d *Definition) Kind() string {
+	if d.Object {
+		return "object"
+	}
+	return "process"
+}
+
+// Stage finds a stage by id on any page, or returns nil. Of duplicates it gives the first.
+func (d *Definition) Stage(id string) *Stage { return d.stages[id] }
+
+// Page finds the page that a SubSheet stage calls, or returns nil.
+func (d *Definition) Page(id string) *Page { return d.pages[id] }
+
+// PageNamed finds a page or action, or returns nil. An exact match wins over
+// one in another letter case.
+func (d *Definition) PageNamed(name string) (found *Page) {
+	for _, page := range d.Pages {
+		if page.Name == name {
+			return page
+		}
+		if found == nil && strings.EqualFold(page.Name, name) {
+			found = page
+		}
+	}
+	return found
+}
+
+// AnyItem finds a Data or Collection stage on any page, hidden or not, or returns nil.
+func (d *Definition) AnyItem(name string) *Stage { return d.items[name] }
+
+// Item finds the Data or Collection stage that a name means on this page: the
+// page's own, or else a global one. It returns nil if there is none.
+func (p *Page) Item(name string) *Stage {
+	if item := p.items[name]; item != nil {
+		return item
+	}
+	return p.Definition.globals[name]
+}
+
+// Handler returns the Recover stage of this page that catches an exception at
+// the stage: its block's, or else the one outside all blocks. Nil means that
+// the exception leaves the page, as one raised during recovery always does.
+func (p *Page) Handler(stage *Stage) *Stage {
+	if handler := p.recovers[stage.Block]; handler != nil {
+		return handler
+	}
+	return p.recovers[nil]
+}
+
+func readDefinition(node *Node) *Definition {
+	def := &Definition{
+		ID:           identifier(node.Attr("preferredid")),
+		Name:         node.Attr("name"),
+		Narrative:    node.Attr("narrative"),
+		Version:      node.Attr("version"),
+		BPVersion:    node.Attr("bpversion"),
+		Object:       node.Attr("type") == "object",
+		RunMode:      node.Attr("runmode"),
+		Application:  readApplication(node.Child("appdef")),
+		ParentObject: node.ChildText("parentobject"),
+		Node:         node,
+		stages:       make(map[string]*Stage, len(node.Children)),
+		pages:        map[string]*Page{},
+		globals:      map[string]*Stage{},
+		items:        map[string]*Stage{},
+	}
+	first := &Page{Name: MainPage, Definition: def}
+	if def.Object {
+		first.Name = InitialisePage
+	}
+	def.Pages = []*Page{first}
+	for sheet := range node.All("subsheet") {
+		page := &Page{
+			ID:         identifier(sheet.Attr("subsheetid")),
+			CleanUp:    sheet.Attr("type") == "CleanUp",
+			Published:  isTrue(sheet.Attr("published")),
+			Definition: def,
+		}
+		if name := sheet.Child("name"); name != nil {
+			page.Name = name.Text
+		}
+		def.Pages = append(def.Pages, page)
+		keepFirst(def.pages, page.ID, page)
+	}
+	for child := range node.All("stage") {
+		stage := readStage(child)
+		def.Stages = append(def.Stages, stage)
+		keepFirst(def.stages, stage.ID, stage)
+		stage.Page = first
+		if id := identifier(child.ChildText("subsheetid")); id != "" {
+			stage.Page = def.pages[id]
+		}
+		if stage.Page != nil {
+			stage.Page.Stages = append(stage.Page.Stages, stage)
+		}
+	}
+	for _, page := range def.Pages {
+		page.index()
+	}
+	return def
+}
+
+func (p *Page) index() {
+	p.items, p.recovers = map[string]*Stage{}, map[*Stage]*Stage{}
+	placeInBlocks(p.Stages)
+	groups := map[string]*Stage{}
+	for _, stage := range p.Stages {
+		switch stage.Type {
+		case Start:
+			if p.Start == nil {
+				p.Start = stage
+			}
+		case ProcessInfo, SubSheetInfo:
+			p.Info = stage
+		case Recover:
+			keepFirst(p.recovers, stage.Block, stage)
+		case Data, Collection:
+			keepFirst(p.items, stage.Name, stage)
+			keepFirst(p.Definition.items, stage.Name, stage)
+			if !stage.Item.Private {
+				keepFirst(p.Definition.globals, stage.Name, stage)
+			}
+		case ChoiceEnd, WaitEnd, LoopEnd:
+			keepFirst(groups, stage.Group, stage)
+		}
+	}
+	for _, stage := range p.Stages {
+		if end := groups[stage.Group]; end != nil && end.Type == groupEnd(stage.Type) {
+			stage.Partner, end.Partner = end, stage
+		}
+	}
+}
+
+func groupEnd(start StageType) StageType {
+	switch start {
+	case ChoiceStart:
+		return ChoiceEnd
+	case WaitStart:
+		return WaitEnd
+	case LoopStart:
+		return LoopEnd
+	}
+	return ""
+}
+
+func keepFirst[K comparable, V any](index map[K]V, key K, value V) {
+	if _, taken := index[key]; !taken {
+		index[key] = value
+	}
+}
+
+// identifier gives a GUID in lower case, and the GUID that means "none" as "".
+func identifier(text string) string {
+	if text == "00000000-0000-0000-0000-000000000000" {
+		return ""
+	}
+	return strings.ToLower(text)
+}
+
+func isTrue(text string) bool { return strings.EqualFold(text, "true") }
