@@ -137,6 +137,9 @@ func (c *Client) Run(ctx context.Context, process string, inputs []Parameter) (s
 		return strings.ToLower(match[1]), nil
 	}
 	if out.interruption == nil && runRefusal.MatchString(out.text) && !strings.Contains(out.text, "Started process") {
+		if strings.Contains(out.text, "because it has not been published") {
+			return "", noEffect(marked{out.failure(), ErrUnpublished})
+		}
 		return "", noEffect(out.failure())
 	}
 	// Only the test above may call a launch rejected, so the marks are dropped.

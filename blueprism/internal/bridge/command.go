@@ -36,6 +36,8 @@ var (
 	ErrInterrupted = errors.New("AutomateC was interrupted")
 	// ErrNoSession is wrapped when Blue Prism does not know a session.
 	ErrNoSession = errors.New("no such session")
+	// ErrUnpublished is wrapped by the rejection of a process that is not published.
+	ErrUnpublished = errors.New("the process is not published")
 
 	errorLine = regexp.MustCompile(`(?mi)^\s*error\s*:`)
 )
