@@ -1,0 +1,46 @@
+// Package tools declares the server's MCP tools. It decodes arguments, calls the
+// packages that do the work, and shapes their results for a model to read.
+package tools
+
+import (
+	"errors"
+	"log/slog"
+	"slices"
+
+	"example.com/rpa-mcp.git/blueprism/internal/artifact"
+	"example.com/rpa-mcp.git/blueprism/internal/catalog"
+	"example.com/rpa-mcp.git/shared/tool"
+)
+
+// Server holds what the tools share. Making one does no I/O.
+type Server struct {
+	// StateDir is absolute, and may not exist yet.
+	StateDir string
+	// ChromePath is the value of CHROME_PATH.
+	ChromePath string
+	// AllowWrites is the value of BP_ALLOW_WRITES.
+	AllowWrites bool
+	Catalog     *catalog.Catalog
+	Artifacts   *artifact.Store
+	Log         *slog.Logger
+}
+
+// Tools lists every tool, in the order in which work uses them.
+func (s *Server) Tools() []tool.Tool {
+	return slices.Concat[[]tool.Tool](
+	// Reading existing work.
+
+	// Scanning a site.
+
+	// Generating.
+
+	// Rehearsing.
+
+	// Deploying and running.
+	)
+}
+
+// Close releases what the tools opened.
+func (s *Server) Close() error {
+	return errors.Join()
+}
