@@ -29,3 +29,12 @@ require (
 	modernc.org/mathutil v1.7.1 // indirect
 	modernc.org/memory v1.12.1 // indirect
 )
+require github.com/99designs/keyring v1.2.2
+require golang.org/x/net v0.65.0
+require github.com/99designs/go-keychain v0.0.0-20191008050251-8e49817e8af4
+require github.com/danieljoos/wincred v1.1.2
+require github.com/dvsekhvalnov/jose2go v1.5.0
+require github.com/godbus/dbus v0.0.0-20190726142602-4481cbc300e2
+require github.com/gsterjov/go-libsecret v0.0.0-20161001094733-a6f4afe4910c
+require github.com/mtibben/percent v0.2.1
+require golang.org/x/term v0.49.0
