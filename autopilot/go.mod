@@ -8,15 +8,13 @@ require (
 	example.com/rpa-mcp.git/shared v0.0.0-00010101000000-000000000000
 	github.com/gofrs/flock v0.13.2
 	github.com/google/go-cmp v0.7.0
-	github.com/tdewolff/parse/v2 v2.25.0
-	golang.org/x/text v0.14.0
+	golang.org/x/text v0.45.0 // indirect
 	modernc.org/sqlite v1.64.0
 )
 
 require (
 	github.com/dustin/go-humanize v1.1.0 // indirect
 	github.com/google/jsonschema-go v0.4.2 // indirect
-	github.com/google/uuid v1.6.0 // indirect
 	github.com/mark3labs/mcp-go v1.6.0 // indirect
 	github.com/mattn/go-isatty v0.0.24 // indirect
 	github.com/ncruces/go-strftime v1.1.0 // indirect
@@ -24,17 +22,29 @@ require (
 	github.com/santhosh-tekuri/jsonschema/v6 v6.0.2 // indirect
 	github.com/spf13/cast v1.7.1 // indirect
 	github.com/yosida95/uritemplate/v3 v3.0.2 // indirect
-	golang.org/x/sys v0.49.0 // indirect
 	modernc.org/libc v1.80.1 // indirect
 	modernc.org/mathutil v1.7.1 // indirect
 	modernc.org/memory v1.12.1 // indirect
 )
+
 require github.com/99designs/keyring v1.2.2
+
 require golang.org/x/net v0.65.0
-require github.com/99designs/go-keychain v0.0.0-20191008050251-8e49817e8af4
-require github.com/danieljoos/wincred v1.1.2
-require github.com/dvsekhvalnov/jose2go v1.5.0
-require github.com/godbus/dbus v0.0.0-20190726142602-4481cbc300e2
-require github.com/gsterjov/go-libsecret v0.0.0-20161001094733-a6f4afe4910c
-require github.com/mtibben/percent v0.2.1
-require golang.org/x/term v0.49.0
+
+require github.com/99designs/go-keychain v0.0.0-20191008050251-8e49817e8af4 // indirect
+
+require github.com/danieljoos/wincred v1.1.2 // indirect
+
+require github.com/dvsekhvalnov/jose2go v1.5.0 // indirect
+
+require github.com/godbus/dbus v0.0.0-20190726142602-4481cbc300e2 // indirect
+
+require github.com/gsterjov/go-libsecret v0.0.0-20161001094733-a6f4afe4910c // indirect
+
+require github.com/mtibben/percent v0.2.1 // indirect
+
+require (
+	github.com/google/uuid v1.6.0
+	golang.org/x/sys v0.51.0
+	golang.org/x/term v0.49.0 // indirect
+)
