@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -260,7 +259,10 @@ func (l *locator) callsTo(end place, marked []place) (calls []place) {
 
 // onlyCall returns the one line on which a bot can have called another, or line 0.
 func (l *locator) onlyCall(caller, callee *bot.File) place {
-	calls := slices.DeleteFunc(l.callsIn(caller), func(call place) bool { return cmp.Or(l.callee(call), callee) != callee || !l.leadsTo(call, callee) })
+	calls := slices.DeleteFunc(l.callsIn(caller), func(call place) bool { return l.callee(call) != callee })
+	if len(calls) == 0 {
+		calls = slices.DeleteFunc(l.callsIn(caller), func(call place) bool { return l.callee(call) != nil || !l.leadsTo(call, callee) })
+	}
 	if headlined := slices.IndexFunc(calls, func(call place) bool { return slices.Contains(l.lines, call.line) }); headlined >= 0 {
 		return calls[headlined]
 	}

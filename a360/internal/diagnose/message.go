@@ -21,7 +21,7 @@ var (
 	anyLine  = regexp.MustCompile(`(?i)\bline(?: number)?:? ?(\d{1,7})\b`)
 	// In several languages a spreadsheet's row is also a "line", so this only casts doubt.
 	foreignLine = regexp.MustCompile(`(?i)(?:zeile|ligne|línea|linha|riga|行) ?(\d{1,7})|(\d{1,7}) ?(?:行|행|줄|번째 줄)`)
-	markBreak   = regexp.MustCompile(`^.*(?:[:>,;→]|\bin\b|\bat\b|\bfrom\b)`)
+	markBreak   = regexp.MustCompile(`^.*(?:[:>,;→|(\\/]| - |\b(?:in|at|from|by) )`)
 )
 
 // message is a run's text, taken apart.
@@ -73,7 +73,7 @@ func (m *message) readLine(line string) string {
 		line = headline.ReplaceAllString(line, "")
 		start := 0
 		for _, at := range markEnd.FindAllStringSubmatchIndex(line, maxMarks-len(m.marks)) {
-			m.marks = append(m.marks, mark{strings.Trim(line[start:at[0]], ` '"`), number(line[at[2]:at[3]]), strings.Contains(line[:at[0]], "Location:")})
+			m.marks = append(m.marks, mark{strings.TrimRight(line[start:at[0]], ` '"`), number(line[at[2]:at[3]]), strings.Contains(line[:at[0]], "Location:")})
 			start = at[1]
 		}
 	}
@@ -92,15 +92,20 @@ func (k mark) name(known []string) (name string) {
 	before := strings.ToLower(k.before)
 	for _, candidate := range known {
 		rest, ends := strings.CutSuffix(before, strings.ToLower(candidate))
-		if ends && len(candidate) > len(name) && (rest == "" || strings.ContainsAny(rest[len(rest)-1:], ` :>,;'"\/(`) || !k.located && rest[len(rest)-1] > 127) {
+		// After "Location:" only a separator may precede a name; in prose, a space may.
+		whole := lastName(rest) == "" || !k.located && strings.HasSuffix(rest, " ")
+		if ends && whole && len(candidate) > len(name) {
 			name = candidate
 		}
 	}
 	if name == "" && k.located {
-		name = strings.Trim(markBreak.ReplaceAllString(k.before, ""), ` '"`)
+		return lastName(k.before)
 	}
 	return name
 }
+
+// lastName returns what follows the last separator.
+func lastName(text string) string { return strings.Trim(markBreak.ReplaceAllString(text, ""), ` '"`) }
 
 // foreignHeadline returns the line that a translated first sentence seems to name, or 0.
 func foreignHeadline(run controlroom.Execution) int {

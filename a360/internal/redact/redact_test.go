@@ -1,0 +1,32 @@
+package redact
+
+import "testing"
+
+func TestMasking(t *testing.T) {
+	for _, c := range []struct {
+		mask       func(string) string
+		text, want string
+	}{
+		{Message, "Server=db;Pwd=s3cret;User=sa", "Server=db;Pwd=…;User=sa"},
+		{Message, `{"apiKey": "a b"}`, `{"apiKey": …}`},
+		{Message, "Authorization: Bearer abc.def", "Authorization: Bearer …"},
+		{Message, "got eyJhbGciOi.eyJzdWIi.c2ln back", "got … back"},
+		{Message, "ftp://bob:s3cret@files/in", "ftp://…@files/in"},
+		{Message, `the password has expired for C:\in\2026.xlsx`, `the password has expired for C:\in\2026.xlsx`},
+		{Prose, "Log in with password hunter", "Log in with …"},
+		{Prose, "Use Tr0ub4dor here, 3 times", "Use … here, 3 times"},
+		{func(text string) string { return Clip(text, 6) }, "日本語\n\tのテキスト", "日本語 の…"},
+	} {
+		if got := c.mask(c.text); got != c.want {
+			t.Errorf("%q: got %q, want %q", c.text, got, c.want)
+		}
+	}
+}
+
+func TestIsSecretName(t *testing.T) {
+	for name, want := range map[string]bool{"vPassword": true, "db_pwd": true, "userPin": true, "パスワード": true, "passenger": false, "mapping": false, "bypass": false} {
+		if IsSecretName(name) != want {
+			t.Errorf("IsSecretName(%q) is not %v", name, want)
+		}
+	}
+}

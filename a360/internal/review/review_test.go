@@ -1,0 +1,146 @@
+package review_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"example.com/rpa-mcp.git/a360/internal/bot"
+	"example.com/rpa-mcp.git/a360/internal/bottest"
+	"example.com/rpa-mcp.git/a360/internal/review"
+)
+
+// Each outline holds the fault beside the nearest thing that is not one.
+func TestRules(t *testing.T) {
+	const child = "File/deleteFiles\nvar path input\nvar private"
+	cases := map[string]struct {
+		outline string
+		lines   []int
+	}{
+		"plain-text-secret": {`
+			Email/emailConnect securedPassword=Tr0ub4dor
+			#Database/connect connectionURL=Server=db;Pwd=Tr0ub4dor
+			Database/connect connectionURL=Server=db;Pwd=$secret$
+			MessageBox/messageBox content=Password: incorrect
+			String/assign sourceString=Tr0ub4dor -> apiKey
+			String/assign sourceString=C:\keys -> passwordFile
+			String/assign sourceString=MyPassword1 -> text`, []int{1, 2, 5, 7}},
+		"undefined-variable": {"String/assign sourceString=$KNOWN$ $System:Date$ $@global$\nString/assign sourceString=$typo$\n#String/assign -> off\nvar known", []int{2}},
+		"unused-variable":    {"String/assign sourceString=$used$\nvar used\nvar spare", []int{0}},
+		"unlisted-package":   {"String/assign\nString/assign sourceString=$n.Number:toString$\npackage String 1", []int{2}},
+		"closed-session":     {"Database/connect session=db\nDatabase/sqlQuery session=DB\nDatabase/disconnect session=db\nDatabase/sqlQuery session=db", []int{4}},
+		"unopened-session":   {"Excel_MS/OpenSpreadsheet session=a\nExcel_MS/SetCell session=a\nExcel_MS/SetCell session=b", []int{3}},
+		"unclosed-session":   {"Database/connect session=a\nDatabase/connect session=b\nDatabase/disconnect session=a", []int{2}},
+		"endless-loop": {`
+			Loop/loop.commands.start loopType=WHILE | when=Boolean.booleanVariable | variable=$busy$
+				Delay/delay
+			Loop/loop.commands.start loopType=WHILE | when=Boolean.booleanVariable | variable=$busy$
+				Boolean/assign -> busy
+			Loop/loop.commands.start loopType=WHILE | when=Boolean.booleanVariable | variable=$other$
+				Loop/loop.commands.break
+			Loop/loop.commands.start loopType=WHILE | when=File.fileNotExists | sourceFilePath=file://$path$
+				Delay/delay`, []int{1}},
+		"sub-bot-input": {"TaskBot/runTask calls=Child | PATH=a\nTaskBot/runTask calls=Child | private=a\nTaskBot/runTask calls=Child | path=true\nTaskBot/runTask calls=Absent | x=a", []int{2, 3}},
+		"swallowed-error": {`
+			ErrorHandler/try
+			ErrorHandler/catch -> unread
+				Comment/Comment
+			ErrorHandler/try
+			ErrorHandler/catch -> problem
+			LogToFile/logToFile logContent=$problem$`, []int{2}},
+		"try-without-catch":  {"ErrorHandler/try\nErrorHandler/finally\nErrorHandler/try\n#ErrorHandler/catch\nErrorHandler/try\nErrorHandler/catch", []int{1, 3}},
+		"continue-on-error":  {"TaskBot/runTask continueOnError=true | calls=Child\nTaskBot/runTask continueOnError=false | calls=Child", []int{1}},
+		"unprotected-action": {"Recorder/capture\nString/assign\nErrorHandler/try\n\tTaskBot/runTask calls=Child\nErrorHandler/catch\n\tFile/deleteFiles", []int{1}},
+		"message-box":        {"MessageBox/messageBox\nMessageBox/messageBox closeMsgBox=true\n#MessageBox/messageBox", []int{1}},
+		"unchecked-path": {`
+			File/copyFiles sourceFilePath=file:///C:/a.txt
+			File/copyFiles sourceFilePath=file:///C:/*.txt
+			If/if when=File.fileExists | sourceFilePath=file:///c:/A.txt
+				File/copyFiles sourceFilePath=file:///C:/a.txt`, []int{1}},
+		"fixed-delay": {"Delay/delay\nLoop/loop.commands.start loopType=WHILE | when=Window.windowNotExists\n\tDelay/delay", []int{1}},
+		"unreadable":  {"Delay/delay", []int{0}},
+	}
+	for _, rule := range review.Rules() {
+		c, tested := cases[rule.ID]
+		if !tested {
+			t.Fatalf("no case for %s", rule.ID)
+		}
+		set := bottest.Set(t, "Main", c.outline, "Child", child)
+		if rule.ID == "unreadable" {
+			set.Files[0].Bot = nil
+		}
+		var lines []int
+		for _, finding := range review.Review(set) {
+			for _, hit := range finding.Hits {
+				if finding.Rule == rule && (finding.File == set.Files[0] || rule.ID == "unprotected-action") {
+					lines = append(lines, hit.Line)
+				}
+				if strings.Contains(hit.Subject, "Tr0ub4dor") {
+					t.Errorf("%s echoes a secret", finding.Rule.ID)
+				}
+			}
+		}
+		if diff := cmp.Diff(c.lines, lines); diff != "" {
+			t.Errorf("%s: %s", rule.ID, diff)
+		}
+	}
+}
+
+// The action in question is the one whose uid is @here.
+func TestMissing(t *testing.T) {
+	const open = "@here Excel_MS/OpenSpreadsheet filePath=file://$path$"
+	const exists, absent = "If/if when=File.fileExists | sourceFilePath=file://$path$\n", "If/if when=File.fileNotExists | sourceFilePath=file://$path$\n"
+	for name, c := range map[string]struct{ outline, want string }{
+		"no check":           {open, "no existence check on $path$"},
+		"inside the check":   {exists + "\t" + open, ""},
+		"in the wrong arm":   {exists + "If/else\n\t" + open, "no existence check"},
+		"check that leaves":  {absent + "\tErrorHandler/throw\n" + open, ""},
+		"check that logs":    {absent + "\tLogToFile/logToFile\n" + open, "line 1 checks it, but"},
+		"disabled check":     {"#" + absent + "\tErrorHandler/throw\n" + open, "no existence check on"},
+		"another path":       {strings.Replace(exists, "path$", "other$", 1) + "\t" + open, "no existence check on"},
+		"path set again":     {absent + "\tErrorHandler/throw\nString/assign -> path\n" + open, "no existence check on"},
+		"folder created":     {"Folder/createFolder folderPath=C:\\logs\n@here LogToFile/logToFile filePath=file:///C:/logs/a.txt", ""},
+		"no wait":            {"Browser/launchWebsite\nDelay/delay\n@here Recorder/capture", "since line 1 (Browser/launchWebsite); line 2 is only a fixed delay"},
+		"waited":             {"Browser/launchWebsite\nWait/waitForWindow\n@here Recorder/capture", ""},
+		"waited too early":   {"Wait/waitForWindow\nRecorder/capture buttonAction=CLICK\n@here Recorder/capture", "since line 2"},
+		"never opened":       {"#Database/connect session=db\n@here Database/sqlQuery session=db", "never opened before this line: line 1, which would, is disabled"},
+		"already closed":     {"Database/connect session=db\nDatabase/disconnect session=db\n@here Database/sqlQuery session=db", "already closed, at line 2"},
+		"opened under an If": {"If/if\n\tDatabase/connect session=db\n@here Database/sqlQuery session=db", "does not always run"},
+		"closed by the loop": {"Database/connect session=db\nLoop/loop.commands.start\n\t@here Database/sqlQuery session=db\n\tDatabase/disconnect session=db", "second round"},
+		"open":               {"Database/connect session=db\n@here Database/sqlQuery session=db", ""},
+	} {
+		b := bottest.Parse(t, c.outline)
+		here := b.Lines[slices.IndexFunc(b.Lines, func(a *bot.Action) bool { return a.UID == "@here" })]
+		if got := strings.Join(review.NewFlow(b).Missing(here), "\n"); !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+// Every error in these bots was read against the bot, and is a true one.
+func TestCorpusErrors(t *testing.T) {
+	var got []string
+	for _, row := range bottest.Expected(t) {
+		b, err := bot.Parse(bottest.Corpus(t, row[0]))
+		if err != nil {
+			t.Fatal(err)
+		}
+		set := &bot.Set{}
+		set.Add(&bot.File{Name: row[0], Bot: b})
+		for _, finding := range review.Review(set) {
+			if finding.Rule.Severity == review.Error {
+				got = append(got, fmt.Sprint(row[0], " ", finding.Rule.ID, " ", finding.Hits))
+			}
+		}
+	}
+	want := []string{
+		"run_fails_line12.json plain-text-secret [{0 default of vCred}]",
+		"vault_parent.json plain-text-secret [{3 sourceString of String/assign}]",
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
