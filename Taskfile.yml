@@ -25,6 +25,14 @@ tasks:
     desc: Run each fuzz target, for two minutes or as in "task fuzz -- 10s"
     cmd: bash .ci/fuzz {{.CLI_ARGS}}
 
+  soak:
+    desc: Check that 5,000 calls leave memory, files and goroutines flat (Linux)
+    deps: [build]
+    cmds:
+      - npm --prefix .ci/node ci --no-audit --no-fund
+      - for: [a360, blueprism, autopilot]
+        cmd: XDG_DATA_HOME=$(mktemp -d) node .ci/node/soak.mjs {{.ITEM}} bin/{{.ITEM}}-mcp
+
   docs:
     desc: Regenerate the tool and settings references
     cmd: go test ./a360/cmd/a360-mcp ./blueprism/cmd/blueprism-mcp ./autopilot/cmd/autopilot-mcp -run TestReference -update

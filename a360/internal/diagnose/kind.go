@@ -97,7 +97,7 @@ func classify(run controlroom.Execution, m message) (kind Kind, fix string) {
 // particular matches what differs between two runs that fail alike. The first
 // group is kept: an error's number tells one cause from another.
 var particular = regexp.MustCompile(`(\bora-\d+|\b(?:http|status|status code|error code):? \d{3}\b)|` +
-	`\B'[^'\n]*'\B|"[^"\n]*"|“[^”]*”|„[^“]*“|「[^」]*」|` +
+	`\B'[^\n]*?'\B|"[^"\n]*"|“[^”]*”|„[^“]*“|「[^」]*」|` +
 	`\w+://\S+|(?:\b[a-z]:[\\/]|\\\\)(?:[^\\/\n:*?"<>|']*[\\/])*(?:[^\\/\n:*?"<>|',]*?\.\w{1,5}\b|\S*)|\B/\S+/\S*|` +
 	`[\w.+-]*@[\w.-]+|\b[a-f]{8,}\b|[\w.:/-]*\d(?:[\w.,:/-]*\w)?`)
 

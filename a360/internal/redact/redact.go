@@ -3,6 +3,7 @@ package redact
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -23,11 +24,19 @@ var (
 )
 
 // IsSecretName reports whether a name, such as a variable's, suggests a secret.
-func IsSecretName(name string) bool { return secretName.MatchString(name) }
+func IsSecretName(name string) bool { return hasStem(name) && secretName.MatchString(name) }
+
+// hasStem is a quick test for a piece of any secret word. It spares most text
+// the patterns, which cost more than parsing a bot does.
+func hasStem(text string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc([]string{"pass", "pw", "pin", "key", "secret", "token", "authoriz", "cookie", "credential", "contrase", "senha", "clave", "kennwort", "パスワード", "비밀번호", "密码"},
+		func(stem string) bool { return strings.Contains(text, stem) })
+}
 
 // Assigned returns the values that text gives to secret names, as in "Pwd=x;".
 func Assigned(text string) (values []string) {
-	if strings.ContainsAny(text, "=:：") {
+	if strings.ContainsAny(text, "=:：") && hasStem(text) {
 		for _, match := range assignment.FindAllStringSubmatch(text, -1) {
 			values = append(values, strings.Trim(match[2], `"'`))
 		}
@@ -38,8 +47,12 @@ func Assigned(text string) (values []string) {
 // Message masks what is plainly a secret and keeps the rest: the values of
 // secret names, tokens, and logins inside URLs.
 func Message(text string) string {
-	text = assignment.ReplaceAllString(text, "${1}"+Mask)
-	text = bearer.ReplaceAllString(text, "${1}"+Mask)
+	if hasStem(text) {
+		text = assignment.ReplaceAllString(text, "${1}"+Mask)
+	}
+	if strings.Contains(text, "eyJ") || strings.Contains(strings.ToLower(text), "bearer") {
+		text = bearer.ReplaceAllString(text, "${1}"+Mask)
+	}
 	return userInfo.ReplaceAllString(text, "${1}"+Mask+"@")
 }
 

@@ -1,6 +1,9 @@
 package redact
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestMasking(t *testing.T) {
 	for _, c := range []struct {
@@ -24,6 +27,11 @@ func TestMasking(t *testing.T) {
 }
 
 func TestIsSecretName(t *testing.T) {
+	for _, word := range strings.Split(secretWords, "|") {
+		if !hasStem(word) {
+			t.Errorf("%s has no stem, so it would never be looked for", word)
+		}
+	}
 	for name, want := range map[string]bool{"vPassword": true, "db_pwd": true, "userPin": true, "パスワード": true, "passenger": false, "mapping": false, "bypass": false} {
 		if IsSecretName(name) != want {
 			t.Errorf("IsSecretName(%q) is not %v", name, want)
