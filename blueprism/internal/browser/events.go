@@ -2,6 +2,7 @@ package browser
 
 import (
 	"fmt"
+	"net/url"
 	"time"
 
 	"github.com/go-rod/rod"
@@ -61,9 +62,13 @@ func (b *Browser) dismiss(id proto.TargetSessionID, kind proto.PageDialogType) {
 	_ = proto.PageHandleJavaScriptDialog{Accept: leave}.Call(session{b.connection, id}) // the page has gone
 }
 
+func (b *Browser) noticeBlocked(address *url.URL) {
+	b.notice("a request to " + address.Host + " was blocked; hosts beyond loopback need the write gate")
+}
+
 func (t *Tab) track(event networkEvent) {
 	if address, err := ParseURL(event.Request.URL); err == nil && t.browser.options.LoopbackOnly && !IsLoopback(address) {
-		t.browser.notice("a request to " + address.Host + " was blocked, as it is not on loopback")
+		t.browser.noticeBlocked(address)
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -18,6 +18,9 @@ import (
 // MaxFrames bounds the frames of one tab that are looked at.
 const MaxFrames = 32
 
+// ErrUnreachable is wrapped when a script cannot be run, as between two documents.
+var ErrUnreachable = errors.New("the page did not answer")
+
 // prelude is in scope in every script.
 //
 //go:embed prelude.js
@@ -41,6 +44,7 @@ func (t *Tab) Navigate(ctx context.Context, address string) error {
 		return err
 	}
 	if t.browser.options.LoopbackOnly && !IsLoopback(parsed) {
+		t.browser.noticeBlocked(parsed)
 		return fmt.Errorf("%s is not on loopback", parsed.Host)
 	}
 	reply, err := proto.PageNavigate{URL: parsed.String()}.Call(t.browser.in(ctx, t.session))
@@ -128,7 +132,7 @@ func (t *Tab) Frames(ctx context.Context) (frames []*Frame, cut bool, err error)
 func (b *Browser) enter(ctx context.Context, id proto.TargetSessionID, frame proto.PageFrameID) (*Frame, error) {
 	world, err := proto.PageCreateIsolatedWorld{FrameID: frame, WorldName: "blueprism-mcp"}.Call(b.in(ctx, id))
 	if err != nil {
-		return nil, fmt.Errorf("reach the page: %w", err)
+		return nil, fmt.Errorf("%w: %w", ErrUnreachable, err)
 	}
 	return &Frame{ID: string(frame), browser: b, session: id, world: world.ExecutionContextID}, nil
 }
@@ -182,7 +186,7 @@ func (f *Frame) call(ctx context.Context, script, method string, byValue bool, a
 	}
 	reply, err := request.Call(f.browser.in(ctx, f.session))
 	if err != nil {
-		return nil, fmt.Errorf("reach the page: %w", err)
+		return nil, fmt.Errorf("%w: %w", ErrUnreachable, err)
 	}
 	if thrown := reply.ExceptionDetails; thrown != nil && thrown.Exception != nil {
 		message, _, _ := strings.Cut(thrown.Exception.Description, "\n")
