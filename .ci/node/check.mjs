@@ -22,7 +22,7 @@ for (const { name, inputSchema: { properties = {}, required = [] } } of tools) {
   for (const [argument, { type }] of Object.entries(properties)) {
     if (type) await refused({ [argument]: [type].flat().includes('boolean') ? [] : true }, argument)
   }
-  await refused({ [Object.keys(properties)[0] ?? 'extra']: 'x'.repeat(2 << 20) }, 'limit')
+  await refused({ [Object.keys(properties)[0] ?? 'extra']: 'x'.repeat(2 << 20) }, 'too large')
 }
 
 await work[server](must)

@@ -3,11 +3,11 @@
 package bot
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 
+	json "github.com/go-json-experiment/json/v1" // as encoding/json, in half the time
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )

@@ -71,7 +71,7 @@ func driftDoubts(run controlroom.Execution, at location) (doubts []string) {
 		doubts = append(doubts, fmt.Sprintf("the run's totalLines is %d, but %s now has %d lines", run.TotalLines, current.Name, len(current.Bot.Lines)))
 	}
 	for _, p := range chain {
-		if ChangedAfter(p.file, run) {
+		if !run.Began().IsZero() && p.file.Modified.After(run.Began()) {
 			doubts = append(doubts, fmt.Sprintf("%s changed after the run, on %s", p.file.Name, p.file.Modified.UTC().Format(minute)))
 		}
 	}
@@ -84,11 +84,6 @@ func driftDoubts(run controlroom.Execution, at location) (doubts []string) {
 		doubts = append(doubts, fmt.Sprintf("line %d is disabled or a comment, so it cannot have run as it is now", at.line))
 	}
 	return slices.Compact(doubts)
-}
-
-// ChangedAfter reports a bot that was saved after the run took its copy.
-func ChangedAfter(f *bot.File, run controlroom.Execution) bool {
-	return !f.Archived && !run.Began().IsZero() && f.Modified.After(run.Began())
 }
 
 // reportDoubts lists the ways in which the run's own account is weak.
