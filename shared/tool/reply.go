@@ -18,6 +18,9 @@ const maxImages = 6 << 20
 type Reply struct {
 	Blocks  []Block
 	IsError bool
+	// Unmasked exempts the reply from [Server.Mask], for a tool whose job is
+	// to hand out a secret.
+	Unmasked bool
 }
 
 // Block is text, or an image when MIMEType is set.
@@ -88,7 +91,9 @@ func (r Reply) bounded(maxText int, mask func(string) string) Reply {
 			b = Block{Text: "[image left out: the result is too large; ask for a smaller one]"}
 		}
 		images -= len(b.Image)
-		b.Text = mask(b.Text)
+		if !r.Unmasked {
+			b.Text = mask(b.Text)
+		}
 		if len(b.Text) > max(text, notice) {
 			keep := max(0, text-notice)
 			for keep > 0 && !utf8.RuneStart(b.Text[keep]) {

@@ -136,6 +136,15 @@ func TestTextIsMaskedThenCut(t *testing.T) {
 	c.Fails("fail", nil, "bad ***")
 }
 
+func TestAnUnmaskedReplyKeepsItsSecret(t *testing.T) {
+	c := serve(t, tool.Read("reveal", "", func(context.Context, struct{}) (tool.Reply, error) {
+		return tool.Reply{Blocks: []tool.Block{{Text: "hunter2"}}, Unmasked: true}, nil
+	}))
+	if got := c.Text("reveal", nil); got != "hunter2" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestImages(t *testing.T) {
 	image := tool.Block{Image: make([]byte, 4<<20), MIMEType: "image/png"}
 	c := serve(t, tool.Read("shots", "", func(context.Context, struct{}) (tool.Reply, error) {
