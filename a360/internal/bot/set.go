@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"slices"
 	"strings"
 	"time"
 )
@@ -28,14 +29,16 @@ type File struct {
 type Set struct {
 	Files  []*File
 	byPath map[string]*File
+	byName map[string][]*File
 }
 
 // Add adds a file to the set.
 func (s *Set) Add(f *File) {
 	if s.byPath == nil {
-		s.byPath = map[string]*File{}
+		s.byPath, s.byName = map[string]*File{}, map[string][]*File{}
 	}
 	s.Files = append(s.Files, f)
+	s.byName[strings.ToLower(f.Name)] = append(s.Named(f.Name), f)
 	if f.Path != "" {
 		s.byPath[PathKey(f.Path)] = f
 	}
@@ -45,14 +48,7 @@ func (s *Set) Add(f *File) {
 func (s *Set) ByPath(path string) *File { return s.byPath[PathKey(path)] }
 
 // Named returns the files with a name, in any case.
-func (s *Set) Named(name string) (files []*File) {
-	for _, f := range s.Files {
-		if strings.EqualFold(f.Name, name) {
-			files = append(files, f)
-		}
-	}
-	return files
-}
+func (s *Set) Named(name string) []*File { return slices.Clip(s.byName[strings.ToLower(name)]) }
 
 // Callee returns the file that an action of caller runs, or nil.
 func (s *Set) Callee(caller *File, a *Action) *File {

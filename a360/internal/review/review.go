@@ -2,7 +2,6 @@ package review
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"example.com/rpa-mcp.git/a360/internal/bot"
@@ -126,31 +125,4 @@ func (e *estate) coveredByCallers(file *bot.File) bool {
 		return c.action.Catch() == nil && !e.coveredByCallers(c.file)
 	})
 	return e.covered[file]
-}
-
-// Count returns the number of errors, warnings and notes, by hit.
-func Count(findings []Finding) map[Severity]int {
-	counts := map[Severity]int{}
-	for _, f := range findings {
-		counts[f.Rule.Severity] += len(f.Hits)
-	}
-	return counts
-}
-
-// Verdict sums up a review in one line.
-func Verdict(set *bot.Set, findings []Finding) string {
-	if len(findings) == 0 {
-		return fmt.Sprintf("No findings in %s.", Plural(len(set.Files), "bot"))
-	}
-	counts, first := Count(findings), findings[0]
-	return fmt.Sprintf("%s, %s and %s in %s. First, in %s: %s.", Plural(counts[Error], "error"), Plural(counts[Warning], "warning"),
-		Plural(counts[Note], "note"), Plural(len(set.Files), "bot"), first.File.Name, first.Rule.Problem)
-}
-
-// Plural writes a count with its noun.
-func Plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }
