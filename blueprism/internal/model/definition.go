@@ -1,6 +1,9 @@
 package model
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
 
 // Definition is a process or a business object.
 type Definition struct {
@@ -27,6 +30,7 @@ type Definition struct {
 
 	stages  map[string]*Stage
 	pages   map[string]*Page
+	actions map[string]*Page
 	globals map[string]*Stage
 	items   map[string]*Stage
 }
@@ -83,6 +87,17 @@ func (d *Definition) PageNamed(name string) (found *Page) {
 	return found
 }
 
+// Action finds the page that an Action stage means by name, in any letter case,
+// or returns nil. A published page wins over a namesake that is not.
+func (d *Definition) Action(name string) *Page { return d.actions[strings.ToLower(name)] }
+
+// SavedSince reports whether the definition was saved by this version of Studio or a later one.
+func (d *Definition) SavedSince(major, minor int) bool {
+	var gotMajor, gotMinor int
+	_, err := fmt.Sscanf(d.BPVersion, "%d.%d", &gotMajor, &gotMinor)
+	return err == nil && (gotMajor > major || gotMajor == major && gotMinor >= minor)
+}
+
 // AnyItem finds a Data or Collection stage on any page, hidden or not, or returns nil.
 func (d *Definition) AnyItem(name string) *Stage { return d.items[name] }
 
@@ -93,6 +108,30 @@ func (p *Page) Item(name string) *Stage {
 		return item
 	}
 	return p.Definition.globals[name]
+}
+
+// Resolve is like Item, for a name such as Orders.Total. It also returns the path of the field.
+func (p *Page) Resolve(name string) (item *Stage, field string) {
+	if item := p.Item(name); item != nil {
+		return item, ""
+	}
+	name, field, _ = strings.Cut(name, ".")
+	return p.Item(name), field
+}
+
+// Outputs returns what the page gives back: the outputs of its End stages, each name once.
+func (p *Page) Outputs() []Parameter {
+	var outputs []Parameter
+	seen := map[string]bool{}
+	for _, stage := range p.Stages {
+		for _, output := range stage.Outputs {
+			if stage.Type == End && !seen[output.Name] {
+				seen[output.Name] = true
+				outputs = append(outputs, output)
+			}
+		}
+	}
+	return outputs
 }
 
 // Handler returns the Recover stage of this page that catches an exception at
@@ -119,6 +158,7 @@ func readDefinition(node *Node) *Definition {
 		Node:         node,
 		stages:       make(map[string]*Stage, len(node.Children)),
 		pages:        map[string]*Page{},
+		actions:      map[string]*Page{},
 		globals:      map[string]*Stage{},
 		items:        map[string]*Stage{},
 	}
@@ -139,6 +179,9 @@ func readDefinition(node *Node) *Definition {
 		}
 		def.Pages = append(def.Pages, page)
 		keepFirst(def.pages, page.ID, page)
+		if twin := def.Action(page.Name); twin == nil || !twin.Published {
+			def.actions[strings.ToLower(page.Name)] = page
+		}
 	}
 	for child := range node.All("stage") {
 		stage := readStage(child)

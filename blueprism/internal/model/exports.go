@@ -101,15 +101,22 @@ func (l *loader) add(path string) error {
 	}
 	for _, file := range files {
 		doc, err := Load(file)
-		_, otherXML := errors.AsType[*NotExportError](err)
 		switch {
 		case err == nil:
 			l.documents = append(l.documents, doc)
-		case !otherXML || !strings.EqualFold(filepath.Ext(file), ".xml"):
+		case !isOtherXML(err) || !strings.EqualFold(filepath.Ext(file), ".xml"):
 			l.unreadable = append(l.unreadable, Unreadable{file, err})
 		}
 	}
 	return nil
+}
+
+func isOtherXML(err error) bool {
+	if syntax, ok := errors.AsType[*SyntaxError](err); ok {
+		return syntax.Root != "process" && syntax.Root != "release"
+	}
+	_, ok := errors.AsType[*NotExportError](err)
+	return ok
 }
 
 // exportFiles lists what may be an export, leaving out hidden files and folders.

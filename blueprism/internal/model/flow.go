@@ -133,6 +133,21 @@ func (s *Stage) Operations() iter.Seq[Step] {
 	}
 }
 
+// CalledPage returns the page that a SubSheet stage calls, or nil.
+func (s *Stage) CalledPage() *Page {
+	if s.Type != SubSheet || s.Callee == "" {
+		return nil
+	}
+	return s.Page.Definition.Page(s.Callee)
+}
+
+// CallsInternalObject reports whether the stage is an Action of an object that is
+// part of Blue Prism, such as Work Queues.
+func (s *Stage) CallsInternalObject() bool {
+	const prefix = "blueprism.automate"
+	return s.Type == Action && len(s.Object) > len(prefix) && strings.EqualFold(s.Object[:len(prefix)], prefix)
+}
+
 // Input returns the expression that a call passes to an input, or "".
 func (s *Stage) Input(name string) string {
 	for _, input := range s.Inputs {

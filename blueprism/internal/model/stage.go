@@ -36,6 +36,17 @@ const (
 	ProcessInfo         StageType = "ProcessInfo"
 )
 
+// Known reports whether the type is one of those above.
+func (t StageType) Known() bool {
+	switch t {
+	case Start, End, Action, SubSheet, Process, Calculation, MultipleCalculation, Decision, ChoiceStart, ChoiceEnd,
+		WaitStart, WaitEnd, LoopStart, LoopEnd, Navigate, Read, Write, Code, Exception, Recover, Resume,
+		Anchor, Alert, Note, Data, Collection, Block, SubSheetInfo, ProcessInfo:
+		return true
+	}
+	return false
+}
+
 // Logging says when a stage writes to the session log.
 type Logging int
 

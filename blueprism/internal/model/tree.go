@@ -16,6 +16,8 @@ type SyntaxError struct {
 	// Line and Column count from 1.
 	Line, Column int
 	Cause        string
+	// Root names the root element, if the file got that far.
+	Root string
 }
 
 func (e *SyntaxError) Error() string {
@@ -170,7 +172,11 @@ func (r *treeReader) finish(err error) error {
 func (r *treeReader) errorAt(offset int, cause string) error {
 	before := r.source[:offset]
 	line := before[strings.LastIndexByte(before, '\n')+1:]
-	return &SyntaxError{Line: strings.Count(before, "\n") + 1, Column: utf8.RuneCountInString(line) + 1, Cause: cause}
+	err := &SyntaxError{Line: strings.Count(before, "\n") + 1, Column: utf8.RuneCountInString(line) + 1, Cause: Clip(cause, 300)}
+	if r.root != nil {
+		err.Root = r.root.Name
+	}
+	return err
 }
 
 func qualified(name xml.Name) string {

@@ -1,0 +1,24 @@
+package model
+
+import (
+	"strings"
+	"unicode"
+)
+
+// Clip makes text from a file fit for one line of a report: control characters
+// become spaces, and what passes the limit, in characters, becomes an ellipsis.
+func Clip(text string, limit int) string {
+	count := 0
+	for i := range text {
+		if count++; count > limit {
+			text = text[:i] + "…"
+			break
+		}
+	}
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, strings.ReplaceAll(text, "\r\n", " "))
+}

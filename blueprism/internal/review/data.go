@@ -1,0 +1,135 @@
+package review
+
+import (
+	"slices"
+	"strings"
+
+	"example.com/rpa-mcp.git/blueprism/internal/expr"
+	"example.com/rpa-mcp.git/blueprism/internal/model"
+)
+
+// store checks the item that a value of some type is stored in. It may be blank.
+func (c *checker) store(at slot, name string, value expr.Type) {
+	if name == "" {
+		return
+	}
+	c.fit(at, value, c.resolve(at, name))
+	item, _ := at.stage.Page.Resolve(name)
+	if item == nil {
+		return
+	}
+	if at.stage.Type != model.Start {
+		c.written[item] = true
+	}
+	if item.Item.Exposure == "Environment" {
+		c.report(readOnlyData, at.stage, "%s is stored in [%s], which is an environment variable", at, name)
+	}
+}
+
+// resolve returns the type of a data item or Collection.Field, and reports one that the page cannot see.
+func (c *checker) resolve(at slot, name string) expr.Type {
+	item, path := at.stage.Page.Resolve(name)
+	if item == nil {
+		c.reportUnseen(at, name)
+		return expr.Unknown
+	}
+	c.used[item] = true
+	current := model.Field{Name: item.Name, Type: item.Item.DataType, Fields: item.Item.Fields}
+	for path != "" {
+		if current.Type != "collection" {
+			c.reportIf(!at.lenient && expr.TypeNamed(current.Type) != expr.Unknown, unknownData, at.stage,
+				"%s names [%s], but %q is %s and has no fields", at, name, current.Name, current.Type)
+			return expr.Unknown
+		}
+		if len(current.Fields) == 0 {
+			return expr.Unknown
+		}
+		field, rest, found := findField(current.Fields, path)
+		if !found {
+			// An action or Code stage may replace a collection, fields and all.
+			c.reportIf(false, unknownData, at.stage, "%s names [%s], but %q defines no such field", at, name, current.Name)
+			return expr.Unknown
+		}
+		current, path = field, rest
+	}
+	return expr.TypeNamed(current.Type)
+}
+
+// findField finds the field that a path starts with, and returns the rest of the path.
+func findField(fields []model.Field, path string) (field model.Field, rest string, found bool) {
+	head, tail, _ := strings.Cut(path, ".")
+	for _, field := range fields {
+		if strings.EqualFold(field.Name, path) {
+			return field, "", true
+		}
+		if strings.EqualFold(field.Name, head) {
+			return field, tail, true
+		}
+	}
+	return field, "", false
+}
+
+func (c *checker) reportUnseen(at slot, name string) {
+	head, _, _ := strings.Cut(name, ".")
+	if near := c.nearItem(at.stage.Page, head); near != nil {
+		// Whether Blue Prism forgives letter case and spaces here is not known.
+		c.used[near] = true
+		c.reportIf(false, unknownData, at.stage, "%s names [%s], but the item is spelled %q", at, name, near.Name)
+		return
+	}
+	if hidden := c.def.AnyItem(head); hidden != nil {
+		c.reportIf(!at.lenient, hiddenData, at.stage, "%s names [%s], which is hidden on the page %q", at, name, hidden.Page.Name)
+		return
+	}
+	c.reportIf(!at.lenient, unknownData, at.stage, "%s names [%s], and there is no such data item", at, name)
+}
+
+// nearItem finds an item that the page sees, and whose name differs only in case or spacing.
+func (c *checker) nearItem(page *model.Page, name string) *model.Stage {
+	if c.folded == nil {
+		c.folded = map[string][]string{}
+		for _, stage := range c.def.Stages {
+			if key := fold(stage.Name); stage.Item != nil && c.def.AnyItem(stage.Name) == stage {
+				c.folded[key] = append(c.folded[key], stage.Name)
+			}
+		}
+	}
+	for _, spelling := range c.folded[fold(name)] {
+		if item := page.Item(spelling); item != nil {
+			return item
+		}
+	}
+	return nil
+}
+
+func fold(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+
+// quote notes text that may name a collection, as the Collections actions take it.
+func (c *checker) quote(text string) {
+	head, _, _ := strings.Cut(text, ".")
+	c.quoted[head] = true
+}
+
+// checkItems reports the data items that clash or that nothing uses. It runs after all stages are checked.
+func (c *checker) checkItems() {
+	items := slices.DeleteFunc(slices.Clone(c.def.Stages), func(s *model.Stage) bool { return s.Item == nil || s.Page == nil })
+	for _, item := range items {
+		c.quote(item.Item.Initial)
+	}
+	globals := map[string]*model.Stage{}
+	for _, item := range items {
+		twin := item.Page.Item(item.Name)
+		if twin == item && !item.Item.Private {
+			if globals[item.Name] == nil {
+				globals[item.Name] = item
+			}
+			twin = globals[item.Name]
+		}
+		switch {
+		case twin != item:
+			c.report(clashingData, item, "another data item on the page %q has this name", twin.Page.Name)
+		case !c.used[item] && (item.Type != model.Collection || !c.quoted[item.Name]):
+			c.report(unusedData, item, "no stage reads or writes it")
+		}
+	}
+}

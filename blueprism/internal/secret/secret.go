@@ -1,0 +1,123 @@
+// Package secret tells where an export holds a password or a key, so that a
+// review can report it and nothing else repeats it.
+package secret
+
+import (
+	"regexp"
+	"strings"
+
+	"example.com/rpa-mcp.git/blueprism/internal/model"
+)
+
+// Hidden stands in for a value.
+const Hidden = "***"
+
+var (
+	// A name must end in the word: "Password XPath" and "Token URL" are no secrets.
+	secretName = regexp.MustCompile(`(?i)(pass(word|wd|phrase|code|wort)|pwd|secret|token|(api|access|secret|private|subscription)[ _-]?key|contraseña|mot de passe|(^|[ _.-])(pass|pin|senha))([ _-]?(value|text|field|box|input))?[ _-]?\d*\W*$`)
+	embedded   = regexp.MustCompile(`(?i)(\b(?:password|pwd|client_secret|api_?key|access_token)=|\bbearer |://[^/\s:@"]+:)([^\s;&"'@{\[<]{4,})`)
+	literal    = regexp.MustCompile(`\[[^\]]*\]|"(?:[^"]|"")*"?|[\pL\pN_]+\(?`)
+)
+
+// Named reports whether a data item, parameter, field or element of this type
+// and name is meant for a secret.
+func Named(dataType, name string) bool {
+	if dataType == "password" {
+		return true
+	}
+	const longestEnding = 32
+	return (dataType == "text" || dataType == "") && secretName.MatchString(name[max(0, len(name)-longestEnding):])
+}
+
+// Embedded reports whether text, such as a connection string or a URL, spells out a secret.
+func Embedded(text string) bool { return Scrub(text) != text }
+
+// Scrub hides the secrets that [Embedded] finds.
+func Scrub(text string) string {
+	if !strings.ContainsAny(text, "=@") && !strings.Contains(text, "earer ") {
+		return text
+	}
+	var out strings.Builder
+	done := 0
+	for _, match := range embedded.FindAllStringSubmatchIndex(text, -1) {
+		lead, value, rest := text[match[2]:match[3]], text[match[4]:match[5]], text[match[5]:]
+		isPort := strings.HasPrefix(lead, "://") && !strings.HasPrefix(rest, "@")
+		isProse := strings.HasSuffix(lead, " ") && len(value) < 16
+		if !isPort && !isProse {
+			out.WriteString(text[done:match[4]] + Hidden)
+			done = match[5]
+		}
+	}
+	return out.String() + text[done:]
+}
+
+// Item reports whether a data item or Collection.Field, as a page names it, is meant for a secret.
+func Item(page *model.Page, name string) bool {
+	if item := page.Item(name); item != nil {
+		return Named(item.Item.DataType, name)
+	}
+	collection, field, _ := strings.Cut(name, ".")
+	if item := page.Item(collection); item != nil {
+		for _, f := range item.Item.Fields {
+			if f.Name == field {
+				return Named(f.Type, field)
+			}
+		}
+	}
+	return Named("", name)
+}
+
+// Destinations returns the expressions of a stage whose values go where a secret
+// belongs. The application may be nil.
+func Destinations(stage *model.Stage, app *model.Application) []string {
+	var found []string
+	add := func(expression string) {
+		if expression != "" {
+			found = append(found, expression)
+		}
+	}
+	for _, input := range stage.Inputs {
+		if input.Expression != "" && Named(input.Type, input.Name) {
+			add(input.Expression)
+		}
+	}
+	for _, assignment := range stage.Assignments {
+		if Item(stage.Page, assignment.Item) {
+			add(assignment.Expression)
+		}
+	}
+	for _, step := range stage.Steps {
+		if element := app.Element(step.Element); element != nil && isPasswordBox(element) {
+			add(step.Expression)
+			add(step.Argument("newtext"))
+		}
+	}
+	return found
+}
+
+func isPasswordBox(element *model.Element) bool {
+	for _, attribute := range element.Attributes {
+		if strings.HasSuffix(attribute.Name, "InputType") && strings.EqualFold(attribute.Value, "password") {
+			return true
+		}
+	}
+	return element.Type == "Password" || Named(element.DataType, element.Name)
+}
+
+// Mask hides every value that an expression spells out, even a malformed one,
+// and keeps its data items and functions.
+func Mask(expression string) string {
+	return literal.ReplaceAllStringFunc(expression, func(token string) string {
+		switch {
+		case token[0] == '"' && token != `""`:
+			return `"` + Hidden + `"`
+		case token[0] == '[', token == `""`, strings.HasSuffix(token, "("):
+			return token
+		}
+		switch strings.ToUpper(token) {
+		case "AND", "OR", "TRUE", "FALSE", "0":
+			return token
+		}
+		return Hidden
+	})
+}
