@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -224,33 +223,6 @@ func (e *engine) write(row sessionlog.Row) {
 	if e.Log != nil {
 		e.Log(row)
 	}
-}
-
-// Credential is a sign-in that a process can ask for by name.
-type Credential struct {
-	Username string `json:"username"`
-	Password string `json:"password"`
-}
-
-// Credentials stands in for the credential store.
-type Credentials map[string]Credential
-
-// Call is the [Object] for the Credentials class.
-func (c Credentials) Call(_ context.Context, action string, in Values) (Values, error) {
-	if !strings.EqualFold(action, "Get") {
-		return nil, unsupported("the Credentials action %s", action)
-	}
-	name := in.text("Credentials Name")
-	credential, found := c[name]
-	if !found {
-		return nil, fmt.Errorf("there is no credential %q", name)
-	}
-	return Values{
-		"Username":    expr.TextOf(credential.Username),
-		"Password":    expr.PasswordOf(credential.Password),
-		"Expiry Date": expr.Zero(expr.Date),
-		"Status":      expr.TextOf("Valid"),
-	}, nil
 }
 
 func (v Values) text(name string) string { return v[name].Encode() }

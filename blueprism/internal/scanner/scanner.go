@@ -84,12 +84,11 @@ func (s *Scanner) Observe(ctx context.Context, offset int) (*Observation, error)
 	return within(ctx, func(ctx context.Context) (*Observation, error) { return s.observe(ctx, offset) })
 }
 
-// Close ends the browser and deletes its profile. It reports whether one was open.
-func (s *Scanner) Close() (wasOpen bool, err error) {
+// Close ends the browser, if one is open, and deletes its profile.
+func (s *Scanner) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	wasOpen = s.browser != nil
-	return wasOpen, s.close()
+	return s.close()
 }
 
 func (s *Scanner) close() error {

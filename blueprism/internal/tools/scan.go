@@ -1,0 +1,79 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"example.com/rpa-mcp.git/blueprism/internal/scanner"
+	"example.com/rpa-mcp.git/shared/columnar"
+	"example.com/rpa-mcp.git/shared/tool"
+)
+
+type scanOpenArgs struct {
+	URL string `json:"url"`
+}
+
+type scanObserveArgs struct {
+	Offset int `json:"offset,omitempty" min:"0"`
+}
+
+type scanVerifyArgs struct {
+	XPath   string `json:"xpath"`
+	FrameID string `json:"frameId,omitempty" jsonschema:"From the last observation; default all frames"`
+}
+
+func (s *Server) scanTools() []tool.Tool {
+	s.scanner.ChromePath = s.ChromePath
+	return []tool.Tool{
+		tool.Read("scan_open", "Load a page twice in a temporary browser; list fields, buttons and messages with XPaths that survive the reload. Never clicks or types.", s.scanOpen).
+			WithTimeout(2 * time.Minute),
+		tool.Read("scan_observe", "List the open page again, or its later elements.", s.scanObserve),
+		tool.Read("scan_verify", "Check that an XPath finds exactly one visible element, also after a reload.", s.scanVerify),
+		tool.Read("scan_close", "Close the scan browser.", s.scanClose),
+	}
+}
+
+type observation struct {
+	URL       string                         `json:"url"`
+	Title     string                         `json:"title,omitempty"`
+	Total     int                            `json:"total"`
+	Truncated bool                           `json:"truncated,omitempty"`
+	Notes     []string                       `json:"notes,omitempty"`
+	Elements  columnar.Rows[scanner.Element] `json:"elements,omitempty"`
+	More      string                         `json:"more,omitempty"`
+}
+
+func (s *Server) scanOpen(ctx context.Context, in scanOpenArgs) (observation, error) {
+	seen, err := s.scanner.Open(ctx, in.URL)
+	if err != nil {
+		return observation{}, err
+	}
+	return fitObservation(seen, 0), nil
+}
+
+func (s *Server) scanObserve(ctx context.Context, in scanObserveArgs) (observation, error) {
+	seen, err := s.scanner.Observe(ctx, in.Offset)
+	if err != nil {
+		return observation{}, err
+	}
+	return fitObservation(seen, in.Offset), nil
+}
+
+func fitObservation(seen *scanner.Observation, offset int) observation {
+	return tool.Fit(len(seen.Elements), tool.MaxText, func(n int) observation {
+		o := observation{URL: seen.URL, Title: seen.Title, Total: seen.Total, Notes: seen.Notes, Elements: seen.Elements[:n]}
+		if left := seen.Total - offset - n; left > 0 {
+			o.Truncated, o.More = true, fmt.Sprintf("%d more: scan_observe with offset %d", left, offset+n)
+		}
+		return o
+	})
+}
+
+func (s *Server) scanVerify(ctx context.Context, in scanVerifyArgs) (*scanner.Verdict, error) {
+	return s.scanner.Verify(ctx, in.XPath, in.FrameID)
+}
+
+func (s *Server) scanClose(context.Context, struct{}) (string, error) {
+	return "Closed; no browser or temporary profile remains.", s.scanner.Close()
+}
