@@ -57,12 +57,15 @@ type Queues struct {
 }
 
 // NewQueues returns a set with no queues.
-func NewQueues() *Queues { return &Queues{queues: map[string]*queue{}, items: map[string]*Item{}} }
+func NewQueues() *Queues { return &Queues{} }
 
 // Create makes an empty queue, in place of any of that name.
 func (q *Queues) Create(name, keyField string, maxAttempts int) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	if q.queues == nil {
+		q.queues, q.items = map[string]*queue{}, map[string]*Item{}
+	}
 	q.queues[strings.ToLower(name)] = &queue{keyField: keyField, maxAttempts: maxAttempts}
 }
 

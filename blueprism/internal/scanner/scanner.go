@@ -36,9 +36,6 @@ var ErrNotOpen = errors.New("no page is open; call scan_open first")
 
 // Scanner holds at most one open page. It is safe for concurrent use.
 type Scanner struct {
-	// ChromePath is the value of CHROME_PATH.
-	ChromePath string
-
 	mu      sync.Mutex
 	browser *browser.Browser
 	// page is the load that is reported, and reload the one that checks it.
@@ -49,7 +46,7 @@ type Scanner struct {
 }
 
 // Open replaces any open page with a new one, in a new profile, and observes it.
-func (s *Scanner) Open(ctx context.Context, address string) (*Observation, error) {
+func (s *Scanner) Open(ctx context.Context, chromePath, address string) (*Observation, error) {
 	if _, err := browser.ParseURL(address); err != nil {
 		return nil, err
 	}
@@ -59,7 +56,7 @@ func (s *Scanner) Open(ctx context.Context, address string) (*Observation, error
 		return nil, err
 	}
 	var err error
-	if s.browser, err = browser.Start(ctx, browser.Options{Path: s.ChromePath}); err != nil {
+	if s.browser, err = browser.Start(ctx, browser.Options{Path: chromePath}); err != nil {
 		return nil, err
 	}
 	observation, err := within(ctx, func(ctx context.Context) (*Observation, error) {

@@ -34,7 +34,6 @@ type rehearseArgs struct {
 }
 
 func (s *Server) rehearseTools() []tool.Tool {
-	s.rehearsed.queues = rehearsal.NewQueues()
 	return []tool.Tool{
 		tool.Write("bp_rehearse",
 			"Run an artifact's XML in a browser with an in-memory queue, before deploying; no native proof. It really clicks and submits: sites off loopback need BP_ALLOW_WRITES.",
@@ -46,7 +45,7 @@ func (s *Server) rehearseTools() []tool.Tool {
 type rehearsed struct {
 	// working lets one rehearsal at a time use the queues.
 	working sync.Mutex
-	queues  *rehearsal.Queues
+	queues  rehearsal.Queues
 }
 
 // gateRehearsal refuses on the addresses that are known beforehand. The browser
@@ -134,7 +133,7 @@ func (s *Server) seedFor(consumer *artifact.Artifact, id string) (*artifact.Arti
 // prepareQueue gives a seed an empty queue. A consumer finds its queue as the
 // last rehearsal left it, unless it is given a seed.
 func (s *Server) prepareQueue(ctx context.Context, a, seed *artifact.Artifact) error {
-	queues := s.rehearsed.queues
+	queues := &s.rehearsed.queues
 	if a.Kind == artifact.QueueSeed || seed != nil || queues.Items(a.Queue.Name) == nil {
 		queues.Create(a.Queue.Name, artifact.KeyField, 1)
 	}

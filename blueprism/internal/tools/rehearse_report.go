@@ -34,20 +34,20 @@ type rehearsalRun struct {
 
 type rehearsalReport struct {
 	// Verdict is passed, failed, unverified (nothing is asserted) or unsupported.
-	Verdict     string                          `json:"verdict"`
-	Summary     string                          `json:"summary"`
-	Status      rehearsal.Status                `json:"status"`
-	NativeProof bool                            `json:"nativeProof"`
-	Note        string                          `json:"note"`
-	Failure     *rehearsalFault                 `json:"failure,omitempty"`
-	Assertions  columnar.Rows[artifact.Result]  `json:"assertions,omitempty"`
-	Outputs     map[string]string               `json:"outputs,omitempty"`
-	Queue       *rehearsalQueue                 `json:"queue,omitempty"`
-	Handled     columnar.Rows[rehearsalFault]   `json:"handled,omitempty"`
-	Warnings    []string                        `json:"warnings,omitempty"`
-	Log         string                          `json:"log"`
-	LogFile     string                          `json:"logFile,omitempty"`
-	More        string                          `json:"more,omitempty"`
+	Verdict     string                         `json:"verdict"`
+	Summary     string                         `json:"summary"`
+	Status      rehearsal.Status               `json:"status"`
+	NativeProof bool                           `json:"nativeProof"`
+	Note        string                         `json:"note"`
+	Failure     *rehearsalFault                `json:"failure,omitempty"`
+	Assertions  columnar.Rows[artifact.Result] `json:"assertions,omitempty"`
+	Outputs     map[string]string              `json:"outputs,omitempty"`
+	Queue       *rehearsalQueue                `json:"queue,omitempty"`
+	Handled     columnar.Rows[rehearsalFault]  `json:"handled,omitempty"`
+	Warnings    []string                       `json:"warnings,omitempty"`
+	Log         string                         `json:"log"`
+	LogFile     string                         `json:"logFile,omitempty"`
+	More        string                         `json:"more,omitempty"`
 }
 
 type rehearsalFault struct {

@@ -24,7 +24,6 @@ type scanVerifyArgs struct {
 }
 
 func (s *Server) scanTools() []tool.Tool {
-	s.scanner.ChromePath = s.ChromePath
 	return []tool.Tool{
 		tool.Read("scan_open", "Load a page twice in a temporary browser; list fields, buttons and messages with XPaths that survive the reload. Never clicks or types.", s.scanOpen).
 			WithTimeout(2 * time.Minute),
@@ -45,7 +44,7 @@ type observation struct {
 }
 
 func (s *Server) scanOpen(ctx context.Context, in scanOpenArgs) (observation, error) {
-	seen, err := s.scanner.Open(ctx, in.URL)
+	seen, err := s.scanner.Open(ctx, s.ChromePath, in.URL)
 	if err != nil {
 		return observation{}, err
 	}

@@ -9,6 +9,8 @@ import (
 
 	"example.com/rpa-mcp.git/blueprism/internal/artifact"
 	"example.com/rpa-mcp.git/blueprism/internal/catalog"
+	"example.com/rpa-mcp.git/blueprism/internal/rehearsal"
+	"example.com/rpa-mcp.git/blueprism/internal/scanner"
 	"example.com/rpa-mcp.git/shared/tool"
 )
 
@@ -23,18 +25,25 @@ type Server struct {
 	Catalog     *catalog.Catalog
 	Artifacts   *artifact.Store
 	Log         *slog.Logger
+	// RehearsalCredentials is the value of BP_REHEARSAL_CREDENTIALS.
+	RehearsalCredentials rehearsal.Credentials
+
+	scanner   scanner.Scanner
+	rehearsed rehearsed
 }
 
 // Tools lists every tool, in the order in which work uses them.
 func (s *Server) Tools() []tool.Tool {
 	return slices.Concat[[]tool.Tool](
-	// Reading existing work.
+		// Reading existing work.
 
-	// Scanning a site.
+		// Scanning a site.
+		s.scanTools(),
 
-	// Generating.
+		// Generating.
 
-	// Rehearsing.
+		// Rehearsing.
+		s.rehearseTools(),
 
 	// Deploying and running.
 	)
@@ -42,5 +51,5 @@ func (s *Server) Tools() []tool.Tool {
 
 // Close releases what the tools opened.
 func (s *Server) Close() error {
-	return errors.Join()
+	return errors.Join(s.scanner.Close())
 }
