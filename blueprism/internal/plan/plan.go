@@ -1,0 +1,170 @@
+// Package plan reads and checks the typed plans from which automations are
+// generated. A plan that its Read functions return is complete and consistent,
+// so the generator has nothing left to refuse.
+//
+// The struct tags drive both the decoder and the published schema:
+//
+//	json:"name,omitempty"  the key; required unless omitempty
+//	help:"text"            the description
+//	enum:"a,b"             the allowed strings
+//	min:"1" max:"120"      the range of an integer, or the length of an array
+//	default:"10"           the value of an integer that is left out
+package plan
+
+import "example.com/rpa-mcp.git/blueprism/internal/expr"
+
+// Automation is the arguments of bp_prepare.
+type Automation struct {
+	Objects []Object `json:"objects" min:"1" max:"50" help:"A lifecycle object with a url, then one object per screen with a windowTitle"`
+	Harness Harness  `json:"harness"`
+}
+
+// Object is a business object that drives a browser.
+type Object struct {
+	Name        string    `json:"name" help:"ASCII, and unused in the environment: deployment never overwrites"`
+	Description string    `json:"description,omitempty"`
+	URL         string    `json:"url,omitempty" help:"Makes this a lifecycle object, whose launch step opens the address"`
+	Browser     string    `json:"browser,omitempty" enum:"chrome,edge" help:"Default: that of the first lifecycle object, else chrome"`
+	BrowserPath string    `json:"browserPath,omitempty" help:"The executable on the robot, if not in its usual place"`
+	WindowTitle string    `json:"windowTitle,omitempty" help:"The window to attach to; * is a wildcard. Required without url"`
+	Timeout     int       `json:"timeout,omitempty" min:"1" max:"120" default:"10" help:"Seconds that each wait may take"`
+	Elements    []Element `json:"elements,omitempty"`
+	Actions     []Page    `json:"actions" min:"1" help:"Published pages. Each attaches first, unless it launches or only closes"`
+	Pages       []Page    `json:"pages,omitempty" help:"Private pages, for the call step"`
+
+	// Path is the object's place in the plan.
+	Path string `json:"-"`
+}
+
+// Launches reports whether this is a lifecycle object.
+func (o *Object) Launches() bool { return o.URL != "" }
+
+// Element is a part of a web page.
+type Element struct {
+	Name  string `json:"name"`
+	Type  string `json:"type" help:"A web element type from bp_catalog, such as WebTextEdit, WebButton, WebText, WebList or WebTable"`
+	XPath string `json:"xpath" help:"Relative, starting with //. A $Variable is filled with text by each step's 'with'"`
+
+	// Template is XPath split at its variables.
+	Template Template `json:"-"`
+}
+
+// Page is an action of an object, or a page of an object or a process.
+type Page struct {
+	Name        string `json:"name"`
+	Description string `json:"description,omitempty"`
+	Inputs      []Item `json:"inputs,omitempty" help:"One with a value is optional"`
+	Outputs     []Item `json:"outputs,omitempty"`
+	// Data also gains the items that steps declare by storing into them.
+	Data  []Item `json:"data,omitempty" help:"A page sees only its own inputs, outputs and data"`
+	Steps []Step `json:"steps" min:"1"`
+
+	// Path is the page's place in the plan.
+	Path string `json:"-"`
+	// Launches says that the page, or one that it calls, has a launch step.
+	Launches bool `json:"-"`
+}
+
+// Harness is the process that exercises the objects and reports business results.
+type Harness struct {
+	Page
+	Cleanup    *Call       `json:"cleanup,omitempty" help:"Runs last, after success and after failure. Required to close a browser that is launched"`
+	Pages      []Page      `json:"pages,omitempty" help:"Further pages, for the call step"`
+	Assertions []Assertion `json:"assertions" min:"1" help:"Evaluated after the steps. A run succeeds only if all hold"`
+}
+
+// Assertion is a business result and the value that it must have.
+type Assertion struct {
+	Name       string  `json:"name" help:"Also the name of the process output that carries the value"`
+	Expression string  `json:"expression" help:"Over the harness's items, such as [Status]"`
+	Equals     Literal `json:"equals"`
+}
+
+// Item is a data item or a collection.
+type Item struct {
+	Name        string               `json:"name"`
+	Type        expr.Type            `json:"type" enum:"text,number,flag,date,datetime,time,timespan,password,collection"`
+	Description string               `json:"description,omitempty"`
+	Value       *Literal             `json:"value,omitempty" help:"The initial value; never for a password. Write 2026-01-31, 2026-01-31T09:30:00Z, 09:30:00, 1.02:03:04"`
+	Fields      []Field              `json:"fields,omitempty" help:"Of a collection. Leave out to accept any"`
+	Rows        []map[string]Literal `json:"rows,omitempty" help:"A collection's initial rows, by field name"`
+}
+
+// Optional reports whether an input has a value of its own to fall back on.
+func (i Item) Optional() bool { return i.Value != nil || len(i.Rows) > 0 }
+
+// Field is a column of a collection or a field of a queue item.
+type Field struct {
+	Name string    `json:"name"`
+	Type expr.Type `json:"type" enum:"text,number,flag,date,datetime,time,timespan"`
+}
+
+// Literal is a JSON string, number or boolean. Once checked, it has the type of
+// whatever receives it, and Text is written as in an export.
+type Literal struct {
+	Type expr.Type
+	Text string
+}
+
+// Value is a literal, which is never evaluated, or {"expr": "..."}.
+type Value struct {
+	// Literal is nil for an expression.
+	Literal *Literal
+	// Source is the expression, which for a checked literal yields exactly it.
+	Source string
+	Type   expr.Type
+}
+
+// Call names an object's action or a page, with its inputs.
+type Call struct {
+	Object string           `json:"object,omitempty" help:"With action; only in a process"`
+	Action string           `json:"action,omitempty"`
+	Page   string           `json:"page,omitempty" help:"One of this object's or process's pages"`
+	Inputs map[string]Value `json:"inputs,omitempty" help:"By input name"`
+
+	Callee *Page `json:"-"`
+}
+
+// Seed is the arguments of bp_prepare_queue_seed.
+type Seed struct {
+	Name      string      `json:"name" help:"Of the process"`
+	QueueName string      `json:"queueName"`
+	Fields    []Field     `json:"fields,omitempty" help:"Needed only for a type that JSON cannot show, such as date"`
+	Items     []QueueItem `json:"items" min:"1" max:"1000" help:"Each has a unique CaseKey and the same fields. A bare string is a CaseKey"`
+}
+
+// QueueItem is the fields of one item, by name.
+type QueueItem map[string]Literal
+
+// QueueWork is the arguments of bp_prepare_queue_consumer.
+type QueueWork struct {
+	Objects         []Object `json:"objects" min:"1" max:"50"`
+	Consumer        Consumer `json:"consumer"`
+	ExpectedOutcome string   `json:"expectedOutcome" enum:"Completed,CompletedWithExceptions,NoAvailableItem,Stopped" help:"NoAvailableItem: nothing was taken. Stopped: a limit or a stop request ended the run"`
+	ExpectedCounts  Counts   `json:"expectedCounts,omitempty"`
+}
+
+// ItemCollection is the name under which a consumer's call sees the current item.
+const ItemCollection = "Item"
+
+// Consumer is the process that works a queue.
+type Consumer struct {
+	Name        string  `json:"name"`
+	Description string  `json:"description,omitempty"`
+	QueueName   string  `json:"queueName"`
+	Fields      []Field `json:"fields,omitempty" help:"The items' fields besides CaseKey"`
+	Call        Call    `json:"call" help:"Works one item, seen as [Item.Field]. An input that is left out gets the field of its name"`
+	Launch      *Call   `json:"launch,omitempty" help:"Runs before the first item, and again after a system exception"`
+	Cleanup     *Call   `json:"cleanup,omitempty" help:"Runs at the end, on failure, and after a system exception"`
+	Pages       []Page  `json:"pages,omitempty"`
+
+	MaxItems                        int `json:"maxItems,omitempty" min:"1" max:"1000" default:"100"`
+	ConsecutiveSystemExceptionLimit int `json:"consecutiveSystemExceptionLimit,omitempty" min:"1" max:"100" default:"3"`
+}
+
+// Counts are the numbers of items that must end each way. Nil is not asserted.
+type Counts struct {
+	Completed          *int `json:"completed,omitempty" min:"0" max:"1000"`
+	BusinessExceptions *int `json:"businessExceptions,omitempty" min:"0" max:"1000"`
+	SystemExceptions   *int `json:"systemExceptions,omitempty" min:"0" max:"1000"`
+}
