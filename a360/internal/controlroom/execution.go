@@ -142,22 +142,22 @@ func (w Window) Holds(at time.Time) bool {
 	return !at.Before(w.Since) && (w.Until.IsZero() || !at.After(w.Until))
 }
 
-// Query selects executions. Its zero value selects all.
+// Query selects executions, newest first. Its zero value selects all.
 type Query struct {
 	// Window applies to the start of a run.
 	Window
+	Page
 	Statuses []Status
 	// Bot is a file id, or a part of a bot's name in any case.
-	Bot string
+	Bot         string
+	Deployment  string
+	OldestFirst bool
 }
 
-// Matches reports whether the query selects a run.
-func (q Query) Matches(e Execution) bool {
-	if !q.Holds(e.Began()) || len(q.Statuses) > 0 && !slices.Contains(q.Statuses, e.Status) {
-		return false
-	}
+// MatchesBot reports whether the query selects the runs of a bot.
+func (q Query) MatchesBot(fileID ID, name string) bool {
 	if IsNumeric(q.Bot) {
-		return string(e.FileID) == q.Bot
+		return string(fileID) == q.Bot
 	}
-	return strings.Contains(strings.ToLower(e.FileName), strings.ToLower(q.Bot))
+	return strings.Contains(strings.ToLower(name), strings.ToLower(q.Bot))
 }

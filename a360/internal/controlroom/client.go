@@ -1,0 +1,265 @@
+// Package controlroom is the HTTP client of an Automation 360 Control Room:
+// authentication, the list grammar and typed records.
+package controlroom
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"example.com/rpa-mcp.git/shared/auth"
+)
+
+const (
+	maxReply = 64 << 20
+	// A read is tried maxAttempts times, with waits that double from firstBackoff.
+	maxAttempts  = 4
+	firstBackoff = 200 * time.Millisecond
+	// maxRetryAfter is the longest wait that a tool call can afford.
+	maxRetryAfter = 30 * time.Second
+)
+
+// Config says where the Control Room is and who logs in.
+type Config struct {
+	URL      string        `env:"A360_CONTROL_ROOM_URL" example:"https://cr.example.com" help:"Address of the Control Room"`
+	Username string        `env:"A360_USERNAME" example:"svc_mcp" help:"Account to log in as; DOMAIN\\user for a domain account"`
+	APIKey   string        `env:"A360_API_KEY" secret:"true" example:"your-api-key" help:"The account's API key"`
+	Password string        `env:"A360_PASSWORD" secret:"true" help:"The account's password, in place of an API key"`
+	CAFile   string        `env:"A360_CA_FILE" help:"PEM file of a private certificate authority to trust as well"`
+	Timeout  time.Duration `env:"A360_REQUEST_TIMEOUT" default:"60" unit:"1s" help:"Seconds to wait for one request"`
+}
+
+// Validate refuses malformed settings. Missing ones are for [Config.Missing].
+func (c Config) Validate() error {
+	if c.APIKey != "" && c.Password != "" {
+		return errors.New("A360_API_KEY and A360_PASSWORD are both set; keep one")
+	}
+	if c.Timeout <= 0 {
+		return errors.New("A360_REQUEST_TIMEOUT: want a number of seconds above 0")
+	}
+	if c.URL != "" {
+		u, err := url.Parse(c.URL)
+		if err != nil || u.Hostname() == "" || u.User != nil || u.Scheme != "https" && u.Scheme != "http" {
+			return errors.New("A360_CONTROL_ROOM_URL: want an address such as https://cr.example.com, with no login in it")
+		}
+	}
+	_, err := c.authorities()
+	return err
+}
+
+// Missing names the settings that a request needs and lacks.
+func (c Config) Missing() error {
+	var names []string
+	for _, s := range [][2]string{
+		{"A360_CONTROL_ROOM_URL", c.URL},
+		{"A360_USERNAME", c.Username},
+		{"A360_API_KEY (or A360_PASSWORD)", c.APIKey + c.Password},
+	} {
+		if s[1] == "" {
+			names = append(names, s[0])
+		}
+	}
+	if names == nil {
+		return nil
+	}
+	return fmt.Errorf("no Control Room is set up: add %s to this server's configuration and restart it, or start it with --demo", strings.Join(names, ", "))
+}
+
+// BaseURL is the address without the page that a browser's address bar adds.
+func (c Config) BaseURL() string {
+	base, _, _ := strings.Cut(c.URL, "#")
+	base, _, _ = strings.Cut(base, "?")
+	return strings.TrimRight(base, "/")
+}
+
+// AccountKey names the account on disk, without giving it away.
+func (c Config) AccountKey() string {
+	sum := sha256.Sum256([]byte(strings.ToLower(c.BaseURL() + "\n" + c.Username)))
+	return fmt.Sprintf("%x", sum[:8])
+}
+
+// authorities is nil when the system's are enough.
+func (c Config) authorities() (*x509.CertPool, error) {
+	if c.CAFile == "" {
+		return nil, nil
+	}
+	pem, err := os.ReadFile(c.CAFile)
+	if err != nil {
+		return nil, fmt.Errorf("A360_CA_FILE: %w", err)
+	}
+	pool, err := x509.SystemCertPool()
+	if err != nil {
+		pool = x509.NewCertPool()
+	}
+	if !pool.AppendCertsFromPEM(pem) {
+		return nil, errors.New("A360_CA_FILE: it holds no PEM certificate; export the authority's certificate as Base-64")
+	}
+	return pool, nil
+}
+
+// Client is safe for concurrent use, and holds one session.
+type Client struct {
+	config Config
+	http   *http.Client
+	tokens *auth.Source
+	// legacy marks a Control Room that has only the v1 login.
+	legacy atomic.Bool
+}
+
+// New makes no request; the first call logs in.
+func New(config Config) (*Client, error) {
+	roots, err := config.authorities()
+	if err != nil {
+		return nil, err
+	}
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.TLSClientConfig = &tls.Config{RootCAs: roots}
+	c := &Client{config: config, http: &http.Client{Transport: transport, Timeout: config.Timeout, CheckRedirect: checkRedirect}}
+	c.tokens = auth.NewSource(auth.Issuer{Login: c.login, Refresh: c.refresh})
+	return c, nil
+}
+
+// Config returns the client's settings.
+func (c *Client) Config() Config { return c.config }
+
+// checkRedirect keeps requests at the configured origin, because net/http would
+// carry X-Authorization, and a login's body, anywhere.
+func checkRedirect(next *http.Request, via []*http.Request) error {
+	first := via[0]
+	if next.URL.Scheme == first.URL.Scheme && strings.EqualFold(next.URL.Host, first.URL.Host) && len(via) < 5 {
+		return nil
+	}
+	return http.ErrUseLastResponse
+}
+
+// request is one call. It is a GET unless post is set.
+type request struct {
+	post bool
+	path string
+	body any
+	// permission is what to ask for after a 403.
+	permission string
+}
+
+// read sends a request that is safe to repeat, and decodes the reply.
+func (c *Client) read(ctx context.Context, r request, into any) error {
+	reply, err := c.readBytes(ctx, r)
+	if err != nil {
+		return err
+	}
+	return decode(reply, into)
+}
+
+// readBytes waits outside the auth mutex, so that a back-off never holds up a refresh.
+func (c *Client) readBytes(ctx context.Context, r request) (reply []byte, err error) {
+	for attempt := 1; ; attempt++ {
+		err = c.tokens.Do(ctx, func(token string) error {
+			reply, err = c.send(ctx, r, token)
+			return err
+		})
+		var failure *Error
+		if !errors.As(err, &failure) || !failure.transient || attempt == maxAttempts || failure.retryAfter > maxRetryAfter {
+			return reply, err
+		}
+		select {
+		case <-time.After(max(failure.retryAfter, firstBackoff<<(attempt-1))):
+		case <-ctx.Done():
+			return nil, err
+		}
+	}
+}
+
+// write sends a request once, whatever comes of it.
+func (c *Client) write(ctx context.Context, r request, into any) error {
+	const unknown = "%w; the request was not repeated, but may have taken effect: check with list_executions before trying again"
+	return c.tokens.Once(ctx, func(token string) error {
+		reply, err := c.send(ctx, r, token)
+		if err == nil {
+			err = decode(reply, into)
+		}
+		if err != nil && statusOf(err)/100 != 4 {
+			return fmt.Errorf(unknown, err)
+		}
+		return err
+	})
+}
+
+func (c *Client) send(ctx context.Context, r request, token string) ([]byte, error) {
+	req, err := c.newRequest(ctx, r, token)
+	if err != nil {
+		return nil, err
+	}
+	resp, err := c.http.Do(req)
+	if err != nil {
+		return nil, connectionError(ctx, err)
+	}
+	defer resp.Body.Close()
+	if resp.ContentLength > maxReply {
+		return nil, errTooLarge
+	}
+	reply, err := io.ReadAll(io.LimitReader(resp.Body, maxReply+1))
+	switch {
+	case err != nil:
+		return nil, connectionError(ctx, err)
+	case len(reply) > maxReply:
+		return nil, errTooLarge
+	case resp.StatusCode/100 != 2 || isHTML(reply):
+		return nil, replyError(resp, reply, r.permission, cmp.Or(c.config.APIKey, c.config.Password), token)
+	}
+	return reply, nil
+}
+
+func (c *Client) newRequest(ctx context.Context, r request, token string) (_ *http.Request, err error) {
+	var body []byte
+	if r.body != nil {
+		if body, err = json.Marshal(r.body); err != nil {
+			return nil, err
+		}
+	}
+	method := http.MethodGet
+	if r.post {
+		method = http.MethodPost
+	}
+	req, err := http.NewRequestWithContext(ctx, method, c.config.BaseURL()+r.path, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	req.Header.Set("User-Agent", "a360-mcp")
+	if r.post {
+		req.Header.Set("Content-Type", "application/json")
+	}
+	if token != "" {
+		req.Header.Set("X-Authorization", token)
+	}
+	return req, nil
+}
+
+// decode skips a field of an unexpected type, as releases differ; doctor reports those.
+func decode(reply []byte, into any) error {
+	err := json.Unmarshal(reply, into)
+	if mistyped := (*json.UnmarshalTypeError)(nil); err == nil || errors.As(err, &mistyped) && mistyped.Field != "" {
+		return nil
+	}
+	return &Error{
+		problem: "the Control Room's reply is truncated or not the JSON expected", detail: err.Error(),
+		next: "try again, then run a360-mcp doctor",
+	}
+}
+
+// segment makes an id one element of a path, whatever it holds.
+func segment(id string) string {
+	return cmp.Or(strings.ReplaceAll(url.PathEscape(id), "..", "%2E%2E"), "%20")
+}

@@ -1,0 +1,317 @@
+package estate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/rpa-mcp.git/a360/internal/archive"
+	"example.com/rpa-mcp.git/a360/internal/bot"
+	"example.com/rpa-mcp.git/a360/internal/controlroom"
+)
+
+// maxBots bounds one set, far above the largest frameworks met.
+const maxBots = 500
+
+// Bots reads bots for one job, fetching each once and recording it in the
+// archive. It is not safe for concurrent use.
+type Bots struct {
+	estate *Estate
+	// entries is what the repository has said of files so far, by id.
+	entries map[string]controlroom.File
+	// asked holds the lookups already made.
+	asked   map[string]bool
+	fetched map[string]fetched
+	parsed  map[string]*bot.Bot
+	// down is the failure that spares the Control Room further requests.
+	down error
+	// added counts new versions, and unsaved is the last failure to record one.
+	added   int
+	unsaved error
+}
+
+type fetched struct {
+	file *bot.File
+	err  error
+}
+
+// Bots starts a job.
+func (e *Estate) Bots() *Bots {
+	return &Bots{
+		estate: e, down: e.Room.Config().Missing(), entries: map[string]controlroom.File{},
+		asked: map[string]bool{}, fetched: map[string]fetched{}, parsed: map[string]*bot.Bot{},
+	}
+}
+
+// File returns a bot as it is now. Its Name, Path and Modified are empty when
+// the repository cannot be listed.
+func (b *Bots) File(ctx context.Context, fileID string) (*bot.File, error) {
+	return b.file(ctx, fileID, "")
+}
+
+// Set returns a bot as it is now, then each bot that it calls, directly or not.
+// A sub-bot that cannot be read is a file with a Problem.
+func (b *Bots) Set(ctx context.Context, fileID string) (*bot.Set, error) {
+	return b.set(ctx, fileID, "", time.Time{})
+}
+
+// Ran is [Bots.Set] for the time of a run. Where a bot has changed since or is
+// out of reach, it takes the version that the archive holds for that time, and
+// marks it Archived. The set also has the bot that the run was last in, if that
+// was chosen at run time.
+func (b *Bots) Ran(ctx context.Context, run controlroom.Execution) (*bot.Set, error) {
+	set, err := b.set(ctx, string(run.FileID), run.FileName, run.Began())
+	if err != nil {
+		return nil, err
+	}
+	if name := bot.BaseName(run.CurrentBotName); name != "" && name != run.FileName && set.Named(name) == nil {
+		b.lookUp(ctx, "name", name, b.estate.Room.FilesNamed)
+		if entries := b.known(func(f controlroom.File) bool { return strings.EqualFold(f.Name, name) }); len(entries) == 1 {
+			b.addWithCallees(ctx, set, b.subBot(ctx, string(entries[0].ID), entries[0].Path, run.Began()), run.Began())
+		}
+	}
+	return set, ctx.Err()
+}
+
+func (b *Bots) set(ctx context.Context, fileID, name string, at time.Time) (*bot.Set, error) {
+	root, err := b.fileAt(ctx, fileID, name, at)
+	if err != nil {
+		return nil, err
+	}
+	set := &bot.Set{}
+	b.addWithCallees(ctx, set, root, at)
+	return set, ctx.Err()
+}
+
+func (b *Bots) addWithCallees(ctx context.Context, set *bot.Set, first *bot.File, at time.Time) {
+	set.Add(first)
+	for i := len(set.Files) - 1; i < len(set.Files); i++ {
+		caller := set.Files[i]
+		if caller.Bot == nil {
+			continue
+		}
+		for _, action := range caller.Bot.Lines {
+			call, _ := action.Call()
+			if action.Off || call.Path == "" || set.ByPath(call.Path) != nil {
+				continue
+			}
+			if len(set.Files) >= maxBots {
+				set.Add(unread(call.Path, fmt.Errorf("not read: the limit is %d bots in one call tree", maxBots)))
+			} else if id, err := b.idAt(ctx, call.Path, caller.ID); err != nil {
+				set.Add(unread(call.Path, err))
+			} else {
+				set.Add(b.subBot(ctx, id, call.Path, at))
+			}
+		}
+	}
+}
+
+func unread(path string, err error) *bot.File {
+	return &bot.File{Name: bot.BaseName(path), Path: path, Problem: err.Error()}
+}
+
+func (b *Bots) subBot(ctx context.Context, id, path string, at time.Time) *bot.File {
+	f, err := b.fileAt(ctx, id, bot.BaseName(path), at)
+	if err != nil {
+		f = unread(path, err)
+		f.ID = id
+	}
+	if bot.PathKey(f.Path) != bot.PathKey(path) { // it has moved since; the caller knows it by this path
+		moved := *f
+		moved.Path = path
+		return &moved
+	}
+	return f
+}
+
+// fileAt returns a bot as it was at a time, as far as that is known, or as it
+// is now for a zero time.
+func (b *Bots) fileAt(ctx context.Context, id, name string, at time.Time) (*bot.File, error) {
+	now, err := b.file(ctx, id, name)
+	if at.IsZero() || b.estate.Room.Config().Missing() != nil {
+		return now, err
+	}
+	versions, _ := b.estate.Archive.Versions(ctx, id) // without the archive, the present bot must do
+	v, held := VersionAt(versions, at)
+	if !held && err != nil && len(versions) > 0 {
+		// Its time, later than the run's, tells the reader how far to trust it.
+		v, held = versions[0], true
+	}
+	if !held || now != nil && now.Hash == v.Hash {
+		return now, err
+	}
+	return b.Version(ctx, v)
+}
+
+// VersionAt returns the last of a bot's versions to be saved by a time. Unless
+// its LastSeen is later, another that was never seen may have replaced it by then.
+func VersionAt(versions []archive.Version, at time.Time) (archive.Version, bool) {
+	for _, v := range slices.Backward(versions) {
+		if !v.Since.After(at) {
+			return v, true
+		}
+	}
+	return archive.Version{}, false
+}
+
+// Version reads a bot from the archive.
+func (b *Bots) Version(ctx context.Context, v archive.Version) (_ *bot.File, err error) {
+	if b.parsed[v.Hash] == nil {
+		if b.parsed[v.Hash], err = b.estate.Archive.Bot(ctx, v.Hash); err != nil {
+			return nil, err
+		}
+	}
+	return &bot.File{ID: v.FileID, Name: v.Name, Path: v.Path, Modified: v.Since, Hash: v.Hash, Archived: true, Bot: b.parsed[v.Hash]}, nil
+}
+
+func (b *Bots) file(ctx context.Context, id, name string) (*bot.File, error) {
+	result, done := b.fetched[id]
+	if !done {
+		result.file, result.err = b.fetch(ctx, id, name)
+		b.fetched[id] = result
+	}
+	return result.file, result.err
+}
+
+func (b *Bots) fetch(ctx context.Context, id, name string) (*bot.File, error) {
+	if b.down != nil {
+		return nil, b.down
+	}
+	content, err := b.estate.Room.Content(ctx, id)
+	if err != nil {
+		b.note(err)
+		return nil, fmt.Errorf("read bot %.40s: %w", id, err)
+	}
+	f := &bot.File{ID: id, Hash: archive.Hash(content)}
+	if f.Bot, err = bot.Parse(content); err != nil {
+		return nil, fmt.Errorf("read bot %.40s: %w", id, err)
+	}
+	b.parsed[f.Hash] = f.Bot
+	entry := b.describe(ctx, id, name)
+	f.Name, f.Path, f.Modified = cmp.Or(entry.Name, name), entry.Path, entry.Modified.Time
+
+	v, isNew, err := b.estate.Archive.AddVersion(ctx, f, content, time.Now())
+	if err != nil {
+		b.unsaved = err
+		b.estate.Log.Warn("a bot's version was not recorded", "error", err)
+		return f, nil
+	}
+	if isNew {
+		b.added++
+	}
+	if v.Number > 1 && v.Since.Sub(f.Modified) > time.Second { // we saw a change that the repository does not date
+		f.Modified = v.Since
+	}
+	f.Name, f.Path = v.Name, v.Path
+	return f, nil
+}
+
+func (b *Bots) note(err error) {
+	if errors.Is(err, controlroom.ErrUnavailable) {
+		b.down = err
+	}
+}
+
+// describe finds a file's entry. No endpoint gives it by id, so it tries each
+// way that may, until it has the time of the last change.
+func (b *Bots) describe(ctx context.Context, id, name string) controlroom.File {
+	room := b.estate.Room
+	for _, try := range []func(){
+		func() { b.lookUp(ctx, "name", name, room.FilesNamed) },
+		func() { b.lookUp(ctx, "id", id, room.FilesWithID) },
+		func() { b.lookUp(ctx, "dependencies", id, room.Dependencies) },
+		func() { b.lookUp(ctx, "name", b.entries[id].Name, room.FilesNamed) },
+	} {
+		if b.entries[id].Modified.IsZero() {
+			try()
+		}
+	}
+	return b.entries[id]
+}
+
+// lookUp adds to the entries, once for each question. A failure only leaves
+// them as they were, since an account may read bots that it cannot list.
+func (b *Bots) lookUp(ctx context.Context, kind, key string, list func(context.Context, string) ([]controlroom.File, error)) {
+	if key == "" || b.down != nil || b.asked[kind+" "+key] {
+		return
+	}
+	b.asked[kind+" "+key] = true
+	files, err := list(ctx, key)
+	b.note(err)
+	for _, f := range files {
+		if !f.IsFolder() && b.entries[string(f.ID)].Modified.IsZero() {
+			b.entries[string(f.ID)] = f
+		}
+	}
+}
+
+// known returns the entries that match, by id.
+func (b *Bots) known(match func(controlroom.File) bool) (files []controlroom.File) {
+	for _, f := range b.entries {
+		if match(f) {
+			files = append(files, f)
+		}
+	}
+	slices.SortFunc(files, func(x, y controlroom.File) int { return cmp.Compare(x.ID, y.ID) })
+	return files
+}
+
+// idAt finds the bot that a caller means by a repository path.
+func (b *Bots) idAt(ctx context.Context, path, callerID string) (string, error) {
+	key, name := bot.PathKey(path), bot.BaseName(path)
+	atPath := func(f controlroom.File) bool { return strings.EqualFold(f.Name, name) && bot.PathKey(f.Path) == key }
+	b.lookUp(ctx, "name", name, b.estate.Room.FilesNamed)
+	files := b.known(atPath)
+	if files == nil {
+		b.lookUp(ctx, "dependencies", callerID, b.estate.Room.Dependencies)
+		files = b.known(atPath)
+	}
+	if files != nil {
+		// A checked-out bot has a private copy at the same path.
+		workspace := cmp.Or(b.entries[callerID].Workspace, "PUBLIC")
+		same := slices.IndexFunc(files, func(f controlroom.File) bool { return f.Workspace == workspace })
+		return string(files[max(0, same)].ID), nil
+	}
+	if id, _ := b.estate.Archive.FileAt(ctx, path); id != "" {
+		return id, nil
+	}
+	return "", cmp.Or(b.down, errors.New("not found in the repository: it was moved or deleted, or this account may not see its folder"))
+}
+
+// Snapshot returns the bots of a run from its snapshot. Without a complete one
+// it reads them with [Bots.Ran] and, if the run has finished, stores both.
+// The warning says when they could not be stored.
+func (b *Bots) Snapshot(ctx context.Context, run controlroom.Execution) (set *bot.Set, warning string, err error) {
+	stored, _ := b.estate.Archive.Snapshot(ctx, string(run.ID)) // saving reports an unusable archive
+	if stored != nil && stored.Complete {
+		return stored.Bots, "", nil
+	}
+	set, err = b.Ran(ctx, run)
+	if stored != nil && readable(stored.Bots) > 0 && (err != nil || readable(set) <= readable(stored.Bots)) {
+		return stored.Bots, "", nil
+	}
+	// The run is worth keeping even without its bots.
+	snapshot := archive.Snapshot{Bots: cmp.Or(set, &bot.Set{})}
+	snapshot.Complete = err == nil && b.down == nil && readable(set) == len(set.Files)
+	saveErr := b.unsaved
+	if saveErr == nil {
+		saveErr = b.estate.Archive.SaveSnapshot(ctx, run, snapshot)
+	}
+	if saveErr != nil {
+		warning = fmt.Sprintf("no snapshot was stored: %v", saveErr)
+	}
+	return set, warning, err
+}
+
+func readable(set *bot.Set) (n int) {
+	for _, f := range set.Files {
+		if f.Bot != nil {
+			n++
+		}
+	}
+	return n
+}
