@@ -57,6 +57,9 @@ func shapeOf(t reflect.Type, tag reflect.StructTag) *shape {
 	case reflect.Slice:
 		s.types, s.items = []string{"array"}, shapeOf(t.Elem(), "")
 		s.items.enum, s.enum = s.enum, nil
+		if s.items.opaque {
+			s.items.types = listTag(tag, "type")
+		}
 	case reflect.Map:
 		s.types, s.opaque = []string{"object"}, true
 	case reflect.Struct:

@@ -11,7 +11,8 @@
 //	min:"0" max:"200"      the range of a number, or the length of a string or
 //	                       array; enforced, but not listed, to save bytes
 //	type:"array,string"    the JSON types of a [json.RawMessage], which the
-//	                       handler decodes itself; use it for recursive types
+//	                       handler decodes itself; use it for recursive types.
+//	                       On a slice of such values, the types of its items
 //
 // A result is a string, a [Reply], or any other value, which is sent as JSON.
 package tool

@@ -1,0 +1,203 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/rpa-mcp.git/a360/internal/controlroom"
+	"example.com/rpa-mcp.git/a360/internal/estate"
+	"example.com/rpa-mcp.git/a360/internal/redact"
+	"example.com/rpa-mcp.git/shared/columnar"
+	"example.com/rpa-mcp.git/shared/tool"
+)
+
+// maxName bounds a name from the Control Room in a result.
+const maxName = 120
+
+func (s *Server) executionTools() []tool.Tool {
+	return []tool.Tool{
+		tool.Read("list_executions", "Bot runs, newest first.", s.listExecutions),
+		tool.Read("get_execution", "Status and error of a run.", s.getExecution),
+	}
+}
+
+type listExecutionsArgs struct {
+	Status string `json:"status,omitempty" jsonschema:"failed, running, completed"`
+	Bot    string `json:"bot,omitempty" jsonschema:"Name or file_id"`
+	windowArgs
+	pageArgs
+}
+
+type executionList struct {
+	listed
+	Executions columnar.Rows[executionRow] `json:"executions,omitempty"`
+}
+
+type executionRow struct {
+	ID      controlroom.ID     `json:"execution_id"`
+	Status  controlroom.Status `json:"status"`
+	Bot     string             `json:"bot,omitempty"`
+	FileID  controlroom.ID     `json:"file_id,omitempty"`
+	Type    string             `json:"type,omitempty"`
+	Started string             `json:"started,omitempty"`
+	Seconds int                `json:"seconds,omitempty"`
+	Device  string             `json:"device,omitempty"`
+	Message string             `json:"message,omitempty"`
+}
+
+func (s *Server) listExecutions(ctx context.Context, in listExecutionsArgs) (_ executionList, err error) {
+	q := controlroom.Query{Bot: strings.TrimSpace(in.Bot), Page: in.page(20)}
+	if q.Statuses, err = parseStatuses(in.Status); err != nil {
+		return executionList{}, err
+	}
+	if q.Window, err = in.window(time.Now()); err != nil {
+		return executionList{}, err
+	}
+	var rows []executionRow
+	seen, err := s.Estate.Executions(ctx, q, func(run controlroom.Execution, _ int) bool {
+		rows = append(rows, rowOf(run, 200))
+		return true
+	})
+	if err != nil {
+		return executionList{}, fmt.Errorf("list executions: %w", err)
+	}
+	return tool.Fit(len(rows), tool.MaxText, func(n int) executionList {
+		list := executionList{describePage("run", q.Page, n, len(rows), seen.Total), rows[:n]}
+		list.coverage = describeCoverage(seen)
+		return list
+	}), nil
+}
+
+func rowOf(run controlroom.Execution, maxMessage int) executionRow {
+	row := executionRow{
+		ID: run.ID, Status: run.Status, Bot: redact.Clip(run.FileName, maxName), FileID: run.FileID,
+		Started: controlroom.Time{Time: run.Began()}.String(), Seconds: int(run.Ended().Sub(run.Began()).Seconds()),
+		Device: redact.Clip(run.DeviceName, maxName), Message: redact.Clip(run.Text(), maxMessage),
+	}
+	if !run.IsBot() {
+		row.Type = run.ActivityType
+	}
+	return row
+}
+
+// parseStatuses reads the Control Room's statuses and plain words for them,
+// separated by commas.
+func parseStatuses(text string) (statuses []controlroom.Status, err error) {
+	type list = []controlroom.Status
+	known := slices.Concat(controlroom.ActiveStatuses(), controlroom.FailedStatuses(), list{controlroom.Completed, controlroom.Aborted, controlroom.Unknown})
+	words := map[string]list{
+		"FAILED":    controlroom.FailedStatuses(),
+		"ACTIVE":    controlroom.ActiveStatuses(),
+		"RUNNING":   {controlroom.Running, controlroom.Update},
+		"WAITING":   {controlroom.Queued, controlroom.Pending, controlroom.Deployed},
+		"PAUSED":    {controlroom.Paused},
+		"STOPPED":   {controlroom.Aborted},
+		"ABORTED":   {controlroom.Aborted},
+		"TIMED_OUT": {controlroom.TimedOut},
+	}
+	for word := range strings.SplitSeq(strings.ToUpper(text), ",") {
+		switch word = strings.Join(strings.Fields(word), "_"); {
+		case words[word] != nil:
+			statuses = append(statuses, words[word]...)
+		case slices.Contains(known, controlroom.Status(word)):
+			statuses = append(statuses, controlroom.Status(word))
+		case word != "" && word != "ALL":
+			return nil, fmt.Errorf("argument status: want failed, running, waiting, active, paused, stopped, or any of %s", known)
+		}
+	}
+	slices.Sort(statuses)
+	return slices.Compact(statuses), nil
+}
+
+type executionArgs struct {
+	ID string `json:"execution_id" max:"200"`
+}
+
+// execution returns the run that the arguments name.
+func (s *Server) execution(ctx context.Context, in executionArgs) (estate.Run, error) {
+	id, err := requireID("execution_id", in.ID, "list_executions")
+	if err != nil {
+		return estate.Run{}, err
+	}
+	return s.Estate.Execution(ctx, id)
+}
+
+// requireID trims an id, as it is often pasted.
+func requireID(argument, id, from string) (string, error) {
+	if id = strings.TrimSpace(id); id == "" {
+		return "", tool.Hint(errors.New("argument "+argument+": empty"), "take one from "+from)
+	}
+	return id, nil
+}
+
+type executionDetail struct {
+	Verdict string `json:"verdict"`
+	executionRow
+	ErrorCode       controlroom.ID    `json:"error_code,omitempty"`
+	CurrentBot      string            `json:"current_bot,omitempty"`
+	CurrentLine     controlroom.Count `json:"current_line,omitempty"`
+	TotalLines      controlroom.Count `json:"total_lines,omitempty"`
+	Command         string            `json:"command,omitempty"`
+	Ended           string            `json:"ended,omitempty"`
+	User            string            `json:"user,omitempty"`
+	UserID          controlroom.ID    `json:"user_id,omitempty"`
+	StartedBy       string            `json:"started_by,omitempty"`
+	Queue           string            `json:"queue,omitempty"`
+	QueueID         controlroom.ID    `json:"queue_id,omitempty"`
+	ParentID        controlroom.ID    `json:"parent_execution_id,omitempty"`
+	Source          string            `json:"source,omitempty"`
+	OriginalExpired bool              `json:"original_expired,omitempty"`
+}
+
+func (s *Server) getExecution(ctx context.Context, in executionArgs) (executionDetail, error) {
+	run, err := s.execution(ctx, in)
+	if err != nil {
+		return executionDetail{}, err
+	}
+	detail := executionDetail{
+		executionRow: rowOf(run.Execution, 2000), ErrorCode: run.Error.Code,
+		CurrentLine: run.CurrentLine, TotalLines: run.TotalLines, Command: redact.Clip(run.Command, maxName),
+		Ended: run.End.String(), User: redact.Clip(run.UserName, maxName), UserID: run.UserID, StartedBy: run.InitiationType,
+		Queue: redact.Clip(run.QueueName, maxName), ParentID: run.ParentID, OriginalExpired: run.Expired,
+	}
+	detail.Verdict = cmp.Or(detail.Bot, "The run") + " " + outcome(run.Status) + "."
+	if run.CurrentBotName != run.FileName {
+		detail.CurrentBot = redact.Clip(run.CurrentBotName, maxName)
+	}
+	if run.QueueID != "0" {
+		detail.QueueID = run.QueueID
+	}
+	if run.Stored {
+		detail.Source = "local archive"
+	}
+	return detail, nil
+}
+
+func outcome(status controlroom.Status) string {
+	switch status {
+	case controlroom.Completed:
+		return "completed"
+	case controlroom.RunFailed:
+		return "failed"
+	case controlroom.TimedOut:
+		return "timed out"
+	case controlroom.DeployFailed:
+		return "failed before it started"
+	case controlroom.Aborted:
+		return "was stopped"
+	case controlroom.Paused:
+		return "is paused"
+	case controlroom.Running, controlroom.Update:
+		return "is running"
+	case controlroom.Queued, controlroom.Pending, controlroom.Deployed:
+		return "is waiting to start"
+	case controlroom.Unknown:
+		return "has an unknown outcome: the connection to its device was lost"
+	}
+	return "has status " + string(status)
+}

@@ -1,0 +1,54 @@
+// Package tools declares the MCP tools, and which of them each package offers.
+package tools
+
+import (
+	"slices"
+	"sync"
+
+	"example.com/rpa-mcp.git/a360/internal/estate"
+	"example.com/rpa-mcp.git/shared/gate"
+	"example.com/rpa-mcp.git/shared/tool"
+)
+
+// Server holds what the tools work on.
+type Server struct {
+	Estate *estate.Estate
+	Writes gate.Writes
+
+	deploying sync.Mutex
+}
+
+// Close ends the sessions that the tools opened.
+func (s *Server) Close() error { return s.Estate.Close() }
+
+// Package returns the tools of a package. Their declarations are sent to the
+// model on every turn, so each package has a budget in bytes, which tests hold.
+func (s *Server) Package(name string) []tool.Tool {
+	all := slices.Concat(
+		s.executionTools(),
+		s.queueTools(),
+		s.writeTools(),
+	)
+	if name == "full" {
+		return all
+	}
+	offered := packages()[name]
+	return slices.DeleteFunc(all, func(t tool.Tool) bool { return !slices.Contains(offered, t.Name) })
+}
+
+func packages() map[string][]string {
+	with := func(base []string, more ...string) []string { return slices.Concat(base, more) }
+	core := []string{"list_executions", "get_execution", "get_bot_actions"}
+	logRead := with(core, "list_audit_events", "correlate_failure")
+	diagnose := with(logRead, "diagnose_execution")
+	browserRead := with(diagnose, "inspect_console", "inspect_network", "screenshot_debug", "get_computed_style")
+	return map[string][]string{
+		"core":         core,
+		"bot_read":     with(core, "review_bot", "diff_bot"),
+		"log_read":     logRead,
+		"diagnose":     diagnose,
+		"ops":          with(diagnose, "review_bot", "diff_bot", "triage_failures", "list_queues", "list_work_items"),
+		"browser_read": browserRead,
+		"browser":      with(browserRead, "open_debug_window", "close_debug_window"),
+	}
+}
