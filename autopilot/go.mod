@@ -8,7 +8,7 @@ require (
 	example.com/rpa-mcp.git/shared v0.0.0-00010101000000-000000000000
 	github.com/gofrs/flock v0.13.2
 	github.com/google/go-cmp v0.7.0
-	golang.org/x/text v0.45.0
+	golang.org/x/text v0.45.0 // indirect
 	modernc.org/sqlite v1.64.0
 )
 
@@ -29,10 +29,7 @@ require (
 
 require github.com/99designs/keyring v1.2.2
 
-require (
-	github.com/tdewolff/parse/v2 v2.25.0
-	golang.org/x/net v0.65.0
-)
+require golang.org/x/net v0.65.0
 
 require github.com/99designs/go-keychain v0.0.0-20191008050251-8e49817e8af4 // indirect
 
