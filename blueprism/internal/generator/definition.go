@@ -62,6 +62,7 @@ func (b *build) newDefinition(name, description, path string, planned ...[]plan.
 			d.itemNames.reserve(item.Name)
 		}
 	}
+	b.origins[d.model.ID] = path
 	b.definitions = append(b.definitions, d.model)
 	d.first = d.newPage(&model.Page{}, &model.Stage{Type: model.ProcessInfo, Name: "Process Information"}, path)
 	return d

@@ -1,8 +1,9 @@
-// Package generator turns a checked plan into Blue Prism objects and a process.
+// Package generator turns a typed plan into Blue Prism objects and a process.
 // The same plan and options always give the same bytes.
 package generator
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -25,6 +26,17 @@ type Options struct {
 	ProfileDir string
 }
 
+// CheckProfileDir refuses a folder that would not stay one argument of the browser's command line.
+func CheckProfileDir(dir string) error {
+	if strings.ContainsFunc(dir, func(r rune) bool { return r < ' ' || r == '"' }) {
+		return errors.New("BP_ROBOT_PROFILE_DIR holds a quote or a control character; give the bare path")
+	}
+	return nil
+}
+
+// Func generates an artifact from a plan's JSON. A wrong plan's error is [plan.Faults].
+type Func func(source []byte, options Options) (*artifact.Artifact, error)
+
 // build gathers the definitions of one artifact.
 type build struct {
 	Options
@@ -32,7 +44,7 @@ type build struct {
 	definitions []*model.Definition
 	urls        map[string]bool
 	credentials map[string]bool
-	// origins maps a stage's id to the place in the plan that it came from.
+	// origins maps the id of a stage or definition to the place in the plan that it came from.
 	origins map[string]string
 }
 
@@ -82,6 +94,9 @@ func (b *build) finish() (*artifact.Artifact, error) {
 		release.Queues = []model.Queue{{ID: id("queue", a.Queue.Name), Name: a.Queue.Name, KeyField: artifact.KeyField, MaxAttempts: 1}}
 	}
 	a.Release = artifact.File{Name: "Release " + fileName(name) + ".bprelease", Content: model.EncodeRelease(release)}
+	if err := b.check(); err != nil {
+		return nil, err
+	}
 	return a, nil
 }
 

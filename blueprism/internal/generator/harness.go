@@ -9,7 +9,11 @@ import (
 )
 
 // Automation generates the objects and the harness that exercises them.
-func Automation(automation *plan.Automation, options Options) (*artifact.Artifact, error) {
+func Automation(source []byte, options Options) (*artifact.Artifact, error) {
+	automation, err := plan.ReadAutomation(source, options.Catalog)
+	if err != nil {
+		return nil, err
+	}
 	b, h := newBuild(artifact.Harness, options, automation.Objects), &automation.Harness
 	d := b.newDefinition(h.Name, cmp.Or(h.Description, summary(h.Steps)), h.Path, []plan.Page{h.Page}, h.Pages)
 	for i := range h.Pages {

@@ -24,7 +24,11 @@ func (d *definition) queueName() string {
 }
 
 // Seed generates a process that adds items to a queue in one batch.
-func Seed(seed *plan.Seed, options Options) (*artifact.Artifact, error) {
+func Seed(source []byte, options Options) (*artifact.Artifact, error) {
+	seed, err := plan.ReadSeed(source)
+	if err != nil {
+		return nil, err
+	}
 	b := newBuild(artifact.QueueSeed, options, nil)
 	b.artifact.Queue = queueOf(seed.QueueName, seed.Fields)
 	items := plan.Item{Name: "Items", Type: expr.Collection, Description: "The items to add.", Fields: seed.Fields}
@@ -85,7 +89,11 @@ type consumer struct {
 }
 
 // QueueWork generates the objects and the process that works a queue with them.
-func QueueWork(work *plan.QueueWork, options Options) (*artifact.Artifact, error) {
+func QueueWork(source []byte, options Options) (*artifact.Artifact, error) {
+	work, err := plan.ReadQueueWork(source, options.Catalog)
+	if err != nil {
+		return nil, err
+	}
 	b, planned := newBuild(artifact.QueueConsumer, options, work.Objects), &work.Consumer
 	b.artifact.Queue = queueOf(planned.QueueName, planned.Fields)
 	description := cmp.Or(planned.Description, "Works the queue "+planned.QueueName+" one item at a time, and never retries one.")

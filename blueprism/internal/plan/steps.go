@@ -2,10 +2,12 @@ package plan
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 
 	"example.com/rpa-mcp.git/blueprism/internal/catalog"
 	"example.com/rpa-mcp.git/blueprism/internal/expr"
+	"example.com/rpa-mcp.git/blueprism/internal/secret"
 )
 
 func (s *scope) checkBody() {
@@ -230,6 +232,9 @@ func (s *scope) interaction(step *Step) {
 			}
 		}
 		s.required(step.Value, holds, path+".value")
+		if step.Value != nil && step.Value.Source != `""` && holds == expr.Text && takesPassword(step.Target) {
+			s.checkNoSecret(step.Value.Source, expr.Password, path+".value")
+		}
 	case Select:
 		s.required(step.Value, expr.Text, path+".value")
 	case Read:
@@ -243,6 +248,18 @@ func (s *scope) interaction(step *Step) {
 		}
 		s.store(step.Into, Item{Type: expr.Collection}, path+".into")
 	}
+}
+
+var passwordInput = regexp.MustCompile(`(?i)@type\s*=\s*['"]password['"]`)
+
+// takesPassword judges by an element's name, its XPath and the labels that pick it out.
+func takesPassword(t Target) bool {
+	for _, value := range t.With {
+		if value.Literal != nil && secret.Named("", value.Literal.Text) {
+			return true
+		}
+	}
+	return secret.Named("", t.Element) || t.Resolved != nil && passwordInput.MatchString(t.Resolved.XPath)
 }
 
 func (s *scope) checkOffered(step *Step, elementType catalog.ElementType) {

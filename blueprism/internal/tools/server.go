@@ -20,6 +20,8 @@ type Server struct {
 	StateDir string
 	// ChromePath is the value of CHROME_PATH.
 	ChromePath string
+	// RobotProfileDir is the value of BP_ROBOT_PROFILE_DIR.
+	RobotProfileDir string
 	// AllowWrites is the value of BP_ALLOW_WRITES.
 	AllowWrites bool
 	Catalog     *catalog.Catalog
@@ -41,6 +43,7 @@ func (s *Server) Tools() []tool.Tool {
 		s.scanTools(),
 
 		// Generating.
+		s.generatorTools(),
 
 		// Rehearsing.
 		s.rehearseTools(),

@@ -1,0 +1,61 @@
+package generator
+
+import (
+	"cmp"
+	"fmt"
+
+	"example.com/rpa-mcp.git/blueprism/internal/artifact"
+	"example.com/rpa-mcp.git/blueprism/internal/catalog"
+	"example.com/rpa-mcp.git/blueprism/internal/model"
+	"example.com/rpa-mcp.git/blueprism/internal/plan"
+	"example.com/rpa-mcp.git/blueprism/internal/review"
+)
+
+// Validate reads an artifact's process and objects back from their XML, and
+// reviews them together with every rule on.
+func Validate(a *artifact.Artifact, known *catalog.Catalog) (review.Report, error) {
+	_, report, err := reviewed(a, known)
+	return report, err
+}
+
+func reviewed(a *artifact.Artifact, known *catalog.Catalog) (*model.Exports, review.Report, error) {
+	var documents []*model.Document
+	for _, def := range a.Definitions() {
+		document, err := model.Parse(def.File.Content)
+		if err != nil {
+			return nil, review.Report{}, fmt.Errorf("read %s: %w", def.File.Name, err)
+		}
+		document.Path = def.File.Name
+		documents = append(documents, document)
+	}
+	exports := model.NewExports(documents...)
+	report, err := review.Run(exports, review.Options{Catalog: known})
+	return exports, report, err
+}
+
+// check refuses a plan whose XML the review objects to, such as one that spells
+// out a secret, and says where in the plan each finding comes from.
+func (b *build) check() error {
+	exports, report, err := reviewed(b.artifact, b.Catalog)
+	if err != nil || len(report.Findings) == 0 {
+		return err
+	}
+	type place struct {
+		definition string
+		line       int
+	}
+	origins := map[place]string{}
+	for _, def := range exports.Definitions {
+		for _, stage := range def.Stages {
+			origins[place{def.Name, stage.Node.Line}] = b.origins[stage.ID]
+		}
+	}
+	var faults plan.Faults
+	for _, f := range report.Findings {
+		faults = append(faults, plan.Fault{
+			Path:    cmp.Or(origins[place{f.Definition, f.Line}], b.origins[id(f.Definition)]),
+			Problem: fmt.Sprintf("%s (%s at %s). %s", f.Message, f.Rule, f.Place(), f.Fix),
+		})
+	}
+	return faults
+}

@@ -1,0 +1,170 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.com/rpa-mcp.git/blueprism/examples"
+	"example.com/rpa-mcp.git/blueprism/internal/catalog"
+	"example.com/rpa-mcp.git/blueprism/internal/plan"
+	"example.com/rpa-mcp.git/shared/columnar"
+)
+
+type capabilitiesArgs struct {
+	Topic string `json:"topic,omitempty" enum:"plan,seed,consumer"`
+}
+
+type capabilities struct {
+	Workflow     string   `json:"workflow"`
+	BrowserSteps []string `json:"browserSteps"`
+	LogicSteps   []string `json:"logicSteps"`
+	Rules        []string `json:"rules"`
+	Limits       string   `json:"limits"`
+	Catalog      string   `json:"catalog"`
+	Next         string   `json:"next"`
+}
+
+type planGuide struct {
+	Tool    string          `json:"tool"`
+	Schema  *plan.Schema    `json:"schema"`
+	Example json.RawMessage `json:"example"`
+}
+
+func (s *Server) capabilities(_ context.Context, in capabilitiesArgs) (any, error) {
+	switch in.Topic {
+	case "plan":
+		return guide("bp_prepare", plan.SchemaOf[plan.Automation](), "request.json")
+	case "seed":
+		return guide("bp_prepare_queue_seed", plan.SchemaOf[plan.Seed](), "queue/seed.json")
+	case "consumer":
+		return guide("bp_prepare_queue_consumer", plan.SchemaOf[plan.QueueWork](), "queue/consumer.json")
+	}
+	overview := capabilities{
+		Workflow: "scan_open and scan_verify, bp_prepare, bp_validate, bp_rehearse, bp_deploy, bp_start, bp_inspect. " +
+			"For a queue: bp_create_queue, then run a seed, then a consumer.",
+		Rules: []string{
+			`A step is {"do": verb, ...}. Browser steps go in objects; logic steps go anywhere.`,
+			"Write one lifecycle object (url; actions that launch and close) and one object per screen (windowTitle).",
+			"Attaching, a bounded wait before each element step, and closing on both paths are generated. After a click, wait for what it leads to.",
+			`A value is a literal, never evaluated, or {"expr": "[Item]"}. The keys if and expression hold expressions directly.`,
+			`Expressions: [Item], [Collection.Field], "text" with "" for a quote, & + - * / = <> < >, AND, OR. No Not: write = False.`,
+			"For similar fields use one element with a $Variable, such as //label[normalize-space(.)=$Label]/following-sibling::input.",
+			"Names are ASCII. Start those of objects, processes and queues with 'BPDEV ', and give a changed version a new name.",
+			"Passwords come only from a credential step. There is no XML, Code stage, fixed sleep or retry.",
+			"Each artifact publishes one process; a trial licence allows 15, so rehearse first.",
+		},
+		Limits:  fmt.Sprintf("1 MiB a plan, 50 objects, steps nested %d deep, 120 s a wait, 1000 items a seed or a run.", plan.MaxNesting),
+		Catalog: s.Catalog.Source,
+		Next:    "Call again with topic=plan, seed or consumer for the schema and an example.",
+	}
+	for _, form := range plan.Forms() {
+		if form.ObjectOnly {
+			overview.BrowserSteps = append(overview.BrowserSteps, form.Summary())
+		} else {
+			overview.LogicSteps = append(overview.LogicSteps, form.Summary())
+		}
+	}
+	return overview, nil
+}
+
+func guide(tool string, schema *plan.Schema, example string) (planGuide, error) {
+	content, err := examples.FS.ReadFile(example)
+	return planGuide{tool, schema, content}, err
+}
+
+type catalogArgs struct {
+	ElementType     string `json:"elementType,omitempty" jsonschema:"Application is the root"`
+	ApplicationKind string `json:"applicationKind,omitempty" enum:"BrowserLaunch,BrowserAttach"`
+}
+
+type catalogOverview struct {
+	Source       string                    `json:"source"`
+	Complete     bool                      `json:"complete"`
+	Evidence     string                    `json:"evidence"`
+	Application  catalogEntry              `json:"application"`
+	ElementTypes columnar.Rows[catalogRow] `json:"elementTypes"`
+	Attributes   columnar.Rows[catalogRow] `json:"attributes"`
+	Actions      columnar.Rows[catalogRow] `json:"internalActions"`
+}
+
+type catalogEntry struct {
+	ID         string                    `json:"id"`
+	DataType   string                    `json:"dataType,omitempty"`
+	Parameters []string                  `json:"parameters,omitempty"`
+	Operations columnar.Rows[catalogRow] `json:"operations"`
+}
+
+// catalogRow is a type, attribute, operation or action. Each leaves out the columns that it lacks.
+type catalogRow struct {
+	Object      string           `json:"object,omitempty"`
+	ID          string           `json:"id"`
+	Stage       catalog.Kind     `json:"stage,omitempty"`
+	Arguments   string           `json:"arguments,omitempty"`
+	Gives       string           `json:"gives,omitempty"`
+	DataType    string           `json:"dataType,omitempty"`
+	Evidence    catalog.Evidence `json:"evidence"`
+	RanNatively bool             `json:"ranNatively,omitempty"`
+	Note        string           `json:"note,omitempty"`
+}
+
+func (s *Server) describeCatalog(_ context.Context, in catalogArgs) (any, error) {
+	app, _ := s.Catalog.Application(cmp.Or(in.ApplicationKind, catalog.BrowserLaunch))
+	root := catalogEntry{ID: app.ID, Parameters: app.Parameters, Operations: operationRows(app.Root)}
+	if strings.EqualFold(in.ElementType, catalog.Root) {
+		return root, nil
+	}
+	overview := catalogOverview{
+		Source: s.Catalog.Source, Complete: s.Catalog.Complete, Application: root,
+		Evidence: "installed: read from Blue Prism; seen: in real exports; vendor: documented; reported: run by others on 7.5.1; guess: inferred",
+	}
+	names := []string{catalog.Root}
+	for _, t := range s.Catalog.ElementTypes {
+		if strings.EqualFold(t.ID, in.ElementType) {
+			return catalogEntry{ID: t.ID, DataType: t.DataType, Operations: operationRows(t)}, nil
+		}
+		names = append(names, t.ID)
+		overview.ElementTypes = append(overview.ElementTypes, catalogRow{ID: t.ID, DataType: t.DataType, Evidence: t.Evidence})
+	}
+	if in.ElementType != "" {
+		slices.Sort(names)
+		return nil, fmt.Errorf("argument elementType: want one of %s", strings.Join(names, ", "))
+	}
+	for _, a := range s.Catalog.Attributes {
+		overview.Attributes = append(overview.Attributes, catalogRow{ID: a.Name, DataType: a.Type, Evidence: a.Evidence})
+	}
+	for _, object := range s.Catalog.Objects {
+		for _, a := range object.Actions {
+			overview.Actions = append(overview.Actions, catalogRow{
+				Object: object.Name, ID: a.Name, Arguments: parameterList(a.Inputs), Gives: parameterList(a.Outputs), Evidence: a.Evidence, Note: a.Note,
+			})
+		}
+	}
+	return overview, nil
+}
+
+func operationRows(t catalog.ElementType) (rows columnar.Rows[catalogRow]) {
+	for _, o := range t.Operations {
+		row := catalogRow{
+			ID: o.ID, Stage: o.Kind, Arguments: parameterList(o.Arguments), Gives: cmp.Or(o.Returns, parameterList(o.Outputs)),
+			Evidence: o.Evidence, RanNatively: o.RanNatively,
+		}
+		if o.ArgumentsUnknown {
+			row.Arguments = "unknown"
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// parameterList writes "Name, Other:number", leaving out the type text.
+func parameterList(parameters []catalog.Parameter) string {
+	list := make([]string, len(parameters))
+	for i, p := range parameters {
+		list[i] = strings.TrimSuffix(p.Name+":"+p.Type, ":text")
+	}
+	return strings.Join(list, ", ")
+}

@@ -1,0 +1,136 @@
+package tools
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"example.com/rpa-mcp.git/blueprism/internal/generator"
+	"example.com/rpa-mcp.git/blueprism/internal/plan"
+	"example.com/rpa-mcp.git/blueprism/internal/review"
+	"example.com/rpa-mcp.git/shared/columnar"
+	"example.com/rpa-mcp.git/shared/tool"
+)
+
+// The arguments stay raw, so that the plan's own reader can report all faults together.
+type (
+	prepareArgs struct {
+		Objects json.RawMessage `json:"objects" type:"array"`
+		Harness json.RawMessage `json:"harness" type:"object"`
+	}
+	prepareSeedArgs struct {
+		Name      json.RawMessage `json:"name" type:"string" jsonschema:"Of the process"`
+		QueueName json.RawMessage `json:"queueName" type:"string"`
+		Items     json.RawMessage `json:"items" type:"array" jsonschema:"Objects with a unique CaseKey and any other fields"`
+		Fields    json.RawMessage `json:"fields,omitempty" type:"array" jsonschema:"{name,type}, for dates and times"`
+	}
+	prepareConsumerArgs struct {
+		Objects         json.RawMessage `json:"objects" type:"array"`
+		Consumer        json.RawMessage `json:"consumer" type:"object"`
+		ExpectedOutcome json.RawMessage `json:"expectedOutcome" type:"string" enum:"Completed,CompletedWithExceptions,NoAvailableItem,Stopped"`
+		ExpectedCounts  json.RawMessage `json:"expectedCounts,omitempty" type:"object" jsonschema:"completed, businessExceptions, systemExceptions"`
+	}
+)
+
+type validateArgs struct {
+	ArtifactID string `json:"artifactId"`
+}
+
+func (s *Server) generatorTools() []tool.Tool {
+	return []tool.Tool{
+		tool.Read("bp_capabilities", "Read before writing a plan: its steps, rules and limits. With topic, the full schema and an example.", s.capabilities),
+		tool.Read("bp_catalog", "Web element types, attributes and Work Queues actions, and how well each is known. With elementType, its operations.", s.describeCatalog),
+		tool.Add("bp_prepare", "Generate objects and a harness process from a typed plan (bp_capabilities topic=plan). Gives artifactId and files, or every fault. Deploys nothing.", s.prepare),
+		tool.Add("bp_prepare_queue_seed", "Generate a process that adds one batch of items to a work queue.", s.prepareSeed),
+		tool.Add("bp_prepare_queue_consumer", "Generate objects and a process that works a queue, never retrying an item (bp_capabilities topic=consumer).", s.prepareConsumer),
+		tool.Read("bp_validate", "Check that an artifact's files are unchanged, and review their XML offline.", s.validate),
+	}
+}
+
+type prepared struct {
+	ArtifactID  string   `json:"artifactId"`
+	Process     string   `json:"process"`
+	Files       []string `json:"files"`
+	Assertions  int      `json:"assertions"`
+	Credentials []string `json:"credentials,omitempty"`
+	Next        string   `json:"next"`
+}
+
+func (s *Server) prepare(_ context.Context, in prepareArgs) (prepared, error) {
+	return s.generate(in, "plan", generator.Automation)
+}
+
+func (s *Server) prepareSeed(_ context.Context, in prepareSeedArgs) (prepared, error) {
+	return s.generate(in, "seed", generator.Seed)
+}
+
+func (s *Server) prepareConsumer(_ context.Context, in prepareConsumerArgs) (prepared, error) {
+	return s.generate(in, "consumer", generator.QueueWork)
+}
+
+func (s *Server) generate(arguments any, topic string, generate generator.Func) (prepared, error) {
+	source, err := json.Marshal(arguments)
+	if err != nil {
+		return prepared{}, fmt.Errorf("read the plan: %w", err)
+	}
+	a, err := generate(source, generator.Options{Catalog: s.Catalog, ProfileDir: s.RobotProfileDir})
+	if faults, ok := errors.AsType[plan.Faults](err); ok {
+		return prepared{}, wrongPlan(faults, topic)
+	}
+	if err != nil {
+		return prepared{}, err
+	}
+	if err := s.Artifacts.Save(a); err != nil {
+		return prepared{}, err
+	}
+	result := prepared{
+		ArtifactID: a.ID, Process: a.Process.Name, Assertions: len(a.Assertions), Credentials: a.Credentials,
+		Next: "bp_validate and bp_rehearse, then bp_deploy or import the .bprelease by hand",
+	}
+	for _, file := range a.Files() {
+		result.Files = append(result.Files, file.Path)
+	}
+	return result, nil
+}
+
+func wrongPlan(faults plan.Faults, topic string) error {
+	return errors.New(tool.Fit(len(faults), tool.MaxText, func(shown int) string {
+		text := fmt.Sprintf("the plan is wrong, and nothing was prepared. Faults: %d. Fix them and call again; bp_capabilities with topic=%s gives the schema.\n%v",
+			len(faults), topic, faults[:shown])
+		if more := len(faults) - shown; more > 0 {
+			text += fmt.Sprintf("\nand %d more, which the next call shows once these are fixed", more)
+		}
+		return text
+	}))
+}
+
+type validation struct {
+	Verdict  string                        `json:"verdict"`
+	Errors   int                           `json:"errors"`
+	Warnings int                           `json:"warnings"`
+	Findings columnar.Rows[review.Finding] `json:"findings,omitempty"`
+	More     string                        `json:"more,omitempty"`
+	Checked  string                        `json:"checked"`
+}
+
+func (s *Server) validate(_ context.Context, in validateArgs) (validation, error) {
+	a, err := s.Artifacts.Load(in.ArtifactID)
+	if err != nil {
+		return validation{}, err
+	}
+	report, err := generator.Validate(a, s.Catalog)
+	if err != nil {
+		return validation{}, err
+	}
+	return tool.Fit(len(report.Findings), tool.MaxText, func(shown int) validation {
+		result := validation{
+			Verdict: report.Verdict(), Errors: report.Errors, Warnings: report.Warnings, Findings: report.Findings[:shown],
+			Checked: "checksums, XML, links, expressions, calls, steps, recovery and practice, offline. Studio's validator and the selectors were not tried.",
+		}
+		if more := len(report.Findings) - shown; more > 0 {
+			result.More = fmt.Sprintf("%d more; page through them with bp_review of %s", more, a.Release.Path)
+		}
+		return result
+	}), nil
+}
