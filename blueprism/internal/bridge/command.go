@@ -17,14 +17,15 @@ import (
 
 	"golang.org/x/text/encoding/htmlindex"
 
+	"example.com/rpa-mcp.git/blueprism/internal/model"
 	"example.com/rpa-mcp.git/blueprism/internal/sessionlog"
 )
 
 const (
 	// linger is how long AutomateC may stay once it has said all that matters.
 	linger = 2 * time.Second
-	// quotedBytes bounds how much of a reply an error repeats.
-	quotedBytes = 600
+	// quotedLength bounds how much of a reply an error repeats.
+	quotedLength = 600
 	loginError  = "You must supply valid login details"
 )
 
@@ -232,7 +233,7 @@ func quote(text string, secrets ...string) string {
 	if text == "" {
 		return "nothing"
 	}
-	return "«" + sessionlog.Clip(text, quotedBytes) + "»"
+	return "«" + model.Clip(text, quotedLength) + "»"
 }
 
 // marked adds a sentinel to an error without changing its text.

@@ -3,10 +3,8 @@
 package sessionlog
 
 import (
-	"fmt"
 	"strings"
 	"time"
-	"unicode/utf8"
 )
 
 // NoStage is the stage id of a row that the session itself wrote.
@@ -75,15 +73,4 @@ func (r Row) Exception() (Exception, bool) {
 		return Exception{Detail: strings.TrimSpace(rest)}, true
 	}
 	return Exception{Type: strings.TrimSpace(kind), Detail: strings.TrimSpace(detail)}, true
-}
-
-// Clip shortens a text to about limit bytes, and says how much it left out.
-func Clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	for limit > 0 && !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return fmt.Sprintf("%s… (%d more bytes)", text[:limit], len(text)-limit)
 }
