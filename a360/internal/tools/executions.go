@@ -76,7 +76,7 @@ func (s *Server) listExecutions(ctx context.Context, in listExecutionsArgs) (_ e
 func rowOf(run controlroom.Execution, maxMessage int) executionRow {
 	row := executionRow{
 		ID: run.ID, Status: run.Status, Bot: redact.Clip(run.FileName, maxName), FileID: run.FileID,
-		Started: controlroom.Time{Time: run.Began()}.String(), Seconds: int(run.Ended().Sub(run.Began()).Seconds()),
+		Started: stamp(run.Began()), Seconds: int(run.Ended().Sub(run.Began()).Seconds()),
 		Device: redact.Clip(run.DeviceName, maxName), Message: redact.Clip(run.Text(), maxMessage),
 	}
 	if !run.IsBot() {

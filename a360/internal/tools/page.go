@@ -22,6 +22,14 @@ func (in pageArgs) page(defaultLimit int) controlroom.Page {
 	return controlroom.Page{Offset: in.Offset, Limit: min(cmp.Or(in.Limit, defaultLimit), maxRows)}
 }
 
+// more says how to get the rows that a page leaves out.
+func more(left, offset int) string {
+	if left <= 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d more from offset=%d", left, offset)
+}
+
 // listed opens the result of a tool that lists.
 type listed struct {
 	Verdict string `json:"verdict"`

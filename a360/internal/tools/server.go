@@ -2,32 +2,42 @@
 package tools
 
 import (
+	"errors"
 	"slices"
 	"sync"
+	"time"
 
+	"example.com/rpa-mcp.git/a360/internal/debugwindow"
 	"example.com/rpa-mcp.git/a360/internal/estate"
 	"example.com/rpa-mcp.git/shared/gate"
 	"example.com/rpa-mcp.git/shared/tool"
 )
 
+// longJob is the deadline of a tool that may read hundreds of pages or bots.
+const longJob = 15 * time.Minute
+
 // Server holds what the tools work on.
 type Server struct {
 	Estate *estate.Estate
 	Writes gate.Writes
+	Window debugwindow.Window
 
 	deploying sync.Mutex
 }
 
 // Close ends the sessions that the tools opened.
-func (s *Server) Close() error { return s.Estate.Close() }
+func (s *Server) Close() error { return errors.Join(s.Estate.Close(), s.Window.Close()) }
 
 // Package returns the tools of a package. Their declarations are sent to the
 // model on every turn, so each package has a budget in bytes, which tests hold.
 func (s *Server) Package(name string) []tool.Tool {
 	all := slices.Concat(
 		s.executionTools(),
+		[]tool.Tool{s.botActionsTool(), s.diagnoseTool(), s.triageTool(), s.reviewTool(), s.diffTool()},
 		s.queueTools(),
 		s.writeTools(),
+		s.inspectTools(),
+		s.windowTools(),
 	)
 	if name == "full" {
 		return all

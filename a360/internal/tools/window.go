@@ -35,6 +35,8 @@ func (in windowArgs) window(now time.Time) (w controlroom.Window, err error) {
 	return w, nil
 }
 
+func stamp(at time.Time) string { return controlroom.Time{Time: at}.String() }
+
 func parseTime(text string, now time.Time) (at time.Time, isDate bool, err error) {
 	if text = strings.ToUpper(strings.TrimSpace(text)); text == "" {
 		return at, false, nil

@@ -1,0 +1,163 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/rpa-mcp.git/a360/internal/bot"
+	"example.com/rpa-mcp.git/a360/internal/controlroom"
+	"example.com/rpa-mcp.git/a360/internal/diagnose"
+	"example.com/rpa-mcp.git/a360/internal/redact"
+	"example.com/rpa-mcp.git/a360/internal/review"
+	"example.com/rpa-mcp.git/shared/columnar"
+	"example.com/rpa-mcp.git/shared/tool"
+)
+
+const (
+	groupsPerPage = 30
+	devicesShown  = 4
+	// earlierRuns is how many of a bot's runs before the window tell new from ongoing.
+	earlierRuns = 50
+)
+
+type triageArgs struct {
+	windowArgs
+	Bot    string `json:"bot,omitempty" max:"500"`
+	Offset int    `json:"offset,omitempty" min:"0"`
+}
+
+type triage struct {
+	Verdict  string `json:"verdict"`
+	Failures int    `json:"failures"`
+	Runs     int    `json:"runs"`
+	Stopped  int    `json:"stopped,omitempty"`
+	Lost     int    `json:"connection_lost,omitempty"`
+	coverage
+	Groups columnar.Rows[groupRow] `json:"groups,omitempty"`
+	More   string                  `json:"more,omitempty"`
+}
+
+type groupRow struct {
+	Bot  string `json:"bot"`
+	Line int    `json:"line,omitempty"`
+	// Via is the bot that was started, when the failure is in a sub-bot.
+	Via         string   `json:"via,omitempty"`
+	Count       int      `json:"count"`
+	Verdict     string   `json:"verdict"`
+	Pattern     string   `json:"pattern,omitempty"`
+	First       string   `json:"first,omitempty"`
+	Last        string   `json:"last,omitempty"`
+	LastGood    string   `json:"last_good,omitempty"`
+	Devices     []string `json:"devices,omitempty"`
+	ExecutionID string   `json:"execution_id"`
+}
+
+func (s *Server) triageTool() tool.Tool {
+	return tool.Read("triage_failures", "What broke and why (default: last 24h): failed runs grouped by bot, line and reason, marked new, intermittent or following a device.", s.triageFailures).WithTimeout(longJob)
+}
+
+func (s *Server) triageFailures(ctx context.Context, in triageArgs) (triage, error) {
+	window, err := in.window(time.Now())
+	if err != nil {
+		return triage{}, err
+	}
+	if window.Since.IsZero() {
+		window.Since = cmp.Or(window.Until, time.Now()).Add(-24 * time.Hour)
+	}
+	// Reading stops early enough to leave time for explaining what was read.
+	reading, cancel := context.WithTimeout(ctx, longJob*2/3)
+	defer cancel()
+	var tally diagnose.Tally
+	read := 0
+	seen, err := s.Estate.Executions(reading, controlroom.Query{Window: window, Bot: strings.TrimSpace(in.Bot)}, func(run controlroom.Execution, total int) bool {
+		tally.Add(run)
+		read++
+		tool.Progress(ctx, read, max(0, total), "reading runs")
+		return true
+	})
+	if err != nil {
+		return triage{}, err
+	}
+	bots := s.Estate.Bots()
+	groups, err := tally.Groups(func(run controlroom.Execution, done, total int) (*bot.Set, error) {
+		tool.Progress(ctx, read+done, read+total, "reading bots")
+		set, err := bots.Ran(ctx, run)
+		return orUnread(set, run, err), ctx.Err()
+	})
+	if err != nil {
+		return triage{}, err
+	}
+	result := triage{Failures: tally.Failures, Runs: tally.Runs, Stopped: tally.Stopped, Lost: tally.Lost, coverage: describeCoverage(seen)}
+	if tally.Ungrouped > 0 {
+		result.Partial = strings.TrimPrefix(fmt.Sprintf("%s; %d failures are in no group, past the limit of %d kinds: narrow the window", result.Partial, tally.Ungrouped, diagnose.MaxSignatures), "; ")
+	}
+	rest := groups[min(in.Offset, len(groups)):]
+	shown := rest[:min(len(rest), groupsPerPage)]
+	s.lookBack(ctx, shown, window.Since)
+	result.Verdict = result.verdict(groups)
+	return tool.Fit(len(shown), tool.MaxText, func(n int) triage {
+		page := result
+		for _, g := range shown[:n] {
+			page.Groups = append(page.Groups, rowOfGroup(g))
+		}
+		page.More = more(len(rest)-n, in.Offset+n)
+		return page
+	}), nil
+}
+
+// lookBack reads each bot's last runs before the window. Without them a group
+// only lacks a pattern or a last good run, so a failure is not reported.
+func (s *Server) lookBack(ctx context.Context, groups []*diagnose.Group, since time.Time) {
+	earlier := map[controlroom.ID][]controlroom.Execution{}
+	for _, g := range groups {
+		id := g.Latest.FileID
+		if _, read := earlier[id]; !read {
+			earlier[id] = s.Estate.RunsBefore(ctx, string(id), since, earlierRuns)
+		}
+		g.LookBack(earlier[id])
+	}
+}
+
+func (t triage) verdict(groups []*diagnose.Group) string {
+	text := fmt.Sprintf("%d of %s failed", t.Failures, review.Plural(t.Runs, "run"))
+	if t.Partial != "" {
+		text = "Only part was read: " + text
+	}
+	if len(groups) == 0 {
+		return text + "."
+	}
+	text += fmt.Sprintf(", in %s.", review.Plural(len(groups), "group"))
+	var devices []string
+	botsOn := map[string][]controlroom.ID{}
+	for _, g := range groups {
+		if device := g.Latest.DeviceName; g.FollowsDevice && !slices.Contains(botsOn[device], g.Latest.FileID) {
+			if botsOn[device] = append(botsOn[device], g.Latest.FileID); len(botsOn[device]) == 1 {
+				devices = append(devices, device)
+			}
+		}
+	}
+	for _, device := range devices[:min(len(devices), devicesShown)] {
+		text += fmt.Sprintf(" Failures follow device %s across %d bots.", device, len(botsOn[device]))
+	}
+	return text
+}
+
+func rowOfGroup(g *diagnose.Group) groupRow {
+	d := g.Diagnosis
+	row := groupRow{
+		Bot: d.Bot, Line: d.Line, Count: g.Count, Verdict: redact.Clip(strings.TrimPrefix(d.Verdict, d.Bot+" "), 160),
+		Pattern: strings.Join(g.Patterns(), ", "), First: stamp(g.First), Last: stamp(g.Last), LastGood: stamp(g.LastGood),
+		Devices: g.Devices(), ExecutionID: string(g.Latest.ID),
+	}
+	if d.FileID != string(g.Latest.FileID) {
+		row.Via = g.Latest.FileName
+	}
+	if left := len(row.Devices) - devicesShown; left > 1 {
+		row.Devices = append(row.Devices[:devicesShown], fmt.Sprintf("+%d more", left))
+	}
+	return row
+}
