@@ -51,7 +51,7 @@ func describePage(noun string, page controlroom.Page, shown, read, total int) li
 	case end < total:
 		l.NextOffset = end
 		l.Verdict += fmt.Sprintf("; showing %d to %d. %d more from offset=%d", page.Offset+1, end, total-end, end)
-	case total == controlroom.UnknownTotal && (read > shown || read == page.Limit):
+	case total == controlroom.UnknownTotal && (read > shown || read >= page.Limit):
 		l.NextOffset = end
 		l.Verdict += fmt.Sprintf("; showing %d to %d. More from offset=%d", page.Offset+1, end, end)
 	case shown == 0 && page.Offset > 0:

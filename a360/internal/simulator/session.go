@@ -1,0 +1,71 @@
+package simulator
+
+import (
+	"crypto/rand"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"time"
+)
+
+// session holds the one live token: a login or a refresh kills the last.
+type session struct {
+	life    time.Duration
+	token   string
+	expires time.Time
+}
+
+// SetTokenLife sets the life, in whole seconds, of tokens issued from now on.
+func (r *Room) SetTokenLife(life time.Duration) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.session.life = life
+}
+
+// Evict ends the session, as a login from elsewhere does.
+func (r *Room) Evict() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.session.token = ""
+}
+
+func (s *session) issue() string {
+	now := time.Now()
+	s.expires = now.Add(s.life)
+	claims := fmt.Appendf(nil, `{"sub":"1","iat":%d,"exp":%d}`, now.Unix(), s.expires.Unix())
+	s.token = "eyJhbGciOiJSUzUxMiJ9." + base64.RawURLEncoding.EncodeToString(claims) + "." + rand.Text()
+	return s.token
+}
+
+func (r *Room) login(req *http.Request) any {
+	var in struct{ Username, Password, APIKey string }
+	switch err := json.NewDecoder(req.Body).Decode(&in); {
+	case err != nil, in.Password != "" && in.APIKey != "":
+		return badRequest("Give a password or an API key")
+	case in.Username != Username, in.Password != Password && in.APIKey != APIKey:
+		return failure{http.StatusUnauthorized, "UM1110", "Invalid credentials"}
+	}
+	return object{"token": r.session.issue(), "ttlSeconds": "0", "user": object{"id": 1, "username": Username}}
+}
+
+func (r *Room) refresh(*http.Request) any {
+	return object{"token": r.session.issue(), "ttlSeconds": fmt.Sprint(r.session.life.Seconds())}
+}
+
+func (r *Room) logout(*http.Request) any {
+	r.session.token = ""
+	return nil
+}
+
+func (r *Room) authorized(endpoint func(*http.Request) any) func(*http.Request) any {
+	return func(req *http.Request) any {
+		switch token := req.Header.Get("X-Authorization"); {
+		case token == "", req.Header.Get("Authorization") != "":
+			return failure{http.StatusUnauthorized, "UM1117", "Access token expected in the 'X-Authorization' header"}
+		case token != r.session.token, time.Now().After(r.session.expires):
+			return failure{http.StatusUnauthorized, "UM.LoggedOut", "You have been logged out"}
+		}
+		return endpoint(req)
+	}
+}
