@@ -74,13 +74,13 @@ func (d *Definition) Stage(id string) *Stage { return d.stages[id] }
 func (d *Definition) Page(id string) *Page { return d.pages[id] }
 
 // PageNamed finds a page or action, or returns nil. An exact match wins over
-// one in another letter case.
+// one by [SameName].
 func (d *Definition) PageNamed(name string) (found *Page) {
 	for _, page := range d.Pages {
 		if page.Name == name {
 			return page
 		}
-		if found == nil && strings.EqualFold(page.Name, name) {
+		if found == nil && SameName(page.Name, name) {
 			found = page
 		}
 	}

@@ -2,6 +2,7 @@ package model
 
 import (
 	"iter"
+	"slices"
 	"strings"
 )
 
@@ -190,4 +191,27 @@ func (s *Stage) Expressions() []string {
 		add(s.Throw.Detail)
 	}
 	return all
+}
+
+// Targets returns each data item or Collection.Field that the stage stores in.
+func (s *Stage) Targets() []string {
+	var all []string
+	for _, input := range s.Inputs {
+		all = append(all, input.Item)
+	}
+	for _, output := range s.Outputs {
+		if s.Type != End {
+			all = append(all, output.Item)
+		}
+	}
+	for _, assignment := range s.Assignments {
+		all = append(all, assignment.Item)
+	}
+	for _, step := range s.Steps {
+		all = append(all, step.Item)
+		for _, output := range step.Outputs {
+			all = append(all, output.Value)
+		}
+	}
+	return slices.DeleteFunc(all, func(name string) bool { return name == "" })
 }

@@ -93,7 +93,8 @@ func (c *checker) checkRecovers(page *model.Page) {
 	}
 	catches, normal := map[*model.Stage]bool{}, map[*model.Stage]bool{}
 	for _, stage := range c.flows[page] {
-		if doesWork(stage) && stage.Type != model.Start && stage.Type != model.Recover && stage.Type != model.Resume {
+		// In the vendor's templates, a note in the flow stands for work to come.
+		if stage.Type == model.Note || doesWork(stage) && stage.Type != model.Start && stage.Type != model.Recover && stage.Type != model.Resume {
 			catches[page.Handler(stage)] = true
 		}
 	}

@@ -36,8 +36,9 @@ type Server struct {
 
 // Tools lists every tool, in the order in which work uses them.
 func (s *Server) Tools() []tool.Tool {
-	return slices.Concat[[]tool.Tool](
+	return slices.Concat(
 		// Reading existing work.
+		s.exportTools(),
 
 		// Scanning a site.
 		s.scanTools(),

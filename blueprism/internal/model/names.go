@@ -22,3 +22,10 @@ func Clip(text string, limit int) string {
 		return r
 	}, strings.ReplaceAll(text, "\r\n", " "))
 }
+
+// SameName reports whether a name that someone typed means one in a file. It
+// disregards letter case, spacing and control characters.
+func SameName(a, b string) bool {
+	words := func(name string) string { return strings.Join(strings.Fields(Clip(name, len(name))), " ") }
+	return strings.EqualFold(words(a), words(b))
+}
