@@ -77,7 +77,7 @@ func (d *definition) quotingPage() *page {
 	})
 }
 
-func (p *page) wait(name string, outcomes []plan.Outcome, timeout string) *model.Stage {
+func (p *page) wait(name string, outcomes []plan.Outcome, timeout string) {
 	places := make([]located, len(outcomes))
 	for i, outcome := range outcomes {
 		item := "XPath"
@@ -86,10 +86,10 @@ func (p *page) wait(name string, outcomes []plan.Outcome, timeout string) *model
 		}
 		places[i] = p.locate(outcome.Target, item)
 	}
-	return p.waitAt(name, places, outcomes, timeout)
+	p.waitAt(name, places, outcomes, timeout)
 }
 
-func (p *page) waitAt(name string, places []located, outcomes []plan.Outcome, timeout string) *model.Stage {
+func (p *page) waitAt(name string, places []located, outcomes []plan.Outcome, timeout string) {
 	detail := `"Timed out after " & ` + timeout + ` & ` + expr.Quote(" s waiting for "+awaited(outcomes))
 	choices := make([]model.Choice, len(outcomes))
 	for i, outcome := range outcomes {
@@ -112,13 +112,12 @@ func (p *page) waitAt(name string, places []located, outcomes []plan.Outcome, ti
 			p.present = places[i].Element
 		}
 	}
-	stage := p.await(name, timeout, choices,
+	p.await(name, timeout, choices,
 		func(i int) { seen(i); p.steps(outcomes[i].Steps) },
 		func() { p.raise("Timed Out: "+outcomes[0].Element, plan.SystemException, detail) })
 	if len(outcomes) == 1 && len(outcomes[0].Steps) == 0 {
 		seen(0)
 	}
-	return stage
 }
 
 // awaited says what a wait is for, such as "Accepted or Rejected".
@@ -137,13 +136,14 @@ func awaited(outcomes []plan.Outcome) string {
 
 // interact writes, reads, clicks or selects: in place for a fixed element, and
 // through a page that all such steps share for a dynamic one.
-func (p *page) interact(name string, step *plan.Step) *model.Stage {
+func (p *page) interact(name string, step *plan.Step) {
 	operand := expr.Quote(step.Attribute)
 	if step.Value != nil {
 		operand = step.Value.Source
 	}
 	if !isDynamic(step.Resolved) {
-		return p.act(name, step, step.Target, operand, step.Into)
+		p.act(name, step, step.Target, operand, step.Into)
+		return
 	}
 
 	_, action := step.Operation()
@@ -177,12 +177,12 @@ func (p *page) interact(name string, step *plan.Step) *model.Stage {
 	if inputs := shared.start.Inputs; len(inputs) > len(given) {
 		given[inputs[len(inputs)-1].Name] = operand
 	}
-	return p.callShared(name, shared, given, bindings{"Result": step.Into})
+	p.callShared(name, shared, given, bindings{"Result": step.Into})
 }
 
 // act waits for the target, unless the stage before did, and then acts on it.
 // The operand is the value to write, the item to select or the attribute to read.
-func (p *page) act(name string, step *plan.Step, target plan.Target, operand, into string) *model.Stage {
+func (p *page) act(name string, step *plan.Step, target plan.Target, operand, into string) {
 	at := p.locate(target, "XPath")
 	if p.present != at.Element {
 		p.waitAt("Wait for "+at.Name, []located{at}, []plan.Outcome{{Target: target}}, p.timeout(step))
@@ -193,5 +193,5 @@ func (p *page) act(name string, step *plan.Step, target plan.Target, operand, in
 	if kind == catalog.Write {
 		operation.Expression = operand
 	}
-	return p.add(&model.Stage{Type: model.StageType(kind), Name: name, Steps: []model.Step{operation}})
+	p.add(&model.Stage{Type: model.StageType(kind), Name: name, Steps: []model.Step{operation}})
 }

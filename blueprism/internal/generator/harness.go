@@ -43,10 +43,12 @@ func Automation(source []byte, options Options) (*artifact.Artifact, error) {
 // report makes a value an output of the process, and asserts it unless expected
 // is nil. Only a Calculation leaves a value in the log, so each gets its own.
 func (p *page) report(name string, dataType expr.Type, expression string, expected *string) {
-	item := p.output(name, p.fresh("Actual "+name, dataType, "A business result of the run."))
-	stage := p.calculate("Record "+name, item, expression)
+	description := "A business result of the run."
 	if expected != nil {
-		stage.Narrative = "Expected: " + expr.Quote(*expected)
+		description += " Expected: " + expr.Quote(*expected)
+	}
+	stage := p.calculate("Record "+name, p.output(name, p.fresh("Actual "+name, dataType, description)), expression)
+	if expected != nil {
 		p.artifact.Assertions = append(p.artifact.Assertions,
 			artifact.Assertion{Name: name, Type: string(dataType), Expected: *expected, StageID: stage.ID})
 	}

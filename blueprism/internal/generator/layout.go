@@ -23,7 +23,7 @@ const (
 
 	marginCentre, marginWidth = -390, 240
 	infoHeight                = 120
-	itemHeight, itemPitch     = 30, 45
+	itemHeight, itemGap       = 30, 15
 )
 
 // Studio's colour for blocks, and a second for those that catch exceptions.
@@ -74,10 +74,9 @@ func (p *page) add(stage *model.Stage) *model.Stage {
 }
 
 // last adds a stage that has no exit.
-func (p *page) last(stage *model.Stage) *model.Stage {
+func (p *page) last(stage *model.Stage) {
 	p.add(stage)
 	p.exit = nil
-	return stage
 }
 
 func (p *page) anchor(column, row int) *model.Stage {
@@ -126,7 +125,7 @@ func (p *page) join(branches ...cursor) {
 }
 
 // decide branches on a flag. With no "no" branch, "yes" is a detour to the right.
-func (p *page) decide(name, condition string, yes, no func()) *model.Stage {
+func (p *page) decide(name, condition string, yes, no func()) {
 	stage := p.add(&model.Stage{Type: model.Decision, Name: name, Expression: condition})
 	down, across := &stage.OnTrue, &stage.OnFalse
 	if no == nil {
@@ -134,12 +133,11 @@ func (p *page) decide(name, condition string, yes, no func()) *model.Stage {
 	}
 	straight := p.branch(down, p.column, p.row, yes)
 	p.join(straight, p.branch(across, straight.widest+1, p.row-1, no))
-	return stage
 }
 
 // await adds a wait whose choices drop from its line into branches of their own.
 // The timeout, at the far end of the line, must end the flow.
-func (p *page) await(name, timeout string, choices []model.Choice, chosen func(i int), timedOut func()) *model.Stage {
+func (p *page) await(name, timeout string, choices []model.Choice, chosen func(i int), timedOut func()) {
 	stage := p.add(&model.Stage{Type: model.WaitStart, Name: name, Timeout: timeout, Choices: choices})
 	stage.Group = id(stage.ID, "group")
 	var branches []cursor
@@ -155,15 +153,13 @@ func (p *page) await(name, timeout string, choices []model.Choice, chosen func(i
 	failed.row--
 	p.join(append(branches, failed)...)
 	p.row = max(p.row, failed.row+1)
-	return stage
 }
 
-func (p *page) forEach(name, collection string, body func()) *model.Stage {
+func (p *page) forEach(name, collection string, body func()) {
 	start := p.add(&model.Stage{Type: model.LoopStart, Name: name, LoopData: collection})
 	start.Group = id(start.ID, "group")
 	body()
 	p.add(&model.Stage{Type: model.LoopEnd, Name: "Next Row of " + collection, Group: start.Group})
-	return start
 }
 
 // repeat links the end of the body back to its head, up the left of column 0.
@@ -214,12 +210,17 @@ func (p *page) layOutMargin() {
 			continue
 		}
 		area := model.Rect{Left: marginCentre - marginWidth/2, Top: y, Right: marginCentre + marginWidth/2}
+		y += itemGap
 		for _, item := range group.items {
-			y += itemPitch
-			item.Display = model.Display{X: marginCentre, Y: y, W: marginWidth - 2*blockFoot, H: itemHeight}
+			height := float64(itemHeight)
+			if item.Type == model.Note {
+				height *= 2
+			}
+			item.Display = model.Display{X: marginCentre, Y: y + itemGap + height/2, W: marginWidth - 2*itemGap, H: height}
 			p.register(item)
+			y += itemGap + height
 		}
-		area.Bottom = y + blockFoot
+		area.Bottom = y + itemGap
 		p.block(group.name, dataBlockColor, area)
 		y = area.Bottom + blockFoot
 	}

@@ -130,8 +130,8 @@ func (d *definition) operation(elementType string, kind catalog.Kind, action str
 	return step
 }
 
-func (p *page) navigateRoot(name, action string, given bindings) *model.Stage {
-	return p.add(&model.Stage{Type: model.Navigate, Name: name, Steps: []model.Step{p.operation(catalog.Root, catalog.Navigate, action, given)}})
+func (p *page) navigateRoot(name, action string, given bindings) {
+	p.add(&model.Stage{Type: model.Navigate, Name: name, Steps: []model.Step{p.operation(catalog.Root, catalog.Navigate, action, given)}})
 }
 
 // onConnection branches on whether the object has hold of a browser.
@@ -146,28 +146,25 @@ func (p *page) onConnection(connected, disconnected func()) {
 	p.decide("Connected?", ref(read.Item), connected, disconnected)
 }
 
-func (p *page) launch(name string, step *plan.Step) (stage *model.Stage) {
+func (p *page) launch(name string, step *plan.Step) {
 	// Blank arguments fall back to the application model.
-	p.onConnection(nil, func() { stage = p.navigateRoot(name, "Launch", nil) })
+	p.onConnection(nil, func() { p.navigateRoot(name, "Launch", nil) })
 	p.wait("Wait for "+label(step.Target), step.Outcomes(), p.timeout(step))
-	return stage
 }
 
-func (p *page) closeBrowser(name string) (stage *model.Stage) {
-	p.onConnection(func() { stage = p.navigateRoot(name, "WebCloseApplication", nil) }, nil)
-	return stage
+func (p *page) closeBrowser(name string) {
+	p.onConnection(func() { p.navigateRoot(name, "WebCloseApplication", nil) }, nil)
 }
 
-func (p *page) navigate(name string, step *plan.Step) *model.Stage {
+func (p *page) navigate(name string, step *plan.Step) {
 	if step.URL.Literal != nil {
 		p.urls[step.URL.Literal.Text] = true
 	}
-	stage := p.navigateRoot(name, "WebNavigateApplication", bindings{"newurl": step.URL.Source})
+	p.navigateRoot(name, "WebNavigateApplication", bindings{"newurl": step.URL.Source})
 	p.wait("Wait for "+label(step.Target), step.Outcomes(), p.timeout(step))
-	return stage
 }
 
-func (p *page) attach(name string) *model.Stage {
+func (p *page) attach(name string) {
 	shared := p.sharedPage("Attach", "Takes hold of the browser, unless the object already has it.", func(p *page) {
 		p.onConnection(nil, func() {
 			if p.app.WindowTitle == "" {
@@ -179,7 +176,7 @@ func (p *page) attach(name string) *model.Stage {
 				bindings{"WindowTitle": ref(windowTitle), "ProcessName": expr.Quote(browsers[p.app.Browser].process)})
 		})
 	})
-	return p.callShared(name, shared, nil, nil)
+	p.callShared(name, shared, nil, nil)
 }
 
 // timeout returns the expression for how long a step may wait.

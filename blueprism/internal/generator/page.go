@@ -64,7 +64,20 @@ func (p *page) declarePlanned(planned *plan.Page) {
 
 func (p *page) declare(group *[]*model.Stage, item plan.Item) {
 	p.localNames.reserve(item.Name)
-	*group = append(*group, itemStage(item))
+	stage := itemStage(item)
+	*group = append(*group, stage)
+	// No real export shows a description on either, so a note stands in. A
+	// parameter's description is already on Start or End.
+	if item.Type == expr.Collection || item.Type == expr.Password {
+		stage.Narrative = ""
+		if item.Description != "" && group == &p.locals {
+			*group = append(*group, note(item.Name+": "+item.Description))
+		}
+	}
+}
+
+func note(text string) *model.Stage {
+	return &model.Stage{Type: model.Note, Name: "Note", Narrative: text}
 }
 
 func (p *page) input(item plan.Item) string {
@@ -127,23 +140,21 @@ type bindings = map[string]string
 // bind lists every parameter of a callee, as Blue Prism wants, blank where unused.
 func bind(stage *model.Stage, inputs, outputs []model.Parameter, given, taken bindings) *model.Stage {
 	for _, input := range inputs {
-		input.Item, input.Expression = "", given[input.Name]
-		stage.Inputs = append(stage.Inputs, input)
+		stage.Inputs = append(stage.Inputs, model.Parameter{Name: input.Name, Type: input.Type, Expression: given[input.Name]})
 	}
 	for _, output := range outputs {
-		output.Item = taken[output.Name]
-		stage.Outputs = append(stage.Outputs, output)
+		stage.Outputs = append(stage.Outputs, model.Parameter{Name: output.Name, Type: output.Type, Item: taken[output.Name]})
 	}
 	return stage
 }
 
-func (p *page) callShared(name string, callee *page, given, taken bindings) *model.Stage {
+func (p *page) callShared(name string, callee *page, given, taken bindings) {
 	stage := &model.Stage{Type: model.SubSheet, Name: name, Callee: callee.sheet.ID}
-	return p.add(bind(stage, callee.start.Inputs, callee.results, given, taken))
+	p.add(bind(stage, callee.start.Inputs, callee.results, given, taken))
 }
 
 // callInternal calls an action of one of Blue Prism's own objects.
-func (p *page) callInternal(name, class, action string, given, taken bindings) *model.Stage {
+func (p *page) callInternal(name, class, action string, given, taken bindings) {
 	known, _ := p.Catalog.Action(class, action)
 	var inputs, outputs []model.Parameter
 	for _, input := range known.Inputs {
@@ -152,7 +163,7 @@ func (p *page) callInternal(name, class, action string, given, taken bindings) *
 	for _, output := range known.Outputs {
 		outputs = append(outputs, model.Parameter{Name: output.Name, Type: output.Type})
 	}
-	return p.add(bind(&model.Stage{Type: model.Action, Name: name, Object: class, Action: action}, inputs, outputs, given, taken))
+	p.add(bind(&model.Stage{Type: model.Action, Name: name, Object: class, Action: action}, inputs, outputs, given, taken))
 }
 
 func (p *page) calculate(name, item, expression string) *model.Stage {
@@ -163,8 +174,8 @@ func (p *page) calculateAll(name string, assignments ...model.Assignment) {
 	p.add(&model.Stage{Type: model.MultipleCalculation, Name: name, Assignments: assignments})
 }
 
-func (p *page) raise(name, exceptionType, detail string) *model.Stage {
-	return p.last(&model.Stage{Type: model.Exception, Name: name, Throw: &model.Throw{Type: exceptionType, Detail: detail}})
+func (p *page) raise(name, exceptionType, detail string) {
+	p.last(&model.Stage{Type: model.Exception, Name: name, Throw: &model.Throw{Type: exceptionType, Detail: detail}})
 }
 
 func (p *page) rethrow() {

@@ -16,8 +16,7 @@ func (p *page) steps(steps []plan.Step) {
 	outer := p.origin
 	for i := range steps {
 		p.origin = steps[i].Path
-		stage := p.step(&steps[i])
-		stage.Narrative = cmp.Or(steps[i].Description, stage.Narrative)
+		p.step(&steps[i])
 	}
 	p.origin = outer
 }
@@ -30,45 +29,49 @@ func (p *page) body(steps []plan.Step) func() {
 	return func() { p.steps(steps) }
 }
 
-// step builds a step, and returns the stage that stands for it.
-func (p *page) step(step *plan.Step) *model.Stage {
+func (p *page) step(step *plan.Step) {
+	if step.Description != "" {
+		p.add(note(step.Description))
+	}
 	name := title(step)
 	switch step.Do {
 	case plan.Calculate:
-		return p.calculate(name, step.Into, step.Expression)
+		p.calculate(name, step.Into, step.Expression)
 	case plan.Decide:
-		return p.decide(name, step.If, p.body(step.Then), p.body(step.Else))
+		p.decide(name, step.If, p.body(step.Then), p.body(step.Else))
 	case plan.Loop:
-		return p.forEach(name, step.Collection, p.body(step.Steps))
+		p.forEach(name, step.Collection, p.body(step.Steps))
 	case plan.CallPage:
-		return p.call(name, &step.Call, step.Outputs)
+		p.call(name, &step.Call, step.Outputs)
 	case plan.Raise:
-		return p.raise(name, step.Type, step.Detail.Source)
+		p.raise(name, step.Type, step.Detail.Source)
 	case plan.Credential:
 		p.credentials[step.Credential] = true
-		return p.callInternal(name, catalog.Credentials, "Get",
+		p.callInternal(name, catalog.Credentials, "Get",
 			bindings{"Credentials Name": expr.Quote(step.Credential)}, bindings{"Username": step.Username, "Password": step.Password})
 	case plan.Launch:
-		return p.launch(name, step)
+		p.launch(name, step)
 	case plan.Attach:
-		return p.attach(name)
+		p.attach(name)
 	case plan.Close:
-		return p.closeBrowser(name)
+		p.closeBrowser(name)
 	case plan.Navigate:
-		return p.navigate(name, step)
+		p.navigate(name, step)
 	case plan.Wait:
-		return p.wait(name, step.Outcomes(), p.timeout(step))
+		p.wait(name, step.Outcomes(), p.timeout(step))
 	default:
-		return p.interact(name, step)
+		p.interact(name, step)
 	}
 }
 
-func (p *page) call(name string, call *plan.Call, taken bindings) *model.Stage {
-	stage := &model.Stage{Type: model.Action, Name: name, Narrative: call.Callee.Description, Object: call.Object, Action: call.Action}
+func (p *page) call(name string, call *plan.Call, taken bindings) {
+	stage := &model.Stage{Type: model.Action, Name: name, Object: call.Object, Action: call.Action}
 	if call.Page != "" {
 		stage.Type, stage.Callee = model.SubSheet, p.pageID(call.Page)
+	} else {
+		stage.Narrative = call.Callee.Description
 	}
-	return p.add(bind(stage, parameters(call.Callee.Inputs), parameters(call.Callee.Outputs), sources(call.Inputs), taken))
+	p.add(bind(stage, parameters(call.Callee.Inputs), parameters(call.Callee.Outputs), sources(call.Inputs), taken))
 }
 
 func parameters(items []plan.Item) []model.Parameter {

@@ -10,12 +10,17 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"example.com/rpa-mcp.git/blueprism/internal/expr"
 )
 
-// MaxNesting bounds how deep steps may lie inside other steps.
-const MaxNesting = 32
+// The limits on one plan. MaxNesting is how deep steps may lie inside other steps.
+const (
+	MaxSteps    = 10_000
+	MaxElements = 2_000
+	MaxNesting  = 32
+)
 
 // field is a key of a JSON object, as its struct tags describe it.
 type field struct {
@@ -56,6 +61,8 @@ type decoder struct {
 	structs map[reflect.Type][]field
 	steps   map[Verb][]field
 	nesting int
+	// stepCount and elementCount are of the whole plan.
+	stepCount, elementCount int
 }
 
 func decode(source []byte, plan any) *report {
@@ -105,8 +112,14 @@ func (d *decoder) value(node any, into reflect.Value, f field, path string) {
 		*target = d.literalOrExpression(node, path)
 		return
 	case *Step:
-		d.step(node, into, path)
+		if d.within(&d.stepCount, MaxSteps, "steps", path) {
+			d.step(node, into, path)
+		}
 		return
+	case *Element:
+		if !d.within(&d.elementCount, MaxElements, "elements", path) {
+			return
+		}
 	case *QueueItem:
 		if _, isObject := node.(map[string]any); !isObject {
 			node = map[string]any{keyField.Name: node}
@@ -130,6 +143,17 @@ func (d *decoder) value(node any, into reflect.Value, f field, path string) {
 		flag, _ := as[bool](d, node, path, "true or false")
 		into.SetBool(flag)
 	}
+}
+
+// within counts one more of something, and reports the first that is past the limit.
+func (d *decoder) within(count *int, limit int, things, path string) bool {
+	if *count++; *count == limit+1 {
+		d.fault(path, "the plan has more than %d %s; split it", limit, things)
+	}
+	if *count > limit {
+		d.unreadable[path] = true
+	}
+	return *count <= limit
 }
 
 func (d *decoder) object(node any, into reflect.Value, fields []field, path string) {
@@ -207,6 +231,8 @@ func (d *decoder) text(node any, f field, path string) string {
 		d.refuse(path, nil, "want a string")
 	case !fitsXML(text):
 		d.refuse(path, nil, "%s", notXML)
+	case f.max > 0 && utf8.RuneCountInString(text) > f.max:
+		d.refuse(path, nil, "is longer than %d characters", f.max)
 	case f.required && strings.TrimSpace(text) == "":
 		d.refuse(path, nil, "is blank; it is required")
 	default:
@@ -228,6 +254,10 @@ func (d *decoder) integer(node any, f field, path string) int {
 func (d *decoder) literal(node any, path, want string) Literal {
 	switch node := node.(type) {
 	case string:
+		// Chr can spell a control character in an expression, but not these.
+		if strings.ContainsAny(node, "\uFFFE\uFFFF") {
+			d.refuse(path, nil, "%s", notXML)
+		}
 		return Literal{expr.Text, node}
 	case json.Number:
 		return Literal{expr.Number, node.String()}

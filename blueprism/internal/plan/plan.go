@@ -7,7 +7,7 @@
 //	json:"name,omitempty"  the key; required unless omitempty
 //	help:"text"            the description
 //	enum:"a,b"             the allowed strings
-//	min:"1" max:"120"      the range of an integer, or the length of an array
+//	min:"1" max:"120"      the range of an integer, or the length of an array or string
 //	default:"10"           the value of an integer that is left out
 package plan
 
@@ -22,7 +22,7 @@ type Automation struct {
 // Object is a business object that drives a browser.
 type Object struct {
 	Name        string    `json:"name" help:"ASCII, and unused in the environment: deployment never overwrites"`
-	Description string    `json:"description,omitempty"`
+	Description string    `json:"description,omitempty" max:"2000"`
 	URL         string    `json:"url,omitempty" help:"Makes this a lifecycle object, whose launch step opens the address"`
 	Browser     string    `json:"browser,omitempty" enum:"chrome,edge" help:"Default: that of the first lifecycle object, else chrome"`
 	BrowserPath string    `json:"browserPath,omitempty" help:"The executable on the robot, if not in its usual place"`
@@ -52,9 +52,9 @@ type Element struct {
 // Page is an action of an object, or a page of an object or a process.
 type Page struct {
 	Name        string `json:"name"`
-	Description string `json:"description,omitempty"`
-	Inputs      []Item `json:"inputs,omitempty" help:"One with a value is optional"`
-	Outputs     []Item `json:"outputs,omitempty"`
+	Description string `json:"description,omitempty" max:"2000"`
+	Inputs      []Item `json:"inputs,omitempty" max:"100" help:"One with a value is optional"`
+	Outputs     []Item `json:"outputs,omitempty" max:"100"`
 	// Data also gains the items that steps declare by storing into them.
 	Data  []Item `json:"data,omitempty" help:"A page sees only its own inputs, outputs and data"`
 	Steps []Step `json:"steps" min:"1"`
@@ -84,9 +84,9 @@ type Assertion struct {
 type Item struct {
 	Name        string               `json:"name"`
 	Type        expr.Type            `json:"type" enum:"text,number,flag,date,datetime,time,timespan,password,collection"`
-	Description string               `json:"description,omitempty"`
+	Description string               `json:"description,omitempty" max:"2000"`
 	Value       *Literal             `json:"value,omitempty" help:"The initial value; never for a password. Write 2026-01-31, 2026-01-31T09:30:00Z, 09:30:00, 1.02:03:04"`
-	Fields      []Field              `json:"fields,omitempty" help:"Of a collection. Leave out to accept any"`
+	Fields      []Field              `json:"fields,omitempty" max:"200" help:"Of a collection. Leave out to accept any"`
 	Rows        []map[string]Literal `json:"rows,omitempty" help:"A collection's initial rows, by field name"`
 }
 
@@ -129,7 +129,7 @@ type Call struct {
 type Seed struct {
 	Name      string      `json:"name" help:"Of the process"`
 	QueueName string      `json:"queueName"`
-	Fields    []Field     `json:"fields,omitempty" help:"Needed only for a type that JSON cannot show, such as date"`
+	Fields    []Field     `json:"fields,omitempty" max:"200" help:"Needed only for a type that JSON cannot show, such as date"`
 	Items     []QueueItem `json:"items" min:"1" max:"1000" help:"Each has a unique CaseKey and the same fields. A bare string is a CaseKey"`
 }
 
@@ -150,9 +150,9 @@ const ItemCollection = "Item"
 // Consumer is the process that works a queue.
 type Consumer struct {
 	Name        string  `json:"name"`
-	Description string  `json:"description,omitempty"`
+	Description string  `json:"description,omitempty" max:"2000"`
 	QueueName   string  `json:"queueName"`
-	Fields      []Field `json:"fields,omitempty" help:"The items' fields besides CaseKey"`
+	Fields      []Field `json:"fields,omitempty" max:"200" help:"The items' fields besides CaseKey"`
 	Call        Call    `json:"call" help:"Works one item, seen as [Item.Field]. An input that is left out gets the field of its name"`
 	Launch      *Call   `json:"launch,omitempty" help:"Runs before the first item, and again after a system exception"`
 	Cleanup     *Call   `json:"cleanup,omitempty" help:"Runs at the end, on failure, and after a system exception"`

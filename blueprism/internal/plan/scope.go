@@ -275,14 +275,13 @@ func (s *scope) value(v *Value, want expr.Type, path string) {
 	v.Source, v.Type = v.Literal.Text, want
 	switch want {
 	case expr.Text:
-		if v.Source = expr.Quote(v.Literal.Text); !fitsXML(v.Source) {
-			s.fault(path, "%s", notXML)
-		}
+		v.Source = expr.Quote(v.Literal.Text)
 	case expr.Date, expr.DateTime, expr.Time, expr.TimeSpan:
 		s.fault(path, `expressions have no %s literal; declare an item with this value and pass {"expr": "[Name]"}`, want)
 	}
 }
 
+// checkNoSecret refuses a constant where a password goes.
 func (s *scope) checkNoSecret(source string, receiver expr.Type, path string) {
 	if receiver != expr.Password {
 		return

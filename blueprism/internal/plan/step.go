@@ -38,7 +38,7 @@ const (
 type Step struct {
 	Do          Verb   `json:"do"`
 	Name        string `json:"name,omitempty" help:"Replaces the generated stage name"`
-	Description string `json:"description,omitempty"`
+	Description string `json:"description,omitempty" max:"2000" help:"Shown as a note in the flow"`
 
 	Target
 	Call
@@ -46,7 +46,7 @@ type Step struct {
 	URL        *Value            `json:"url,omitempty"`
 	Value      *Value            `json:"value,omitempty"`
 	Absent     bool              `json:"absent,omitempty" help:"Wait for the element to go"`
-	Any        []Outcome         `json:"any,omitempty" min:"1" help:"In place of element: the first to appear has its steps run"`
+	Any        []Outcome         `json:"any,omitempty" min:"1" max:"20" help:"In place of element: the first to appear has its steps run"`
 	Timeout    int               `json:"timeout,omitempty" min:"1" max:"120" help:"Seconds, in place of the object's"`
 	Property   string            `json:"property,omitempty" enum:"text,value" help:"Default: value for inputs and lists, else text"`
 	Attribute  string            `json:"attribute,omitempty" help:"An HTML attribute, in place of property"`

@@ -57,7 +57,8 @@ func (s *Server) capabilities(_ context.Context, in capabilitiesArgs) (any, erro
 			"Passwords come only from a credential step. There is no XML, Code stage, fixed sleep or retry.",
 			"Each artifact publishes one process; a trial licence allows 15, so rehearse first.",
 		},
-		Limits:  fmt.Sprintf("1 MiB a plan, 50 objects, steps nested %d deep, 120 s a wait, 1000 items a seed or a run.", plan.MaxNesting),
+		Limits: fmt.Sprintf("A plan: 1 MiB, 50 objects, %d elements, %d steps, nested %d deep. A wait: 120 s. A seed or a run: 1000 items.",
+			plan.MaxElements, plan.MaxSteps, plan.MaxNesting),
 		Catalog: s.Catalog.Source,
 		Next:    "Call again with topic=plan, seed or consumer for the schema and an example.",
 	}
