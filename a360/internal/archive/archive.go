@@ -48,8 +48,7 @@ CREATE TABLE versions (
 
 CREATE TABLE snapshots (execution_id TEXT PRIMARY KEY REFERENCES executions, files TEXT NOT NULL, complete INTEGER NOT NULL);
 
--- The span of each log that has been copied without a gap.
-CREATE TABLE copied (log TEXT PRIMARY KEY, since INTEGER NOT NULL, until INTEGER NOT NULL);
+CREATE TABLE copied (log TEXT PRIMARY KEY, since INTEGER NOT NULL, until INTEGER NOT NULL, newest INTEGER NOT NULL);
 -- Bots that ran, and have not been read since.
 CREATE TABLE bots_due (file_id TEXT PRIMARY KEY, name TEXT NOT NULL);
 `

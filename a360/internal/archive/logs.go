@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"time"
 
 	"example.com/rpa-mcp.git/a360/internal/controlroom"
 )
@@ -136,29 +137,41 @@ func (a *Archive) Events(ctx context.Context, w controlroom.Window, visit func(c
 	return scan(ctx, a, within(Events, "at", w), controlroom.Page{}, visit)
 }
 
-// Copied returns the span of a log that is held without a gap. It is zero until
-// the first copy.
-func (a *Archive) Copied(ctx context.Context, log Log) (controlroom.Window, error) {
-	fields := func(w *controlroom.Window) []any { return []any{millis{&w.Since}, millis{&w.Until}} }
-	spans, err := query(ctx, a, fields, `SELECT since, until FROM copied WHERE log = ?`, string(log))
-	if len(spans) == 0 {
-		return controlroom.Window{}, err
-	}
-	return spans[0], nil
+// Progress is how much of a log has been copied. It is zero until the first copy.
+type Progress struct {
+	// Window is the span that is held without a gap.
+	controlroom.Window
+	// Newest is the time of the last row copied, by the Control Room's clock.
+	Newest time.Time
 }
 
-// setCopied does nothing for a zero span.
-func setCopied(ctx context.Context, tx *sql.Tx, log Log, span controlroom.Window) error {
-	if span.Until.IsZero() {
+// Copied returns a log's progress.
+func (a *Archive) Copied(ctx context.Context, log Log) (Progress, error) {
+	fields := func(p *Progress) []any { return []any{millis{&p.Since}, millis{&p.Until}, millis{&p.Newest}} }
+	rows, err := query(ctx, a, fields, `SELECT since, until, newest FROM copied WHERE log = ?`, string(log))
+	if len(rows) == 0 {
+		return Progress{}, err
+	}
+	return rows[0], nil
+}
+
+// setCopied does nothing for zero progress.
+func setCopied(ctx context.Context, tx *sql.Tx, log Log, p Progress) error {
+	if p.Until.IsZero() {
 		return nil
 	}
-	_, err := tx.ExecContext(ctx, `REPLACE INTO copied VALUES (?, ?, ?)`, string(log), span.Since.UnixMilli(), span.Until.UnixMilli())
+	_, err := tx.ExecContext(ctx, `REPLACE INTO copied VALUES (?, ?, ?, ?)`, string(log), p.Since.UnixMilli(), p.Until.UnixMilli(), p.Newest.UnixMilli())
 	return err
 }
 
-// AddExecutions stores runs, marks their bots as due and moves the copied span,
+// CountHeld counts the runs in a window, unfinished ones too.
+func (a *Archive) CountHeld(ctx context.Context, w controlroom.Window) (int, error) {
+	return a.count(ctx, within(Executions, "began", w))
+}
+
+// AddExecutions stores runs, marks their bots as due and records the progress,
 // all or nothing. It returns how many finished runs were new.
-func (a *Archive) AddExecutions(ctx context.Context, runs []controlroom.Execution, copied controlroom.Window) (added int, err error) {
+func (a *Archive) AddExecutions(ctx context.Context, runs []controlroom.Execution, copied Progress) (added int, err error) {
 	err = a.update(ctx, func(tx *sql.Tx) error {
 		stored, err := putRuns(ctx, tx, runs...)
 		if err != nil {
@@ -195,9 +208,9 @@ func putRuns(ctx context.Context, tx *sql.Tx, runs ...controlroom.Execution) ([]
 	})
 }
 
-// AddEvents stores events and moves the copied span, all or nothing. It returns
-// how many were new. An event without a readable time is filed at the span's end.
-func (a *Archive) AddEvents(ctx context.Context, events []controlroom.Event, copied controlroom.Window) (int, error) {
+// AddEvents stores events and records the progress, all or nothing. It returns
+// how many were new. An event without a readable time is filed with the newest.
+func (a *Archive) AddEvents(ctx context.Context, events []controlroom.Event, copied Progress) (int, error) {
 	var stored []controlroom.Event
 	err := a.update(ctx, func(tx *sql.Tx) (err error) {
 		stored, err = insert(ctx, tx, `INSERT OR IGNORE INTO events VALUES (?, ?, ?)`, events, func(e controlroom.Event, record string) []any {
@@ -206,7 +219,7 @@ func (a *Archive) AddEvents(ctx context.Context, events []controlroom.Event, cop
 				id = fmt.Sprintf("%x", sha256.Sum256([]byte(record)))
 			}
 			if at.IsZero() {
-				at = copied.Until
+				at = copied.Newest
 			}
 			return []any{id, at.UnixMilli(), record}
 		})

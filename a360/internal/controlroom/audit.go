@@ -23,8 +23,6 @@ type Event struct {
 	User        string `json:"userName,omitempty"`
 	// Status is Successful, Unsuccessful or Unknown.
 	Status string `json:"status,omitempty"`
-	// Host is where the action came from, not what it changed.
-	Host string `json:"hostName,omitempty"`
 }
 
 func (e Event) key() ID { return e.ID }

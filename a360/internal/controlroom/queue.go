@@ -32,8 +32,6 @@ type WorkItem struct {
 	Error       string `json:"error"`
 	ExecutionID ID     `json:"jobExecutionId"`
 	Retries     Count  `json:"retryCount"`
-	DeviceID    ID     `json:"deviceId"`
-	Start       Time   `json:"startTime"`
 	End         Time   `json:"endTime"`
 }
 

@@ -117,7 +117,7 @@ func plus(total, more int) int {
 // oldestRun looks at finished runs only, as a stuck one may outlive its retention.
 func (e *Estate) oldestRun(ctx context.Context, w controlroom.Window) (time.Time, error) {
 	if w.Since.IsZero() {
-		w.Since = time.Unix(1, 0) // past runs that never started
+		w.Since = afterEpoch()
 	}
 	finished := append(controlroom.FailedStatuses(), controlroom.Completed, controlroom.Aborted)
 	run, err := e.Room.FirstExecution(ctx, controlroom.Query{Window: w, Statuses: finished, OldestFirst: true})
@@ -126,6 +126,9 @@ func (e *Estate) oldestRun(ctx context.Context, w controlroom.Window) (time.Time
 	}
 	return run.Began(), nil
 }
+
+// afterEpoch starts a window past the runs that have no start time.
+func afterEpoch() time.Time { return time.Unix(1, 0) }
 
 // Events is [Estate.Executions] for the audit log. It leaves Total unset.
 func (e *Estate) Events(ctx context.Context, w controlroom.Window, visit func(controlroom.Event) bool) (Coverage, error) {

@@ -29,8 +29,8 @@ const (
 
 func (s *Server) auditTools() []tool.Tool {
 	return []tool.Tool{
-		tool.Read("list_audit_events", "Control Room audit log, newest first. user and action match any part.", s.listAuditEvents).WithTimeout(5 * time.Minute),
-		tool.Read("correlate_failure", "Changes made before a run, closest first. Suspects, not proof.", s.correlateFailure).WithTimeout(5 * time.Minute),
+		tool.Read("list_audit_events", "Control Room audit log, newest first. user and action match any part.", s.listAuditEvents).WithTimeout(longJob),
+		tool.Read("correlate_failure", "Changes made before a run, closest first. Suspects, not proof.", s.correlateFailure).WithTimeout(longJob),
 	}
 }
 

@@ -33,6 +33,7 @@ func (s *Server) Close() error { return errors.Join(s.Estate.Close(), s.Window.C
 func (s *Server) Package(name string) []tool.Tool {
 	all := slices.Concat(
 		s.executionTools(),
+		s.auditTools(),
 		[]tool.Tool{s.botActionsTool(), s.diagnoseTool(), s.triageTool(), s.reviewTool(), s.diffTool()},
 		s.queueTools(),
 		s.writeTools(),
