@@ -165,6 +165,16 @@ func (b *Browser) exitError() error {
 // Exited is closed once the browser's process has ended, for any reason.
 func (b *Browser) Exited() <-chan struct{} { return b.exited }
 
+// ExitedCleanly reports whether the browser has ended after saving its profile.
+func (b *Browser) ExitedCleanly() bool {
+	select {
+	case <-b.exited:
+		return b.cmd.ProcessState.Success()
+	default:
+		return false
+	}
+}
+
 // PID is the id of the browser's main process.
 func (b *Browser) PID() int { return b.cmd.Process.Pid }
 

@@ -28,7 +28,7 @@ func TestBrowserAnswersOverThePipeAndExitsOnClose(t *testing.T) {
 	if err := browser.Close(); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := browser.Read(); !errors.Is(err, chrome.ErrExited) || !strings.Contains(err.Error(), "exit status 0") {
+	if _, err := browser.Read(); !errors.Is(err, chrome.ErrExited) || !browser.ExitedCleanly() {
 		t.Errorf("after Close, Read gives %v; want a clean exit", err)
 	}
 }

@@ -112,6 +112,15 @@ func (t Tool) WithMaxText(bytes int) Tool {
 	return t
 }
 
+// WithoutArgumentDescriptions is for a tool that repeats another's arguments,
+// whose descriptions need not be sent twice.
+func (t Tool) WithoutArgumentDescriptions() Tool {
+	for _, f := range t.args.fields {
+		f.shape.description = ""
+	}
+	return t
+}
+
 // Hint adds the next action to an error.
 func Hint(err error, next string) error {
 	return fmt.Errorf("%w; %s", err, next)

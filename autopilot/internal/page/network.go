@@ -1,0 +1,197 @@
+package page
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	maxProblems = 200
+	maxRequests = 5000
+	// A small body comes with its headers, and a page that wants it reads it
+	// within bodyGrace. The browser is slow to report the end of one that is left unread.
+	smallBody = 32 << 10
+	bodyGrace = 4 * time.Millisecond
+)
+
+// request is one that is in flight. No header or body is ever kept.
+type request struct {
+	session     *session
+	method, url string
+	status      int
+}
+
+type networkEvent struct {
+	RequestID, FrameID, LoaderID, Type, ErrorText string
+	Canceled                                      bool
+	Request                                       struct{ Method, URL string }
+	Response                                      struct {
+		Status   int
+		MimeType string
+		Headers  struct {
+			Length string `json:"content-length"`
+		}
+	}
+}
+
+func (p *Page) requestSent(s *session, event networkEvent) {
+	// A worker's script ends in the worker's session, which we do not hear.
+	if !strings.HasPrefix(event.Request.URL, "http") || event.LoaderID == "" {
+		return
+	}
+	if event.Type == "Document" && event.FrameID == s.tab.session.frameID {
+		s.tab.fetching = event.RequestID
+	} else if len(p.requests) >= maxRequests {
+		return
+	}
+	p.requests[event.RequestID] = &request{session: s, method: event.Request.Method, url: event.Request.URL}
+	if event.Type == "XHR" || event.Type == "Fetch" || event.Type == "Script" {
+		p.expect(s, awaitedRequest(event.RequestID))
+	}
+}
+
+func (p *Page) responseReceived(s *session, event networkEvent) {
+	r := p.requests[event.RequestID]
+	if r == nil {
+		return
+	}
+	r.status = event.Response.Status
+	if r.status >= http.StatusBadRequest && !strings.HasSuffix(r.url, "/favicon.ico") {
+		p.problem("request failed: %s %s: HTTP %d", r.method, withoutValues(r.url), r.status)
+		if event.RequestID == s.tab.fetching && s.tab == p.current {
+			p.note("HTTP status: %d %s.", r.status, http.StatusText(r.status))
+		}
+	}
+	length, err := strconv.Atoi(event.Response.Headers.Length)
+	small := err == nil && length < smallBody || r.status == http.StatusNoContent
+	if event.Type == "Fetch" && small || event.Response.MimeType == "text/event-stream" {
+		time.AfterFunc(bodyGrace, func() {
+			p.update(func() { delete(p.awaited, awaitedRequest(event.RequestID)) })
+		})
+	}
+}
+
+func (p *Page) requestEnded(s *session, event networkEvent) {
+	r, t := p.requests[event.RequestID], s.tab
+	if r == nil {
+		return
+	}
+	p.forgetRequest(event.RequestID)
+	failed := event.ErrorText != "" && !event.Canceled && r.status < http.StatusBadRequest
+	if failed {
+		p.problem("request failed: %s %s: %s", r.method, withoutValues(r.url), event.ErrorText)
+	}
+	if event.RequestID != t.fetching || event.ErrorText == "" {
+		return
+	}
+	if failed && t == p.current && !p.awaited[awaitedLeave] {
+		p.note("The page failed to load: %s.", event.ErrorText)
+	}
+	// Any other failure is followed by the browser's error page.
+	if event.Canceled || event.ErrorText == "net::ERR_ABORTED" {
+		t.fetching = ""
+		t.aborts++
+		if r.status == http.StatusOK {
+			p.expectDownload()
+		}
+	}
+}
+
+// forgetRequest and forgetRequests need p.mu.
+func (p *Page) forgetRequest(id string) {
+	delete(p.requests, id)
+	delete(p.awaited, awaitedRequest(id))
+}
+
+func (p *Page) forgetRequests(s *session) {
+	for id, r := range p.requests {
+		if r.session == s {
+			p.forgetRequest(id)
+		}
+	}
+}
+
+var (
+	anyURL     = regexp.MustCompile(`(?:https?|wss?)://[^\s'"]+`)
+	userInfo   = regexp.MustCompile(`^([a-z]+://)[^/?#]*@`)
+	queryValue = regexp.MustCompile(`([?&;#][^=&#?]*=)[^&#]+`)
+)
+
+// withoutValues drops the parts of a text's URLs in which tokens travel.
+func withoutValues(text string) string {
+	return anyURL.ReplaceAllStringFunc(text, func(address string) string {
+		return queryValue.ReplaceAllString(userInfo.ReplaceAllString(address, "$1"), "$1…")
+	})
+}
+
+// remoteValue is the protocol's description of a script's value.
+type remoteValue struct {
+	Type, Subtype, ClassName, Description, ObjectID, UnserializableValue string
+	Value                                                                json.RawMessage
+}
+
+func (v remoteValue) String() string {
+	return cmp.Or(v.Description, Value{JSON: v.Value}.text(), v.Type)
+}
+
+type exception struct {
+	Text      string
+	Exception remoteValue
+}
+
+func (e *exception) Error() string { return cmp.Or(e.Exception.String(), e.Text) }
+
+type consoleEvent struct {
+	Type string
+	Args []remoteValue
+}
+
+func (p *Page) consoleCalled(_ *session, event consoleEvent) {
+	if event.Type != "error" && event.Type != "warning" && event.Type != "assert" {
+		return
+	}
+	parts := make([]string, len(event.Args))
+	for i, arg := range event.Args {
+		parts[i] = arg.String()
+	}
+	p.problem("console %s: %s", event.Type, withoutValues(strings.Join(parts, " ")))
+}
+
+func (p *Page) exceptionThrown(_ *session, event struct{ ExceptionDetails exception }) {
+	p.problem("uncaught: %s", withoutValues(event.ExceptionDetails.Error()))
+}
+
+type logEvent struct {
+	Entry struct{ Source, Level, Text string }
+}
+
+func (p *Page) browserLogged(_ *session, event logEvent) {
+	if entry := event.Entry; entry.Level == "error" && entry.Source != "network" {
+		p.problem("browser: %s", withoutValues(entry.Text))
+	}
+}
+
+// problem needs p.mu.
+func (p *Page) problem(format string, args ...any) {
+	if p.withholding {
+		return
+	}
+	if len(p.problems) == maxProblems {
+		p.problems = slices.Delete(p.problems, 0, 1)
+	}
+	line := p.shorten(fmt.Sprintf(format, args...), 500)
+	p.problems = append(p.problems, strings.Join(strings.Fields(line), " "))
+}
+
+// Problems lists the latest console errors and warnings, uncaught exceptions
+// and failed requests of all tabs, oldest first.
+func (p *Page) Problems() []string {
+	return peek(p, func() []string { return slices.Clone(p.problems) })
+}

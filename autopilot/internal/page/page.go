@@ -1,0 +1,296 @@
+// Package page reads and drives the tabs of one browser profile.
+//
+// Every operation has a deadline, waits for what it caused in place of sleeping,
+// and frees the tab when it runs out of time, so that the next one works. The
+// work inside a document is done by the files in script/, which run in an
+// isolated world where the page can neither see nor patch them.
+package page
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-rod/rod/lib/cdp"
+	"github.com/go-rod/rod/lib/proto"
+
+	"example.com/rpa-mcp.git/autopilot/internal/devtools"
+)
+
+const (
+	blank    = "about:blank"
+	maxNotes = 20
+)
+
+// ScriptGuard runs before each script of a caller's. An error refuses the
+// script; withhold lets it run but drops its value and its error text.
+type ScriptGuard func(context.Context, *Page) (withhold bool, err error)
+
+// Options says how to drive a browser.
+type Options struct {
+	// Timeout bounds each operation.
+	Timeout time.Duration
+	// Mask removes secrets from a text. It is applied before any text is cut.
+	Mask  func(string) string
+	Guard ScriptGuard
+	// Downloads is the folder for downloaded files.
+	Downloads string
+	// Remote is for a browser that others share and that cannot reach our files.
+	// The page then keeps to a browser context of its own.
+	Remote bool
+	// Attended leaves dialogs and file choosers to a person at the window.
+	Attended bool
+	// Resume is opened before the first operation, unless that is a navigation.
+	Resume string
+}
+
+// Page is a browser's tabs, of which one is current. Run one operation at a
+// time; only [Page.URL], [Page.Tabs], [Page.Life] and [Page.State] may overlap one.
+type Page struct {
+	options  Options
+	conn     *devtools.Conn
+	context  proto.BrowserBrowserContextID
+	identity proto.Request
+
+	mu sync.Mutex
+	// changed is closed and replaced whenever a field below changes.
+	changed  chan struct{}
+	tabs     []*tab
+	current  *tab
+	lastTab  int
+	sessions map[string]*session
+	// dialogs are the open ones. They can block any tab, so unblocked ends, for
+	// every operation, when one opens.
+	dialogs   []*dialog
+	unblocked context.Context
+	block     context.CancelCauseFunc
+	// awaited is what the latest action set going and has not yet finished.
+	awaited   map[awaited]bool
+	popupURL  string
+	requests  map[string]*request
+	downloads map[string]*download
+	problems  []string
+	notes     []string
+	dropped   int
+	// alerted and downloading say whether the latest action led to either.
+	alerted, downloading bool
+	dragged              json.RawMessage
+	nextRef              int
+	// concealed is set once any element has been marked secret.
+	concealed bool
+	// withholding keeps what a withheld script logs out of the problems.
+	withholding bool
+}
+
+// Open takes over the browser at the other end of a transport, which the caller closes.
+func Open(ctx context.Context, transport cdp.WebSocketable, options Options) (*Page, error) {
+	p := &Page{
+		options: options, changed: make(chan struct{}), nextRef: 1,
+		sessions: map[string]*session{}, awaited: map[awaited]bool{},
+		requests: map[string]*request{}, downloads: map[string]*download{},
+	}
+	p.unblocked, p.block = context.WithCancelCause(context.Background())
+	p.conn = devtools.Connect(transport, p.handle)
+
+	var version proto.BrowserGetVersionResult
+	if err := p.conn.Call(ctx, "", proto.BrowserGetVersion{}, &version); err != nil {
+		return nil, err
+	}
+	var own proto.TargetCreateBrowserContextResult
+	if options.Remote {
+		if err := p.conn.Call(ctx, "", proto.TargetCreateBrowserContext{DisposeOnDetach: true}, &own); err != nil {
+			return nil, err
+		}
+	}
+	p.update(func() { p.context, p.identity = own.BrowserContextID, desktopIdentity(version.UserAgent) })
+	err := waitAll(
+		p.conn.Send(ctx, "", p.downloadBehavior()),
+		p.conn.Send(ctx, "", autoAttach("page", "service_worker", "shared_worker")))
+	if err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// Life ends when the browser is gone.
+func (p *Page) Life() context.Context { return p.conn.Life() }
+
+// Timeout is the bound on each operation.
+func (p *Page) Timeout() time.Duration { return p.options.Timeout }
+
+// URL is the current tab's address.
+func (p *Page) URL() string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch {
+	case p.options.Resume != "":
+		return p.options.Resume
+	case p.current == nil:
+		return blank
+	}
+	return p.current.url
+}
+
+// Events returns, once each, the things that have happened beside the page's
+// content: dialogs, tabs, downloads and failed loads. An open dialog is listed
+// until it is answered.
+func (p *Page) Events() []string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	events := p.notes
+	if p.dropped > 0 {
+		events = append(events, fmt.Sprintf("And %d more events.", p.dropped))
+	}
+	p.notes, p.dropped = nil, 0
+	for _, t := range p.tabs {
+		if !t.announced {
+			t.announced = true
+			events = append(events, fmt.Sprintf("New tab %d: %s (switch to it with tabs).", t.id, p.shorten(t.url, 500)))
+		}
+	}
+	for _, d := range p.downloads {
+		if !d.announced {
+			d.announced = true
+			events = append(events, fmt.Sprintf("Download in progress: %q; a later reply gives its path.", d.name))
+		}
+	}
+	if len(p.dialogs) > 0 {
+		events = append(events, "Dialog open: "+p.dialogs[0].String()+"; answer it with handle_dialog.")
+	}
+	return events
+}
+
+// Note adds a line to the next [Page.Events].
+func (p *Page) Note(line string) {
+	p.update(func() { p.note("%s", line) })
+}
+
+// note needs p.mu.
+func (p *Page) note(format string, args ...any) {
+	if len(p.notes) == maxNotes {
+		p.notes, p.dropped = slices.Delete(p.notes, 0, 1), p.dropped+1
+	}
+	p.notes = append(p.notes, fmt.Sprintf(format, args...))
+}
+
+// shorten masks a text from the page, and only then cuts it.
+func (p *Page) shorten(text string, characters int) string {
+	text = p.options.Mask(text)
+	if cut := fmt.Sprintf("%.*s", characters, text); len(cut) < len(text) {
+		return strings.TrimSpace(cut) + "…"
+	}
+	return text
+}
+
+// update changes the state and wakes whoever waits on it.
+func (p *Page) update(change func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	change()
+	close(p.changed)
+	p.changed = make(chan struct{})
+}
+
+// peek reads the state.
+func peek[T any](p *Page, read func() T) T {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return read()
+}
+
+// await returns once the state meets a condition.
+func (p *Page) await(ctx context.Context, met func() bool) error {
+	for {
+		p.mu.Lock()
+		done, changed := met(), p.changed
+		p.mu.Unlock()
+		if done {
+			return nil
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-p.Life().Done():
+			return context.Cause(p.Life())
+		}
+	}
+}
+
+// errSlow is the cause of an operation's own deadline.
+var errSlow = errors.New("too slow")
+
+// do runs one operation on the current tab.
+func (p *Page) do(ctx context.Context, work func(context.Context, *tab) error) error {
+	if resume := peek(p, func() string { return p.options.Resume }); resume != "" {
+		if err := p.Navigate(ctx, resume); err != nil {
+			return fmt.Errorf("reopen the page after its browser was closed: %w", err)
+		}
+		p.Note("The browser had been closed to save memory, so the page was loaded again.")
+	}
+	t, err := p.currentTab(ctx)
+	if err != nil {
+		return err
+	}
+	return p.doOn(ctx, t, p.options.Timeout, work)
+}
+
+// doOn ends work early when a dialog opens or the tab goes, and frees the tab
+// when work runs out of time or is cancelled.
+func (p *Page) doOn(ctx context.Context, t *tab, limit time.Duration, work func(context.Context, *tab) error) error {
+	timed, cancel := context.WithTimeoutCause(ctx, limit, errSlow)
+	defer cancel()
+	alive, cancel := devtools.Until(timed, t.session.life)
+	defer cancel()
+	free, cancel := devtools.Until(alive, peek(p, func() context.Context { return p.unblocked }))
+	defer cancel()
+	if err := context.Cause(free); err != nil {
+		return err
+	}
+	err := work(free, t)
+	if err == nil || timed.Err() == nil {
+		return err
+	}
+	finding := p.free(t)
+	switch {
+	case errors.Is(err, errSlow):
+		return fmt.Errorf("timed out after %s: %s", limit, finding)
+	case errors.Is(err, context.Cause(timed)):
+		return fmt.Errorf("%w: %s", err, finding)
+	}
+	return err
+}
+
+// ask is [Page.do] for an operation with a result.
+func ask[T any](ctx context.Context, p *Page, work func(context.Context, *tab) (T, error)) (result T, err error) {
+	err = p.do(ctx, func(ctx context.Context, t *tab) (err error) {
+		result, err = work(ctx, t)
+		return err
+	})
+	return result, err
+}
+
+// waitAll returns the first error of commands that were sent together.
+func waitAll(commands ...*devtools.Pending) error {
+	for _, command := range commands {
+		if err := command.Wait(nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// pause waits between two looks at a page, longer the longer the search has lasted.
+func pause(ctx context.Context, since time.Time) error {
+	select {
+	case <-time.After(min(5*time.Millisecond+time.Since(since)/10, 100*time.Millisecond)):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}

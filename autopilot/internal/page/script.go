@@ -1,0 +1,129 @@
+package page
+
+import (
+	"context"
+	_ "embed" // for the script
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/go-rod/rod/lib/proto"
+
+	"example.com/rpa-mcp.git/autopilot/internal/devtools"
+)
+
+//go:embed script/value.js
+var valueScript string
+
+const scriptObjects = "script"
+
+// literal is the start of a script that means one thing as an expression and
+// another as a statement.
+var literal = regexp.MustCompile(`^\s*(\{|(async\s+)?function\b)`)
+
+// Value is what a script gave.
+type Value struct {
+	// JSON is nil for undefined.
+	JSON json.RawMessage
+	// Withheld means that the guard let the script run, but not answer.
+	Withheld bool
+}
+
+// String gives a string as it is, and any other value as JSON.
+func (v Value) String() string {
+	switch {
+	case v.Withheld:
+		return "OK (the script ran; its value is withheld while a filled secret is in the page)"
+	case v.JSON == nil || string(v.JSON) == "null":
+		return "OK (no return value)"
+	}
+	return v.text()
+}
+
+func (v Value) text() string {
+	var text string
+	if json.Unmarshal(v.JSON, &text) != nil {
+		return string(v.JSON)
+	}
+	return text
+}
+
+// RunScript runs a caller's script in the page's own world. It is an expression,
+// a function, which is called, or a body with return or await.
+func (p *Page) RunScript(ctx context.Context, script string) (Value, error) {
+	return ask(ctx, p, func(ctx context.Context, t *tab) (value Value, err error) {
+		withhold := false
+		if p.options.Guard != nil {
+			if withhold, err = p.options.Guard(ctx, p); err != nil {
+				return value, err
+			}
+		}
+		p.update(func() { p.withholding = withhold })
+		defer p.update(func() { p.withholding = false })
+		err = p.perform(ctx, t, nil, 0, func() (err error) {
+			value.JSON, err = p.evaluate(ctx, t, script)
+			return err
+		})
+		if thrown, ok := errors.AsType[*exception](err); ok && withhold {
+			err = errors.New("the script threw an error, whose text is withheld while a filled secret is in the page")
+		} else if ok {
+			err = fmt.Errorf("the script threw: %s", p.shorten(thrown.Error(), 2000))
+		}
+		if withhold {
+			value = Value{Withheld: true}
+		}
+		return value, err
+	})
+}
+
+// evaluate tries each reading of a script until one compiles, so it runs once at most.
+func (p *Page) evaluate(ctx context.Context, t *tab, script string) (json.RawMessage, error) {
+	// The block keeps declarations from clashing with the page's or with the next script's.
+	readings := []string{"{" + script + "\n}", "(async () => {" + script + "\n})()"}
+	if literal.MatchString(script) {
+		readings = append([]string{"(" + strings.TrimRight(script, "; \t\r\n") + "\n)"}, readings...)
+	}
+	var value remoteValue
+	var err error
+	for _, source := range readings {
+		value, err = p.inPage(ctx, t, proto.RuntimeEvaluate{Expression: source, ReplMode: true, UserGesture: true, AwaitPromise: true, ObjectGroup: scriptObjects})
+		thrown, ok := errors.AsType[*exception](err)
+		if !ok || thrown.Exception.ClassName != "SyntaxError" || strings.Contains(thrown.Exception.Description, "\n    at ") {
+			break
+		}
+	}
+	if err != nil || value.ObjectID != "" {
+		defer p.tell(t.session.id, proto.RuntimeReleaseObjectGroup{ObjectGroup: scriptObjects})
+	}
+	if err != nil {
+		return nil, err
+	}
+	if value.ObjectID == "" {
+		if special := value.UnserializableValue; special != "" {
+			return json.Marshal(strings.TrimSuffix(special, "n"))
+		}
+		return value.Value, nil
+	}
+	value, err = p.inPage(ctx, t, functionCall{Function: valueScript, ObjectID: proto.RuntimeRemoteObjectID(value.ObjectID), AwaitPromise: true, UserGesture: true})
+	if err != nil || value.Type != "string" {
+		return nil, err
+	}
+	return json.RawMessage(Value{JSON: value.Value}.text()), nil
+}
+
+// inPage runs a command in the page's world. A script that navigates loses its
+// value, which is not an error.
+func (p *Page) inPage(ctx context.Context, t *tab, command proto.Request) (remoteValue, error) {
+	var reply scriptResult
+	err := p.conn.Call(ctx, t.session.id, command, &reply)
+	switch {
+	case devtools.Refused(err):
+		p.Note("The page navigated before the script gave a value.")
+		return remoteValue{}, nil
+	case reply.ExceptionDetails != nil:
+		return remoteValue{}, reply.ExceptionDetails
+	}
+	return reply.Result, err
+}

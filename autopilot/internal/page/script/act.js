@@ -1,0 +1,347 @@
+// Getting an element ready for trusted input, which the server then sends.
+// A result with `wait` says what is in the way; the server asks again.
+
+const BY_VALUE = words("color date datetime-local month range time week");
+const NOT_TEXT = words("button checkbox file hidden image radio reset submit");
+
+function sketch(el) {
+  const id = attr(el, "id"), classes = attr(el, "class")?.trim().split(/\s+/).slice(0, 2).join(".");
+  return { tag: el.localName + (id ? "#" + id : classes ? "." + classes : ""), text: squeeze(el.innerText || "") || givenName(el), ref: refOf(el) };
+}
+
+// controlFor goes from a label or a wrapper to the one control that it stands for.
+function controlFor(el, css) {
+  if (el.matches(css)) return el;
+  const labelled = el.closest("label")?.control;
+  if (labelled?.matches(css)) return labelled;
+  const inside = all(css, el);
+  return inside.length === 1 ? inside[0] : el;
+}
+
+// The purposes for which an element is sought, each with its way to the element meant.
+const PURPOSES = {
+  point: (el) => el,
+  fill: (el) => (el.isContentEditable ? el : controlFor(el, "input:not([type=hidden]), textarea, [contenteditable]:not([contenteditable=false])")),
+  select: (el) => controlFor(el, "select"),
+  attach: (el) => controlFor(el, "input[type=file]"),
+};
+
+// locate gives the elements that a target could mean: the visible ones if any are.
+function locate(target, purpose) {
+  const found = [...new Set(select(target).map(PURPOSES[purpose]))];
+  const usable = (el) => isVisible(el) || purpose === "attach" || labelsOf(el).some(isVisible);
+  const visible = found.filter(usable);
+  const meant = visible.length ? visible : found;
+  return { count: meant.length, usable: visible.length > 0, elements: describe(meant.slice(0, 5)) };
+}
+
+const inView = (x, y) => x >= 0 && y >= 0 && x < innerWidth && y < innerHeight;
+
+function pointsOn(el) {
+  if (el.localName === "area") {
+    const box = imageOf(el).getBoundingClientRect(), coords = el.coords.split(/[\s,]+/).map(Number);
+    const mean = (axis) => ((values) => values.reduce((a, b) => a + b) / values.length)(coords.slice(0, el.shape === "circle" ? 2 : undefined).filter((_, i) => i % 2 === axis));
+    return [{ x: box.left + mean(0), y: box.top + mean(1) }].filter(({ x, y }) => inView(x, y));
+  }
+  return boxesOf(el).slice(0, 3).flatMap((box) => {
+    const left = Math.max(box.left, 0), top = Math.max(box.top, 0);
+    const width = Math.min(box.right, innerWidth) - left, height = Math.min(box.bottom, innerHeight) - top;
+    if (width <= 0 || height <= 0) return [];
+    return [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85]].map(([across, down]) => ({ x: left + width * across, y: top + height * down }));
+  });
+}
+
+// reaches reports whether a click that lands on hit is one on el.
+function reaches(hit, el) {
+  if (!hit) return false;
+  if (within(hit, el) || labelsOf(el).some((label) => within(hit, label))) return true;
+  // Text that is slotted into a shadow root is hit as its host.
+  if (shadowOf(hit) && within(el, hit) && el.querySelector("slot")) return true;
+  if (el.localName === "label" && hit === el.control) return true;
+  const control = closest(el, (e) => e.matches("button, a[href], [role=button], [role=link]"));
+  return !!control && within(hit, control);
+}
+
+// isDressing reports whether cover is a field's own placeholder or styled face.
+function isDressing(cover, field) {
+  const wrapper = parentOf(parentOf(field) || field), style = getComputedStyle(cover);
+  return wrapper && wrapper !== document.body && within(cover, wrapper) && style.position !== "fixed" &&
+    style.backgroundColor === "rgba(0, 0, 0, 0)" && cover.offsetHeight <= 2 * field.offsetHeight;
+}
+
+function isMoving(el) {
+  return el.getRootNode().getAnimations().concat(el.getRootNode() === document ? [] : document.getAnimations()).some(({ playState, effect }) =>
+    playState === "running" && effect?.target && !effect.pseudoElement && effect.getComputedTiming().endTime < 2000 && within(el, effect.target) &&
+    effect.getKeyframes().some((frame) => Object.keys(frame).some((key) => /^(transform|translate|left|right|top|bottom|margin|height|width|maxHeight)/.test(key))));
+}
+
+// aim scrolls to an element and finds a point at which it takes the pointer.
+function aim(el, { enabled, typing }) {
+  if (enabled && closest(el, (e) => e.localName !== "fieldset" && isDisabled(e))) return { wait: "is disabled" };
+  if (enabled && el.localName === "label" && el.control && isDisabled(el.control)) return { wait: "is disabled" };
+  const faces = [el, ...labelsOf(el)].filter(isVisible);
+  if (!faces.length) return { wait: "is not visible" };
+  if (!typing && isMoving(el)) return { wait: "is still moving" };
+  let cover = null;
+  // Each alignment gets out from under a different sticky bar.
+  for (const block of [null, "center", "end", "start"]) {
+    for (const face of faces) {
+      if (block) (face.localName === "area" ? imageOf(face) : face).scrollIntoView({ block, inline: "center", behavior: "instant" });
+      for (const point of pointsOn(face)) {
+        const hit = elementAt(point.x, point.y);
+        if (reaches(hit, el) || (typing && hit && isDressing(hit, el))) return point;
+        if (block) cover ??= hit;
+      }
+    }
+  }
+  if (!cover) return { wait: "is outside the viewport" };
+  if (getComputedStyle(el).pointerEvents === "none") return typing ? pointsOn(el)[0] || {} : { wait: "ignores the pointer (pointer-events: none)" };
+  return { wait: "is covered by", cover: sketch(cover) };
+}
+
+// through turns a point in a frame into one in this document, which holds the frame.
+function through(ref, x, y) {
+  const frame = element(ref), style = getComputedStyle(frame);
+  let hit = null;
+  for (const scroll of [false, true]) {
+    if (scroll) frame.scrollIntoView({ block: y < innerHeight ? "start" : "end", inline: "nearest", behavior: "instant" });
+    const box = frame.getBoundingClientRect(), scale = box.width / frame.offsetWidth || 1;
+    const point = {
+      x: box.left + (frame.clientLeft + parseFloat(style.paddingLeft) + x) * scale,
+      y: box.top + (frame.clientTop + parseFloat(style.paddingTop) + y) * scale,
+    };
+    hit = elementAt(point.x, point.y);
+    if (hit === frame) return point;
+  }
+  return hit ? { wait: "is covered by", cover: sketch(hit) } : { wait: "is outside the viewport" };
+}
+
+// watch is what has happened since the server began an action.
+let watch = { timer: 0 };
+
+function begin(el) {
+  watch = { el, timer: setTimeout(() => {}) };
+}
+
+// The page can change between aiming and pressing, so the press is checked
+// again, and withheld from anything else that it would land on.
+function checkPress(event) {
+  if (!watch.el || !event.isTrusted) return;
+  if (event.type === "pointerdown" && !watch.pressed) {
+    watch.pressed = true;
+    const hit = elementAt(event.clientX, event.clientY);
+    watch.missed = !reaches(hit, watch.el) && !reaches(event.composedPath()[0], watch.el) && sketch(hit || document.documentElement);
+  }
+  if (!watch.missed) return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+function listen() {
+  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "auxclick", "contextmenu"]) {
+    addEventListener(type, checkPress, true);
+  }
+  addEventListener("pointermove", notePointer, true);
+  globalThis.navigation?.addEventListener("navigate", noteNavigation);
+}
+
+const notePointer = (event) => (watch.pointer = { x: event.clientX, y: event.clientY });
+const pointerIsAt = (x, y) => !!watch.pointer && Math.abs(watch.pointer.x - x) < 3 && Math.abs(watch.pointer.y - y) < 3;
+
+function noteNavigation(event) {
+  watch.navigated = true;
+  watch.download ||= event.downloadRequest !== null;
+  watch.wake?.();
+}
+
+// A sandboxed frame with no scripts runs no tasks for us either.
+const runsTasks = () => matchMedia("(scripting: enabled)").matches;
+
+// afterAction lets the tasks that an action queued run, and says what it left
+// unfinished. Timer ids are consecutive, so a gap shows that the page set one:
+// then it waits up to linger milliseconds for a sign of what the timer does.
+async function afterAction(linger) {
+  if (watch.choice) choose(watch.choice.el, watch.choice.options); // the page swallowed the key
+  if (runsTasks()) {
+    const timers = watch.timer > 0 && setTimeout(() => {}) > watch.timer + 1;
+    if (timers && linger > 0 && !watch.navigated && !watch.missed) {
+      const observer = new MutationObserver(() => watch.wake?.());
+      observer.observe(document, { subtree: true, childList: true, characterData: true });
+      await new Promise((wake) => setTimeout((watch.wake = wake), linger));
+      observer.disconnect();
+    }
+    await scheduler.postTask(() => {});
+  }
+  const { missed, download } = watch;
+  watch = { timer: 0 };
+  return { download, missed: missed || undefined, blank: document.scripts.length > 0 && !hasContent(document.body) };
+}
+
+function hasContent(node) {
+  if (node instanceof Text) return node.data.trim() !== "";
+  if (!(node instanceof Element) || UNDRAWN.has(node.localName)) return false;
+  let found = LEAVES.has(node.localName) || node.localName === "button";
+  eachChild(node, (child) => (found ||= hasContent(child)));
+  return found;
+}
+
+function preparePointer(ref, press) {
+  const el = element(ref), point = aim(el, { enabled: press });
+  listen();
+  begin(press && !point.wait ? el : null);
+  return point;
+}
+
+// dropPoint ignores covers, since what is being dragged is often one.
+function dropPoint(ref) {
+  const el = element(ref);
+  if (!pointsOn(el).length) el.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+  return pointsOn(el)[0] || { wait: "is not visible" };
+}
+
+function prepareKeys() {
+  listen();
+  begin(null);
+}
+
+function focus(el) {
+  let host = el;
+  while (host.isContentEditable && host.parentElement?.isContentEditable) host = host.parentElement;
+  host.focus({ preventScroll: true });
+  return within(focused(), host) || within(host, focused() === document.body ? null : focused());
+}
+
+function announce(el) {
+  el.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  el.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+// prepareFill selects an element's content, so that typing replaces it. Pickers
+// take no typing, and are set at once.
+function prepareFill(ref, text) {
+  const el = element(ref);
+  if (el.localName === "select") throw new Refusal("it is a list; use select_option");
+  if (el.localName === "input" && NOT_TEXT.has(el.type)) throw new Refusal(`it is an input of type ${el.type}; use ${el.type === "file" ? "attach_file" : "click"}`);
+  if (!isField(el) && !el.isContentEditable) throw new Refusal("it is not an editable element");
+  if (el.readOnly) return { wait: "is read-only" };
+  const point = aim(el, { enabled: true, typing: true });
+  if (point.wait) return point;
+  const picker = el.localName === "input" && BY_VALUE.has(el.type);
+  if (text && (picker || el.type === "number")) {
+    const trial = el.cloneNode();
+    trial.value = text.trim();
+    if (trial.value.toLowerCase() !== text.trim().toLowerCase().replace(" ", "t")) {
+      const form = { date: "2031-12-24", time: "18:30", "datetime-local": "2031-12-24T18:30", month: "2031-12", week: "2031-W52", color: "#ff8800", number: "1234.5" }[el.type];
+      throw new Refusal(`an input of type ${el.type} does not take that text; ${form ? "write it like " + form : "keep to its range and step"}`);
+    }
+  }
+  if (!focus(el)) return { wait: "does not take the focus" };
+  prepareKeys();
+  if (picker) {
+    el.value = text.trim();
+    announce(el);
+    return { ...point, done: true };
+  }
+  if (isField(el)) el.select();
+  else getSelection().selectAllChildren(el);
+  return point;
+}
+
+// filled gives a field's value if the page made something else of the text.
+function filled(ref, text) {
+  const el = deref(ref);
+  if (!el || !isField(el) || el.value === text.replace(/\r\n?/g, "\n") || BY_VALUE.has(el.type)) return null;
+  return isSecret(el) ? "something else" : JSON.stringify(el.value);
+}
+
+function optionFor(select, value) {
+  const options = [...select.options], label = squeeze(value);
+  return options.find((o) => o.value === value) || options.find((o) => squeeze(o.label) === label) ||
+    options.find((o) => squeeze(o.label).toLowerCase() === label.toLowerCase());
+}
+
+function listKind(ref) {
+  const el = element(ref), role = roleOf(el);
+  if (el.localName === "select") return { native: true };
+  if (role !== "combobox" && role !== "listbox" && attr(el, "aria-haspopup") === null) {
+    throw new Refusal("it is not a list; click it, then click the choice");
+  }
+  return { open: role === "listbox" || attr(el, "aria-expanded") === "true" };
+}
+
+// prepareSelect leaves a drop-down one step before the option, so that a real
+// arrow key chooses it. On a Mac that key opens the list instead.
+function prepareSelect(ref, values) {
+  const el = element(ref);
+  if (values.length > 1 && !el.multiple) throw new Refusal("it takes one value");
+  // Widgets that dress a list keep the real one out of sight.
+  const dressed = !isVisible(el) || el.offsetWidth <= 1;
+  const point = dressed ? { wait: isDisabled(el) ? "is disabled" : isVisible(parentOf(el)) ? "" : "is not visible" } : aim(el, { enabled: true, typing: true });
+  if (point.wait) return point;
+  const options = values.map((value) => optionFor(el, value));
+  const missing = options.indexOf(undefined);
+  if (missing >= 0) return { wait: `has no option ${JSON.stringify(values[missing])}; its ${optionList(el)}` };
+  const disabled = options.find((option) => option.matches(":disabled"));
+  if (disabled) return { wait: `has the option ${JSON.stringify(disabled.label)} disabled` };
+  prepareKeys();
+  if (dressed || el.multiple || el.size > 1 || options[0].hidden || navigator.platform.startsWith("Mac") || !focus(el)) {
+    choose(el, options);
+    return { ...point, done: true };
+  }
+  el.selectedIndex = options[0].index - 1;
+  watch.choice = { el, options };
+  el.addEventListener("change", () => (watch.choice = null), { once: true });
+  return point;
+}
+
+function choose(select, options) {
+  for (const option of select.options) option.selected = options.includes(option);
+  announce(select);
+}
+
+function fileInput(ref) {
+  const el = element(ref);
+  if (el.localName !== "input" || el.type !== "file") throw new Refusal("it is not a file input; target the input[type=file] itself, even if it is hidden");
+  if (isDisabled(el)) throw new Refusal("it is disabled");
+  prepareKeys();
+  return el;
+}
+
+// giveFile is for a browser on another machine, which cannot read our files.
+function giveFile(ref, name, type, base64) {
+  const el = fileInput(ref), transfer = new DataTransfer(), bytes = atob(base64), data = new Uint8Array(bytes.length);
+  for (let i = 0; i < bytes.length; i++) data[i] = bytes.charCodeAt(i);
+  transfer.items.add(new File([data], name, { type }));
+  el.files = transfer.files;
+  announce(el);
+}
+
+// scrollPage moves what a wheel at the middle of the window would, or else the
+// largest pane that scrolls.
+function scrollPage(left, top) {
+  const moved = (el) => {
+    const before = [el.scrollLeft, el.scrollTop];
+    el.scrollBy({ left, top, behavior: "instant" });
+    return el.scrollLeft !== before[0] || el.scrollTop !== before[1];
+  };
+  const isPane = (el) => (el.scrollHeight > el.clientHeight || el.scrollWidth > el.clientWidth) && /auto|scroll/.test(getComputedStyle(el).overflow);
+  const middle = elementAt(innerWidth / 2, innerHeight / 2), page = document.scrollingElement;
+  const largest = () => all("*").filter(isPane).sort((a, b) => b.clientWidth * b.clientHeight - a.clientWidth * a.clientHeight)[0];
+  let pane = closest(middle, (el) => isPane(el) && moved(el)) || (page && moved(page) && page);
+  if (!pane && middle && isFrame(middle)) return { frame: refOf(middle) };
+  pane ||= [largest()].find((el) => el && moved(el));
+  return pane ? { moved: true, top: Math.round(pane.scrollTop), max: pane.scrollHeight - pane.clientHeight } : {};
+}
+
+// nextFrame waits until scroll handlers and observers have run.
+const nextFrame = () => runsTasks() && new Promise((done) => { requestAnimationFrame(() => setTimeout(done)); setTimeout(done, 100); });
+
+// boxOf scrolls to an element and gives its place in the window.
+function boxOf(ref) {
+  const el = element(ref);
+  if (!isVisible(el)) throw new Refusal("it is not visible");
+  el.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  const { x, y, width, height } = el.getBoundingClientRect();
+  const style = getComputedStyle(el);
+  return { x, y, width, height, insetX: el.clientLeft + parseFloat(style.paddingLeft), insetY: el.clientTop + parseFloat(style.paddingTop) };
+}

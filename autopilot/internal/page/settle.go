@@ -1,0 +1,140 @@
+package page
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+const (
+	// settleLimit bounds the wait for images, requests, popups and downloads, any
+	// of which may never end. A document itself gets the whole timeout.
+	settleLimit = 2 * time.Second
+	// timerLimit bounds the wait for a timer that a click or a key set.
+	timerLimit = 300 * time.Millisecond
+	// newDocument is passed in place of timerLimit after a navigation.
+	newDocument time.Duration = -1
+)
+
+// awaited is something that an action set going.
+type awaited struct{ kind, id string }
+
+var (
+	awaitedPopup    = awaited{kind: "popup"}
+	awaitedDownload = awaited{kind: "download"}
+	// awaitedLeave marks a navigation of ours, which no page may veto.
+	awaitedLeave = awaited{kind: "leave"}
+)
+
+func awaitedLoad(frameID string) awaited  { return awaited{"load", frameID} }
+func awaitedRequest(id string) awaited    { return awaited{"request", id} }
+func awaitedTransfer(guid string) awaited { return awaited{"transfer", guid} }
+
+// expect needs p.mu. What happens in other tabs holds nothing up.
+func (p *Page) expect(s *session, thing awaited) {
+	if s.tab == p.current {
+		p.awaited[thing] = true
+	}
+}
+
+// beginAction needs p.mu. It forgets what earlier actions left unfinished.
+func (p *Page) beginAction() {
+	clear(p.awaited)
+	p.alerted, p.downloading = false, false
+}
+
+// missedError means that a press was withheld because something moved in front of its target.
+type missedError struct{ cover sketch }
+
+func (missedError) Error() string { return "the element moved away from the pointer" }
+
+// perform sends input to a frame, or to the tab's top one, and waits for what it causes.
+func (p *Page) perform(ctx context.Context, t *tab, in *Frame, linger time.Duration, send func() error) error {
+	p.update(p.beginAction)
+	// A frame that goes away under the input has plainly received it.
+	if err := send(); err != nil && !errors.Is(err, ErrStale) {
+		return unlessInterrupted(err)
+	}
+	return unlessInterrupted(p.settle(ctx, t, in, linger))
+}
+
+// unlessInterrupted takes a dialog or a closed tab as an action's effect, not its failure.
+func unlessInterrupted(err error) error {
+	if errors.Is(err, ErrDialog) || errors.Is(err, errTabClosed) {
+		return nil
+	}
+	return err
+}
+
+// settle alternates between letting the page run its queued tasks and waiting
+// for the loads that those start, until a round starts none.
+func (p *Page) settle(ctx context.Context, t *tab, in *Frame, linger time.Duration) error {
+	patience := min(settleLimit, p.options.Timeout/3)
+	deadline := time.Now().Add(patience)
+	commits := peek(p, func() int { return t.commits })
+	for {
+		if !peek(p, t.hasDocument) {
+			started := time.Now()
+			if err := p.await(ctx, t.hasDocument); err != nil {
+				return err
+			}
+			deadline = deadline.Add(time.Since(started))
+		}
+		fresh := linger == newDocument || peek(p, func() bool { return t.commits != commits })
+		after, err := p.afterAction(ctx, t, in, linger)
+		if err != nil && !errors.Is(err, ErrStale) {
+			return err
+		}
+		if after.Missed != nil {
+			return missedError{*after.Missed}
+		}
+		in, linger = nil, min(linger, 0)
+		quiet := func() bool { return len(p.awaited) == 0 || !t.hasDocument() }
+		switch {
+		case !peek(p, t.hasDocument):
+		case time.Now().After(deadline):
+			return nil
+		case !peek(p, quiet):
+			soon, cancel := context.WithDeadline(ctx, deadline)
+			_ = p.await(soon, quiet) // the next round meets any error again
+			cancel()
+		case err != nil || fresh && after.Blank:
+			// A new document that shows nothing is an application still starting.
+			if err := pause(ctx, deadline.Add(-patience)); err != nil {
+				return err
+			}
+		default:
+			return nil
+		}
+	}
+}
+
+type aftermath struct {
+	Download, Blank bool
+	Missed          *sketch
+}
+
+func (p *Page) afterAction(ctx context.Context, t *tab, in *Frame, linger time.Duration) (after aftermath, err error) {
+	if in == nil {
+		if in, err = p.top(ctx, t); err != nil {
+			return after, err
+		}
+	}
+	err = in.call(ctx, "afterAction", &after, linger.Milliseconds())
+	if after.Download {
+		p.update(p.expectDownload)
+	}
+	return after, err
+}
+
+// sketch is how the script describes an element that is in the way.
+type sketch struct{ Tag, Text, Ref string }
+
+func (p *Page) describeSketch(s sketch) string {
+	text := fmt.Sprintf("<%s>", p.shorten(s.Tag, 80))
+	if s.Text != "" {
+		text += fmt.Sprintf(" %q", p.shorten(s.Text, 100))
+	}
+	return text + " [ref=" + s.Ref + "]"
+}

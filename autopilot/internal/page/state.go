@@ -1,0 +1,154 @@
+package page
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/go-rod/rod/lib/proto"
+
+	"example.com/rpa-mcp.git/autopilot/internal/devtools"
+)
+
+// State is what a running browser holds in memory and may not have written yet.
+type State struct {
+	Cookies []Cookie  `json:"cookies"`
+	Storage []Storage `json:"storage,omitempty"`
+}
+
+// Cookie is in the form that the protocol both gives and takes.
+type Cookie struct {
+	Name         string          `json:"name"`
+	Value        string          `json:"value"`
+	Domain       string          `json:"domain"`
+	Path         string          `json:"path"`
+	Expires      float64         `json:"expires,omitempty"`
+	HTTPOnly     bool            `json:"httpOnly,omitempty"`
+	Secure       bool            `json:"secure,omitempty"`
+	SameSite     string          `json:"sameSite,omitempty"`
+	Priority     string          `json:"priority,omitempty"`
+	SourceScheme string          `json:"sourceScheme,omitempty"`
+	SourcePort   int             `json:"sourcePort,omitempty"`
+	PartitionKey json.RawMessage `json:"partitionKey,omitempty"`
+}
+
+// ForSession reports whether a browser forgets the cookie when it exits.
+func (c Cookie) ForSession() bool { return c.Expires <= 0 }
+
+// Storage is one origin's local and session storage, as pairs of key and value.
+type Storage struct {
+	Origin  string      `json:"origin"`
+	Local   [][2]string `json:"local,omitempty"`
+	Session [][2]string `json:"session,omitempty"`
+}
+
+// State reads every cookie, and the storage of each open tab that answers at once.
+func (p *Page) State(ctx context.Context) (state State, err error) {
+	tabs := peek(p, func() []*tab {
+		if len(p.dialogs) > 0 {
+			return nil
+		}
+		// The current tab goes first, since its session storage is the one to keep.
+		return slices.DeleteFunc(append([]*tab{p.current}, p.tabs...), func(t *tab) bool {
+			return t == nil || !t.hasDocument() || !strings.HasPrefix(t.url, "http")
+		})
+	})
+	soon, cancel := context.WithTimeout(ctx, stuckLimit)
+	defer cancel()
+	for _, t := range slices.Compact(tabs) {
+		var storage *Storage
+		if top, err := p.top(soon, t); err != nil || top.call(soon, "storage", &storage) != nil || storage == nil {
+			continue
+		}
+		if !slices.ContainsFunc(state.Storage, func(s Storage) bool { return s.Origin == storage.Origin }) {
+			state.Storage = append(state.Storage, *storage)
+		}
+	}
+	if err := p.conn.Call(ctx, "", proto.StorageGetCookies{BrowserContextID: p.context}, &state); err != nil {
+		return state, fmt.Errorf("read cookies: %w", err)
+	}
+	for i := range state.Cookies {
+		state.Cookies[i].Expires = max(0, state.Cookies[i].Expires)
+	}
+	return state, nil
+}
+
+// Restore gives a new browser a state. With replace, it first loses the cookies that it has.
+func (p *Page) Restore(ctx context.Context, state State, replace bool) error {
+	if replace {
+		if err := p.conn.Call(ctx, "", proto.StorageClearCookies{BrowserContextID: p.context}, nil); err != nil {
+			return fmt.Errorf("clear cookies: %w", err)
+		}
+	}
+	if err := p.setCookies(ctx, state.Cookies); err != nil {
+		return fmt.Errorf("restore cookies: %w", err)
+	}
+	if len(state.Storage) == 0 {
+		return nil
+	}
+	t, err := p.currentTab(ctx)
+	if err != nil {
+		return err
+	}
+	return p.doOn(ctx, t, p.options.Timeout, func(ctx context.Context, t *tab) error { return p.restoreStorage(ctx, t, state.Storage) })
+}
+
+// setCookies leaves out any cookie that the browser would refuse, since one
+// makes it refuse them all.
+func (p *Page) setCookies(ctx context.Context, cookies []Cookie) error {
+	if len(cookies) == 0 {
+		return nil
+	}
+	err := p.conn.Call(ctx, "", devtools.Command{Method: "Storage.setCookies", Params: struct {
+		Cookies []Cookie                      `json:"cookies"`
+		Context proto.BrowserBrowserContextID `json:"browserContextId,omitempty"`
+	}{cookies, p.context}}, nil)
+	if !devtools.Refused(err) {
+		return err
+	}
+	if half := len(cookies) / 2; half > 0 {
+		if err := p.setCookies(ctx, cookies[:half]); err != nil {
+			return err
+		}
+		return p.setCookies(ctx, cookies[half:])
+	}
+	return nil
+}
+
+// restoreStorage visits each origin, with every request answered here by an
+// empty page, because storage can be written only from a document of its own.
+func (p *Page) restoreStorage(ctx context.Context, t *tab, storage []Storage) error {
+	send := func(commands ...proto.Request) error { return p.input(ctx, t, commands...) }
+	visit := func(address string) error {
+		before := peek(p, func() int { return t.commits })
+		if err := send(proto.PageNavigate{URL: address}); err != nil {
+			return err
+		}
+		return p.await(ctx, func() bool { return t.commits != before && t.hasDocument() })
+	}
+	if err := send(proto.NetworkSetBypassServiceWorker{Bypass: true}, proto.FetchEnable{}); err != nil {
+		return err
+	}
+	for _, s := range storage {
+		if err := visit(s.Origin + "/"); err != nil {
+			return err
+		}
+		if err := p.onTop(ctx, t, func(top *Frame) error { return top.call(ctx, "restoreStorage", nil, s) }); err != nil {
+			return fmt.Errorf("restore the storage of %s: %w", s.Origin, err)
+		}
+	}
+	if err := visit(blank); err != nil {
+		return err
+	}
+	return send(proto.FetchDisable{}, proto.NetworkSetBypassServiceWorker{}, proto.PageResetNavigationHistory{})
+}
+
+func (p *Page) answerBlank(s *session, event struct{ RequestID proto.FetchRequestID }) {
+	go p.tell(s.id, proto.FetchFulfillRequest{
+		RequestID: event.RequestID, ResponseCode: http.StatusOK, Body: []byte(`<link rel="icon" href="data:,">`),
+		ResponseHeaders: []*proto.FetchHeaderEntry{{Name: "Content-Type", Value: "text/html"}},
+	})
+}

@@ -1,0 +1,214 @@
+package page
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/go-rod/rod/lib/proto"
+
+	"example.com/rpa-mcp.git/autopilot/internal/devtools"
+)
+
+// NewestTab stands for the id of the tab that opened last.
+const NewestTab = -1
+
+var (
+	errTabClosed = errors.New("the tab was closed; call tabs or navigate")
+	errCrashed   = errors.New("the tab crashed; navigate opens a new one")
+)
+
+// tab is a top-level page. Its fields are guarded by the page's mutex.
+type tab struct {
+	id        int
+	session   *session
+	opener    *tab
+	announced bool
+	url       string
+	// commits counts the documents and in-page addresses that it has shown, and
+	// aborts the documents that it asked for and will not show.
+	commits, aborts int
+	// fetching is the request for its next document; parsing lasts from that
+	// document's arrival until DOMContentLoaded.
+	fetching string
+	parsing  bool
+	// suspect is set when one of its scripts had to be stopped.
+	suspect bool
+	// documents are the frames that have our script, by frame id.
+	documents map[string]*Frame
+}
+
+// session is a tab, or a frame of it that runs in another process.
+type session struct {
+	id, frameID string
+	tab         *tab
+	ready       bool
+	life        context.Context
+	end         context.CancelCauseFunc
+	probe       *probe
+}
+
+// TabInfo describes an open tab.
+type TabInfo struct {
+	ID         int
+	URL, Title string
+	Current    bool
+}
+
+// Tabs lists the open tabs. It needs nothing from their pages, so it answers
+// even while one hangs.
+func (p *Page) Tabs(ctx context.Context) ([]TabInfo, error) {
+	var targets proto.TargetGetTargetsResult
+	if err := p.conn.Call(ctx, "", proto.TargetGetTargets{}, &targets); err != nil {
+		return nil, err
+	}
+	titles := map[string]string{}
+	for _, target := range targets.TargetInfos {
+		titles[string(target.TargetID)] = target.Title
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	var tabs []TabInfo
+	for _, t := range p.tabs {
+		tabs = append(tabs, TabInfo{t.id, p.shorten(t.url, 500), p.shorten(titles[t.session.frameID], 100), t == p.current})
+	}
+	return tabs, nil
+}
+
+// SelectTab makes a tab the current one, and waits for its document.
+func (p *Page) SelectTab(ctx context.Context, id int) error {
+	t, err := p.tabByID(id)
+	if err != nil {
+		return err
+	}
+	p.update(func() { p.current, t.announced = t, true })
+	if err := p.conn.Call(ctx, "", proto.TargetActivateTarget{TargetID: t.target()}, nil); err != nil {
+		return err
+	}
+	return p.do(ctx, func(ctx context.Context, t *tab) error { return p.await(ctx, t.hasDocument) })
+}
+
+// CloseTab closes a tab, or the current one for an id of 0.
+func (p *Page) CloseTab(ctx context.Context, id int) error {
+	t, err := p.tabByID(id)
+	if err != nil {
+		return err
+	}
+	return p.closeTab(ctx, t)
+}
+
+// NewTab opens a blank tab and makes it the current one.
+func (p *Page) NewTab(ctx context.Context) error {
+	p.update(func() { p.options.Resume = "" })
+	_, err := p.openTab(ctx)
+	return err
+}
+
+// AwaitLastTab returns once the user has closed every tab, or the browser.
+func (p *Page) AwaitLastTab(ctx context.Context) error {
+	err := p.await(ctx, func() bool { return len(p.tabs) == 0 })
+	if errors.Is(err, devtools.ErrClosed) {
+		return nil
+	}
+	return err
+}
+
+func (t *tab) target() proto.TargetTargetID { return proto.TargetTargetID(t.session.frameID) }
+
+func (t *tab) hasDocument() bool { return t.fetching == "" && !t.parsing }
+
+func (p *Page) tabByID(id int) (*tab, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, t := range slices.Backward(p.tabs) {
+		if t.id == id || id == NewestTab || id == 0 && t == p.current {
+			return t, nil
+		}
+	}
+	return nil, fmt.Errorf("there is no tab %d; call tabs for the list", id)
+}
+
+func (p *Page) currentTab(ctx context.Context) (*tab, error) {
+	if t := peek(p, func() *tab { return p.current }); t != nil {
+		return t, p.await(ctx, func() bool { return t.session.ready })
+	}
+	return p.openTab(ctx)
+}
+
+func (p *Page) openTab(ctx context.Context) (*tab, error) {
+	var created proto.TargetCreateTargetResult
+	if err := p.conn.Call(ctx, "", proto.TargetCreateTarget{URL: blank, BrowserContextID: p.context}, &created); err != nil {
+		return nil, fmt.Errorf("open a tab: %w", err)
+	}
+	var opened *tab
+	err := p.await(ctx, func() bool {
+		at := slices.IndexFunc(p.tabs, func(t *tab) bool { return t.target() == created.TargetID && t.session.ready })
+		if at >= 0 {
+			opened = p.tabs[at]
+			p.current, opened.announced = opened, true
+		}
+		return at >= 0
+	})
+	return opened, err
+}
+
+// closeTab forgets the tab at once, since one that hangs is slow to go.
+func (p *Page) closeTab(ctx context.Context, t *tab) error {
+	p.update(func() {
+		t.announced = false // the caller knows
+		p.removeTab(t)
+	})
+	if err := p.conn.Call(ctx, "", proto.TargetCloseTarget{TargetID: t.target()}, nil); !devtools.Refused(err) {
+		return err
+	}
+	return nil // it had closed itself
+}
+
+// addTab needs p.mu.
+func (p *Page) addTab(s *session, openerID string) {
+	p.lastTab++
+	s.tab = &tab{id: p.lastTab, session: s, url: blank, documents: map[string]*Frame{}}
+	for _, t := range p.tabs {
+		if t.session.frameID == openerID {
+			s.tab.opener = t
+		}
+	}
+	p.tabs = append(p.tabs, s.tab)
+	if p.awaited[awaitedPopup] && p.popupURL != blank {
+		p.awaited[awaitedLoad(s.frameID)] = true
+	}
+	delete(p.awaited, awaitedPopup)
+}
+
+// removeTab needs p.mu. Closing the current tab returns to the one that opened it.
+func (p *Page) removeTab(t *tab) {
+	if !slices.Contains(p.tabs, t) {
+		return
+	}
+	p.tabs = slices.DeleteFunc(p.tabs, func(other *tab) bool { return other == t })
+	p.closeDialogs(func(d *dialog) bool { return d.session.tab == t })
+	for id, s := range p.sessions {
+		if s.tab == t {
+			s.end(errTabClosed)
+			delete(p.sessions, id)
+			p.forgetRequests(s)
+			delete(p.awaited, awaitedLoad(s.frameID))
+		}
+	}
+	if t.announced {
+		p.note("Tab %d closed.", t.id)
+	}
+	if p.current != t {
+		return
+	}
+	p.current = nil
+	if slices.Contains(p.tabs, t.opener) {
+		p.current = t.opener
+	} else if len(p.tabs) > 0 {
+		p.current = p.tabs[len(p.tabs)-1]
+	}
+	if p.current != nil {
+		p.note("Tab %d is now current.", p.current.id)
+	}
+}
