@@ -29,7 +29,11 @@ require (
 
 require github.com/99designs/keyring v1.2.2
 
-require golang.org/x/net v0.65.0
+require (
+	github.com/coder/websocket v1.8.16
+	github.com/go-rod/rod v0.116.2
+	golang.org/x/net v0.65.0
+)
 
 require github.com/99designs/go-keychain v0.0.0-20191008050251-8e49817e8af4 // indirect
 
@@ -41,7 +45,11 @@ require github.com/godbus/dbus v0.0.0-20190726142602-4481cbc300e2 // indirect
 
 require github.com/gsterjov/go-libsecret v0.0.0-20161001094733-a6f4afe4910c // indirect
 
-require github.com/mtibben/percent v0.2.1 // indirect
+require (
+	github.com/BurntSushi/toml v1.6.0 // indirect
+	github.com/mtibben/percent v0.2.1 // indirect
+	github.com/ysmood/gson v0.7.3 // indirect
+)
 
 require (
 	github.com/google/uuid v1.6.0
