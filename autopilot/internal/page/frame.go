@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/go-rod/rod/lib/proto"
@@ -69,20 +70,42 @@ type scriptResult struct {
 // Frames lists the current tab's frames, each before those inside it. A frame
 // that does not answer is left out.
 func (p *Page) Frames(ctx context.Context) ([]*Frame, error) {
-	return ask(ctx, p, func(ctx context.Context, t *tab) (frames []*Frame, err error) {
-		err = p.onTop(ctx, t, func(top *Frame) error {
-			frames = nil
-			return top.walk(ctx, true, func(f *Frame) error {
-				err := f.identify(ctx)
-				if err == nil {
-					frames = append(frames, f)
-				}
-				return err
-			})
-		})
-		return frames, err
+	return ask(ctx, p, p.framesOf)
+}
+
+// AllFrames is [Page.Frames] for every tab that answers.
+func (p *Page) AllFrames(ctx context.Context) ([]*Frame, error) {
+	return ask(ctx, p, func(ctx context.Context, current *tab) (all []*Frame, err error) {
+		for _, t := range peek(p, func() []*tab { return slices.Clone(p.tabs) }) {
+			if t != current && !p.responds(t.session, busyLimit) {
+				continue
+			}
+			frames, err := p.framesOf(ctx, t)
+			if err != nil && t.session.life.Err() == nil {
+				return nil, err
+			}
+			all = append(all, frames...)
+		}
+		return all, nil
 	})
 }
+
+func (p *Page) framesOf(ctx context.Context, t *tab) (frames []*Frame, err error) {
+	err = p.onTop(ctx, t, func(top *Frame) error {
+		frames = nil
+		return top.walk(ctx, true, func(f *Frame) error {
+			err := f.identify(ctx)
+			if err == nil {
+				frames = append(frames, f)
+			}
+			return err
+		})
+	})
+	return frames, err
+}
+
+// Owner is the ref, in the parent, of the element that shows the frame.
+func (f *Frame) Owner() string { return f.owner }
 
 // Eval calls a JavaScript function in our isolated world of the frame, and
 // decodes its value into result. There, autopilot.all(css) lists elements

@@ -29,7 +29,7 @@ const (
 
 // ScriptGuard runs before each script of a caller's. An error refuses the
 // script; withhold lets it run but drops its value and its error text.
-type ScriptGuard func(context.Context, *Page) (withhold bool, err error)
+type ScriptGuard func(ctx context.Context, p *Page, script string) (withhold bool, err error)
 
 // Options says how to drive a browser.
 type Options struct {

@@ -56,7 +56,7 @@ func (p *Page) RunScript(ctx context.Context, script string) (Value, error) {
 	return ask(ctx, p, func(ctx context.Context, t *tab) (value Value, err error) {
 		withhold := false
 		if p.options.Guard != nil {
-			if withhold, err = p.options.Guard(ctx, p); err != nil {
+			if withhold, err = p.options.Guard(ctx, p, script); err != nil {
 				return value, err
 			}
 		}

@@ -54,6 +54,6 @@ async function run(firstRef, work) {
 }
 
 return {
-  all, deref, element, isVisible, methods, run,
+  all, deref, drawnParentOf, element, elementAt, focused, isDressing, isVisible, methods, refOf, run, within,
   adopt: (found) => found.forEach((root) => root.ownerDocument === document && closedRoots.set(root.host, root)),
 };

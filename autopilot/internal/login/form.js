@@ -1,0 +1,182 @@
+// Finds and fills a login form in one document. It runs in the isolated world,
+// where the page can neither see it nor change what it calls.
+function (method, ...args) {
+  const { all, element, refOf, elementAt, focused, drawnParentOf, within, isDressing } = autopilot;
+
+  const USERNAME = /user|login|log in|logon|e.?mail|account|identifier|member|benutzer|usuario|utilisateur|identifiant/;
+  const NOT_USERNAME = /search|newsletter|subscri|captcha|coupon|promo|recovery/;
+  const PASSWORD = /pass|pwd|\bpw\b|kennwort|contrase|\bpin\b/;
+  const CODE = /\bt?otp\b|otpcode|\b2 ?fa\b|\bmfa\b|(two|second|multi).?factor|one.?time|(auth\w*|verif\w*).?code|authenticator|\d.digit/;
+  const MAYBE_CODE = /code\b|token|\bpin\b/;
+  const NOT_CODE = /zip|post(al)? ?code|promo|coupon|voucher|gift|discount|product|invit|referr|country|area|captcha|backup|recovery|card|cv[cv]|search/;
+  const ASKS_FOR_CODE = /authenticat|verif|two.?(factor|step)|2.?(fa|step)|one.?time|\d.digit|six.digit|security code/i;
+  const GOES_ON = /log ?[io]n|sign ?[io]n|next|continue|submit|verify|confirm|enter|^go$|^ok$|anmelden|weiter|connexion|entrar/;
+  const GOES_ELSEWHERE = /\bwith\b|\bas\b|forgot|reset|show|hide|cancel|\bback\b|register|sign ?up|create|resend|another|passkey|\bsso\b/;
+  const MIN_SIZE = 10, MIN_OPACITY = 0.1, MIN_BOXES = 4, MAX_BOXES = 10;
+  // A symbol, because a page can give a name to a global with an element's id.
+  const SENT = Symbol.for("login sent");
+
+  const attributes = (el, names) => names.map((name) => el.getAttribute(name) ?? "");
+  const words = (texts) => texts.join(" ").replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[_\s]+/g, " ").trim().toLowerCase();
+  const hints = (el) => words([
+    ...attributes(el, ["name", "id", "placeholder", "aria-label", "formcontrolname"]),
+    ...[...(el.labels ?? [])].map((label) => label.textContent),
+    ...(el.ariaLabelledByElements ?? []).map((label) => label.textContent),
+  ]);
+  const completes = (el, token) => (el.getAttribute("autocomplete") ?? "").toLowerCase().split(/\s+/).includes(token);
+  const takesText = (el) => el.localName === "input" && ["text", "email", "tel", "number", "password"].includes(el.type);
+  const ancestry = (el) => (el ? [el, ...ancestry(drawnParentOf(el))] : []);
+  const best = (list, score) => list.reduce((first, el) => (score(el) > score(first) ? el : first), list[0]);
+
+  const isCode = (el) => completes(el, "one-time-code") || (CODE.test(hints(el)) && !NOT_CODE.test(hints(el)) && !completes(el, "current-password"));
+  const isPassword = (el) => el.type === "password" || completes(el, "current-password") ||
+    getComputedStyle(el).webkitTextSecurity !== "none" || !!globalThis[Symbol.for("login guard")]?.fields.has(el);
+
+  // faintness says why a person would not see an element, wherever it is scrolled.
+  function faintness(el) {
+    if (!el.checkVisibility({ visibilityProperty: true })) return "is hidden";
+    const { width, height } = el.getBoundingClientRect();
+    if (width < MIN_SIZE || height < MIN_SIZE) return "is hidden (too small to see)";
+    const opacity = ancestry(el).map((e) => getComputedStyle(e))
+      .reduce((product, style) => product * style.opacity * (/opacity\(([\d.]+)\)/.exec(style.filter)?.[1] ?? 1), 1);
+    return opacity < MIN_OPACITY ? "is hidden (transparent)" : "";
+  }
+
+  function centre(el) {
+    const box = el.getBoundingClientRect();
+    return { x: box.left + box.width / 2, y: box.top + box.height / 2 };
+  }
+
+  // obstacle says why a person could not type into a field, or is empty.
+  function obstacle(el) {
+    if (el.matches(":disabled")) return "is disabled";
+    const faint = faintness(el);
+    if (faint) return faint;
+    if (el.readOnly) return "is read-only";
+    let hit;
+    for (const scroll of [false, true]) {
+      if (scroll) el.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+      const { x, y } = centre(el);
+      hit = elementAt(x, y);
+      if (hit === el || (hit && isOwnCaption(hit, el))) return "";
+    }
+    if (!hit || within(el, hit)) return "is hidden (off the page, or clipped)";
+    return `is hidden (covered by <${hit.localName}${hit.id && "#" + hit.id.slice(0, 40)}>)`;
+  }
+
+  const isOwnCaption = (hit, el) => !within(el, hit) && hit.textContent.trim() !== "" &&
+    ([...el.labels].some((label) => within(hit, label)) || isDressing(hit, el));
+  const isUsable = (el) => !obstacle(el);
+
+  // A login has one password field. A form to sign up or change it has more.
+  function findPassword(fields) {
+    const alone = (el) => !fields.some((other) => other !== el && other.form === el.form);
+    return best(fields, (el) => 4 * alone(el) + 2 * completes(el, "current-password") - completes(el, "new-password"));
+  }
+
+  function findUsername(fields, password) {
+    const evidence = (el) => 8 * completes(el, "username") + 4 * (el.type === "email" || completes(el, "email") || USERNAME.test(hints(el))) + /user|login/.test(hints(el));
+    const plausible = fields.filter((el) => completes(el, "username") || !NOT_USERNAME.test(hints(el)));
+    if (!password) return best(plausible.filter(evidence).filter(isUsable), evidence);
+    // The smallest part of the page that holds the password and a candidate is the form.
+    for (const part of ancestry(password)) {
+      const near = plausible.filter((el) => within(el, part) && (el.form === password.form || !el.form)).filter(isUsable);
+      if (near.length) return best(near.reverse(), (el) => evidence(el) + 2 * isBefore(el, password));
+    }
+  }
+
+  const isBefore = (a, b) => centre(a).y < centre(b).y - MIN_SIZE || (Math.abs(centre(a).y - centre(b).y) <= MIN_SIZE && centre(a).x < centre(b).x);
+
+  // Boxes take a character each, and may be enabled only one after another.
+  function findBoxes(shown) {
+    const narrow = (el) => el.offsetWidth <= 2 * el.offsetHeight && (el.inputMode === "numeric" || ["tel", "number"].includes(el.type) || isCode(el));
+    const boxes = shown.filter((el) => el.maxLength === 1 || el.size === 1 || narrow(el) || /\b(digit|character|otp|code).?\d\b/.test(hints(el)));
+    return boxes.length >= MIN_BOXES && boxes.length <= MAX_BOXES && isUsable(boxes[0]) ? boxes : [];
+  }
+
+  // Many things are called a code, so a bare one counts only alone on its page.
+  function findCode(shown) {
+    const sure = shown.filter(isCode).find(isUsable);
+    if (sure || shown.length !== 1 || isPassword(shown[0]) || NOT_CODE.test(hints(shown[0]))) return sure;
+    const [el] = shown;
+    const signs = [MAYBE_CODE.test(hints(el)), ["code", "token"].includes(el.name || el.id), ASKS_FOR_CODE.test(document.body.innerText),
+      el.inputMode === "numeric" || (el.maxLength >= 5 && el.maxLength <= 8)];
+    return signs.filter(Boolean).length >= 2 && isUsable(el) ? el : undefined;
+  }
+
+  const field = (el) => el && { ref: refOf(el), ...centre(el), empty: el.value === "" };
+
+  // survey gives the fields that may be filled, and why a password field may not.
+  // With chosen, the caller has picked the password field, here or in another frame.
+  function survey(chosen, chosenRef) {
+    const inputs = all("input").filter(takesText), shown = inputs.filter((el) => !faintness(el));
+    const given = chosenRef && element(chosenRef), boxes = findBoxes(shown);
+    const code = (boxes.length ? boxes : [findCode(shown)]).filter((el) => el && el !== given);
+    const passwords = inputs.filter((el) => !chosen && isPassword(el) && !code.includes(el) && !completes(el, "one-time-code"));
+    const password = given || findPassword(passwords.filter(isUsable));
+    const username = findUsername(shown.filter((el) => !isPassword(el) && el !== password && !code.includes(el)), password);
+    const blocked = !password && best(passwords, (el) => shown.includes(el));
+    return { username: field(username), password: field(password), code: code.map(field), obstacle: blocked ? obstacle(blocked) : "" };
+  }
+
+  // inspect judges a field that the caller chose.
+  function inspect(ref) {
+    const el = element(ref);
+    if (!takesText(el)) return { obstacle: "is not a one-line text or password input" };
+    return { obstacle: obstacle(el), field: field(el), forPassword: isPassword(el) || PASSWORD.test(hints(el)) };
+  }
+
+  // enter focuses a field, and sets its value unless that is null. The checks are
+  // made again here, in the one turn in which the page cannot act.
+  function enter(ref, value) {
+    const el = element(ref);
+    el.focus({ preventScroll: true });
+    const why = obstacle(el);
+    if (why) return why;
+    globalThis[SENT] = false;
+    el.form?.addEventListener("submit", () => (globalThis[SENT] = true), { once: true });
+    if (value === null) return void el.select();
+    const key = (type) => el.dispatchEvent(new KeyboardEvent(type, { bubbles: true, composed: true }));
+    el.value = value;
+    key("keydown");
+    el.dispatchEvent(new InputEvent("input", { bubbles: true, composed: true, inputType: "insertReplacementText" }));
+    key("keyup");
+    el.dispatchEvent(new Event("change", { bubbles: true }));
+  }
+
+  // lookThrough follows a point in a frame out to this document, which holds the frame.
+  function lookThrough(ref, x, y) {
+    const faint = faintness(element(ref));
+    if (faint) return { obstacle: faint };
+    const point = autopilot.methods.through(ref, x, y);
+    return point.wait ? { obstacle: "is hidden (covered, or off the page)" } : point;
+  }
+
+  // findButton gives what sends a field's form, or nothing if Enter has to.
+  function findButton(el) {
+    const caption = (b) => words([b.innerText || b.value || "", ...attributes(b, ["aria-label"])]);
+    const buttons = all("button, input[type=submit], input[type=button], input[type=image], [role=button]")
+      .filter((b) => !faintness(b) && !GOES_ELSEWHERE.test(caption(b)) && (!b.form || !el.form || b.form === el.form));
+    const submits = (b) => !!el.form && b.form === el.form && ["submit", "image"].includes(b.type);
+    if (buttons.some(submits)) return refOf(best(buttons.filter(submits), (b) => GOES_ON.test(caption(b))));
+    for (const part of ancestry(el)) {
+      const named = buttons.filter((b) => within(b, part) && GOES_ON.test(caption(b)));
+      if (named.length) return refOf(best(named, (b) => isBefore(el, b)));
+    }
+    if (!el.form && buttons.length === 1) return refOf(buttons[0]);
+  }
+
+  function prepareToSend(ref) {
+    const el = element(ref);
+    if (globalThis[SENT] || obstacle(el)) return { sent: true };
+    el.focus({ preventScroll: true });
+    return { button: findButton(el) };
+  }
+
+  const methods = {
+    survey, inspect, enter, lookThrough, prepareToSend,
+    faintness: (ref) => faintness(element(ref)),
+    hasFocus: (ref) => document.hasFocus() && focused() === element(ref),
+  };
+  return methods[method](...args);
+}
