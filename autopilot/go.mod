@@ -54,5 +54,5 @@ require (
 require (
 	github.com/google/uuid v1.6.0
 	golang.org/x/sys v0.51.0
-	golang.org/x/term v0.49.0 // indirect
+	golang.org/x/term v0.49.0
 )
