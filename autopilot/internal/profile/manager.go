@@ -10,6 +10,7 @@ import (
 	"maps"
 	"net/url"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -94,6 +95,12 @@ type Session struct {
 	Name, InstanceID string
 	// StandIn means that another process holds the profile, so this is a clone.
 	StandIn bool
+	// Source is the profile that an instance was cloned from, or else Name.
+	Source string
+	// Began, FirstURL and FirstTabs are how things stood when the call got the page.
+	Began     time.Time
+	FirstURL  string
+	FirstTabs page.OpenTabs
 }
 
 // New returns a manager of the profiles under dataDir. It starts no browser, and
@@ -203,8 +210,10 @@ func (m *Manager) use(ctx context.Context, p *profile, do func(context.Context, 
 		return err
 	}
 	session := &Session{Page: p.browser.page, Name: p.name, StandIn: p.instance == nil && p.folder.temporary}
+	session.Source, session.Began, session.FirstURL, session.FirstTabs = p.name, time.Now(), session.URL(), session.OpenTabs()
 	if p.instance != nil {
 		session.InstanceID = p.instance.id
+		session.Source, _, _ = strings.Cut(p.instance.source, cloneMark)
 	}
 	err := do(ctx, session)
 	if errors.Is(err, devtools.ErrClosed) {

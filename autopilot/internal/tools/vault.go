@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"example.com/rpa-mcp.git/autopilot/internal/login"
+	"example.com/rpa-mcp.git/autopilot/internal/playbook"
 	"example.com/rpa-mcp.git/autopilot/internal/profile"
 	"example.com/rpa-mcp.git/autopilot/internal/vault"
 	"example.com/rpa-mcp.git/shared/gate"
@@ -13,8 +14,8 @@ import (
 )
 
 // Vault declares the credential tools.
-func Vault(filler *login.Filler, profiles *profile.Manager) []tool.Tool {
-	v := vaultTools{filler, filler.Vault, filler.Guard, profiles}
+func Vault(filler *login.Filler, profiles *profile.Manager, recorder *playbook.Recorder) []tool.Tool {
+	v := vaultTools{filler, filler.Vault, filler.Guard, profiles, recorder}
 	return []tool.Tool{
 		tool.Read("list_logins", "Search Bitwarden logins. Never shows passwords.", v.list),
 		tool.Act("fill_login", "Fill the open page's username, password or one-time code from Bitwarden, unseen. submit=true sends every step.", v.fill),
@@ -34,6 +35,7 @@ type vaultTools struct {
 	vault    *vault.Vault
 	guard    *login.Guard
 	profiles *profile.Manager
+	recorder *playbook.Recorder
 }
 
 type listLoginsArgs struct {
@@ -106,6 +108,9 @@ func (v vaultTools) filling(in fillLoginOptions, result *login.Result) func(cont
 			URL: in.URL, VaultItem: in.VaultItem, Account: in.Account, Submit: in.Submit,
 			UsernameSelector: in.UsernameSelector, PasswordSelector: in.PasswordSelector, PasswordMode: in.PasswordMode,
 		})
+		if err == nil {
+			v.recordLogin(s, in, result.ItemID)
+		}
 		return err
 	}
 }
@@ -125,6 +130,7 @@ func (v vaultTools) code(ctx context.Context, in loginArgs) (tool.Reply, error) 
 		return tool.Reply{}, err
 	}
 	code, err := v.vault.Code(ctx, item)
+	v.recorder.NoteCode(code, item.ID)
 	// A code may happen to contain a numeric password.
 	return tool.Reply{Blocks: []tool.Block{{Text: code}}, Unmasked: true}, err
 }

@@ -1,0 +1,36 @@
+package page
+
+// IsRef reports whether a target is a ref, which lasts only as long as its element.
+func IsRef(target string) bool {
+	_, isRef := canonical(target)
+	return isRef
+}
+
+// OpenTabs is the ids of the tabs, oldest first. Current is 0 if there is none.
+type OpenTabs struct {
+	IDs     []int
+	Current int
+}
+
+// OpenTabs is [Page.Tabs] without a call to the browser.
+func (p *Page) OpenTabs() OpenTabs {
+	return peek(p, func() (open OpenTabs) {
+		for _, t := range p.tabs {
+			open.IDs = append(open.IDs, t.id)
+		}
+		if p.current != nil {
+			open.Current = p.current.id
+		}
+		return open
+	})
+}
+
+// HasDialog reports whether a dialog blocks the page.
+func (p *Page) HasDialog() bool {
+	return peek(p, func() bool { return len(p.dialogs) > 0 })
+}
+
+// AwaitsAnswer reports whether [Page.AnswerDialog] has something to answer.
+func (p *Page) AwaitsAnswer() bool {
+	return peek(p, func() bool { return len(p.dialogs) > 0 || p.alerted })
+}

@@ -1,0 +1,303 @@
+package playbook
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"example.com/rpa-mcp.git/autopilot/internal/login"
+	"example.com/rpa-mcp.git/autopilot/internal/page"
+	"example.com/rpa-mcp.git/autopilot/internal/vault"
+)
+
+// The kinds of [Result].
+const (
+	ScreenshotResult = "screenshot"
+	TextResult       = "text"
+	ScriptResult     = "js"
+	loginResult      = "login"
+	warningResult    = "warning"
+	variantResult    = "variant"
+	assertResult     = "assert"
+)
+
+type action func(*replay, context.Context, Step) (Result, error)
+
+func actions() map[string]action {
+	return map[string]action{
+		"navigate":       effect((*replay).navigate),
+		"back":           effect((*replay).travel),
+		"forward":        effect((*replay).travel),
+		"reload":         effect((*replay).travel),
+		"click":          effect((*replay).click),
+		"double_click":   effect((*replay).click),
+		"right_click":    effect((*replay).click),
+		"hover":          effect((*replay).hover),
+		"drag":           effect((*replay).drag),
+		"fill":           effect((*replay).fill),
+		"select_option":  effect((*replay).selectOption),
+		"attach_file":    effect((*replay).attach),
+		"type":           effect((*replay).typeText),
+		"press_key":      effect((*replay).press),
+		"scroll":         effect((*replay).scroll),
+		"wait":           effect((*replay).wait),
+		"wait_for":       effect((*replay).waitFor),
+		"handle_dialog":  effect((*replay).answerDialog),
+		"new_tab":        effect((*replay).newTab),
+		"select_tab":     effect((*replay).selectTab),
+		"close_tab":      effect((*replay).closeTab),
+		"fail":           effect((*replay).fail),
+		"screenshot":     (*replay).screenshot,
+		"snapshot":       (*replay).snapshot,
+		"extract_text":   (*replay).extractText,
+		"run_js":         (*replay).runScript,
+		"assert_js":      (*replay).assert,
+		"fill_login":     (*replay).fillLogin,
+		"detect_variant": (*replay).detectVariant,
+		"when_variant":   (*replay).whenVariant,
+	}
+}
+
+func actionNamed(name string) (action, bool) {
+	act, ok := actions()[name]
+	return act, ok
+}
+
+func actionNames() []string { return slices.Sorted(maps.Keys(actions())) }
+
+// effect makes an action of one that has no result.
+func effect(act func(*replay, context.Context, Step) error) action {
+	return func(r *replay, ctx context.Context, s Step) (Result, error) { return Result{}, act(r, ctx, s) }
+}
+
+func (r *replay) navigate(ctx context.Context, s Step) error {
+	return r.page.Navigate(ctx, cmp.Or(s.URL, r.book.StartURL))
+}
+
+func (r *replay) travel(ctx context.Context, s Step) error { return r.page.Travel(ctx, s.Action) }
+
+func (r *replay) click(ctx context.Context, s Step) error {
+	mode := map[string]string{"double_click": "double", "right_click": "right"}[s.Action]
+	if !s.isSet() {
+		_, err := r.page.ClickAt(ctx, int(s.X.or(0)), int(s.Y.or(0)), mode)
+		return err
+	}
+	return r.on(ctx, s, func(target string) (*page.Element, error) { return r.page.Click(ctx, target, mode) })
+}
+
+func (r *replay) hover(ctx context.Context, s Step) error {
+	return r.on(ctx, s, func(target string) (*page.Element, error) { return r.page.Hover(ctx, target) })
+}
+
+func (r *replay) drag(ctx context.Context, s Step) error {
+	return r.on(ctx, s, func(from string) (*page.Element, error) {
+		to, err := r.locate(ctx, *s.To)
+		if err != nil {
+			return nil, err
+		}
+		dragged, _, err := r.page.Drag(ctx, from, to)
+		return dragged, err
+	})
+}
+
+func (r *replay) fill(ctx context.Context, s Step) error {
+	return r.on(ctx, s, func(target string) (*page.Element, error) {
+		text, err := r.textToType(ctx, s)
+		if err != nil {
+			return nil, err
+		}
+		field, err := r.page.Fill(ctx, target, text)
+		r.hideIfPassword(field, text)
+		return field, err
+	})
+}
+
+func (r *replay) textToType(ctx context.Context, s Step) (string, error) {
+	if s.TOTP == "" {
+		return s.text(), nil
+	}
+	item, err := r.Filler.Vault.Find(ctx, vault.Ref{Item: s.TOTP, Account: s.Account})
+	if err != nil {
+		return "", err
+	}
+	return r.Filler.Vault.Code(ctx, item)
+}
+
+func (r *replay) selectOption(ctx context.Context, s Step) error {
+	values := s.Values
+	if s.Value != nil {
+		values = append([]string{*s.Value}, values...)
+	}
+	return r.on(ctx, s, func(target string) (*page.Element, error) { return r.page.Select(ctx, target, values...) })
+}
+
+func (r *replay) attach(ctx context.Context, s Step) error {
+	path, err := r.Files.Resolve(s.Path)
+	if err != nil {
+		return err
+	}
+	return r.on(ctx, s, func(target string) (*page.Element, error) { return r.page.Attach(ctx, target, path) })
+}
+
+// focus does nothing for a step that names no element.
+func (r *replay) focus(ctx context.Context, s Step) error {
+	if !s.isSet() {
+		return nil
+	}
+	return r.on(ctx, s, func(target string) (*page.Element, error) { return r.page.Focus(ctx, target) })
+}
+
+func (r *replay) typeText(ctx context.Context, s Step) error {
+	if err := r.focus(ctx, s); err != nil {
+		return err
+	}
+	text, err := r.textToType(ctx, s)
+	if err != nil {
+		return err
+	}
+	field, err := r.page.Type(ctx, text)
+	r.hideIfPassword(field, text)
+	return err
+}
+
+func (r *replay) hideIfPassword(field *page.Element, text string) {
+	if field != nil && field.Password {
+		r.Secrets.Add(text)
+	}
+}
+
+func (r *replay) press(ctx context.Context, s Step) error {
+	if err := r.focus(ctx, s); err != nil {
+		return err
+	}
+	return r.page.Press(ctx, cmp.Or(s.Key, "Enter"))
+}
+
+func (r *replay) scroll(ctx context.Context, s Step) error {
+	_, err := r.page.Scroll(ctx, s.Direction)
+	return err
+}
+
+func (r *replay) wait(ctx context.Context, s Step) error {
+	return sleep(ctx, s.Seconds.seconds(2*time.Second))
+}
+
+func (r *replay) waitFor(ctx context.Context, s Step) error {
+	condition := page.Condition{Text: s.text(), Target: s.selector(), URL: s.URL, Gone: s.Gone, Timeout: s.Seconds.seconds(0)}
+	if s.Role != "" {
+		condition.Target = s.byRole()
+	}
+	return r.page.Wait(ctx, condition)
+}
+
+func (r *replay) answerDialog(ctx context.Context, s Step) error {
+	if err := r.until(ctx, "no dialog opened", r.page.AwaitsAnswer); err != nil {
+		return err
+	}
+	return r.page.AnswerDialog(ctx, *s.Accept, s.text())
+}
+
+func (r *replay) fail(_ context.Context, s Step) error {
+	return errors.New(cmp.Or(s.Error, "the playbook reached a fail step"))
+}
+
+func (r *replay) screenshot(ctx context.Context, s Step) (Result, error) {
+	shot := page.Shot{FullPage: s.FullPage}
+	var err error
+	if s.isSet() {
+		if shot.Target, err = r.locate(ctx, s.Locator); err != nil {
+			return Result{}, err
+		}
+	}
+	image, err := r.page.Screenshot(ctx, shot)
+	return Result{Type: ScreenshotResult, Text: fmt.Sprintf("%s, %d bytes", image.MIMEType, len(image.Data)), Image: image}, err
+}
+
+func (r *replay) snapshot(ctx context.Context, s Step) (Result, error) {
+	outline, err := r.page.Snapshot(ctx, s.Query)
+	return Result{Type: TextResult, Text: outline}, err
+}
+
+func (r *replay) extractText(ctx context.Context, _ Step) (Result, error) {
+	text, err := r.page.Text(ctx)
+	return Result{Type: TextResult, Text: text}, err
+}
+
+func (r *replay) runScript(ctx context.Context, s Step) (Result, error) {
+	value, err := r.page.RunScript(ctx, s.Script)
+	return Result{Type: ScriptResult, Text: value.String()}, err
+}
+
+func (r *replay) assert(ctx context.Context, s Step) (Result, error) {
+	value, err := r.page.RunScript(ctx, s.Script)
+	if err != nil {
+		return Result{}, err
+	}
+	// Passing or failing would give a password away one bit at a time.
+	if value.Withheld {
+		return Result{}, errors.New("a script's value is withheld while a filled password is in the page; assert after submitting, or use wait_for")
+	}
+	expected := "falsy"
+	if s.Expect == nil || string(s.Expect) == `"truthy"` {
+		expected = "truthy"
+	}
+	if isTruthy(value.JSON) != (expected == "truthy") {
+		return Result{}, errors.New(cmp.Or(s.Error, fmt.Sprintf("expected a %s value, got %.200s", expected, cmp.Or(string(value.JSON), "undefined"))))
+	}
+	return Result{Type: assertResult, Text: "passed: " + expected}, nil
+}
+
+// isTruthy follows the original project, for which [] and {} are falsy.
+func isTruthy(value json.RawMessage) bool {
+	var compact bytes.Buffer
+	return json.Compact(&compact, value) == nil &&
+		!slices.Contains([]string{"null", "false", "0", "-0", `""`, "[]", "{}"}, compact.String())
+}
+
+func (r *replay) fillLogin(ctx context.Context, s Step) (Result, error) {
+	if s.SkipAt != "" && withoutQuery(r.page.URL()) == s.SkipAt {
+		return Result{Type: loginResult, Text: "skipped: already logged in"}, nil
+	}
+	filled, err := r.Filler.Fill(ctx, r.page, login.Request{
+		URL: cmp.Or(s.URL, r.book.StartURL), VaultItem: s.VaultItem, Account: s.Account,
+		UsernameSelector: s.UsernameSelector, PasswordSelector: s.PasswordSelector,
+		PasswordMode: s.PasswordMode, SkipUsername: s.SkipUsername, Submit: s.Submit,
+	})
+	if err != nil {
+		return Result{}, err
+	}
+	text, err := marshal(filled)
+	return Result{Type: loginResult, Text: string(text)}, err
+}
+
+func (r *replay) detectVariant(ctx context.Context, s Step) (Result, error) {
+	var tried []string
+	for _, variant := range s.Variants {
+		found, err := r.page.Find(ctx, variant.Selector)
+		if err != nil {
+			return Result{}, fmt.Errorf("variant %s: %w", variant.Name, err)
+		}
+		if len(found) > 0 {
+			r.variant = variant.Name
+			return Result{Type: variantResult, Text: variant.Name}, nil
+		}
+		tried = append(tried, variant.Name)
+	}
+	return Result{}, errors.New(cmp.Or(s.FallbackError, fmt.Sprintf("the page is none of the variants %q", tried)))
+}
+
+func (r *replay) whenVariant(ctx context.Context, s Step) (Result, error) {
+	if len(r.resume) > 0 {
+		r.variant = s.Name
+	}
+	if r.variant != s.Name {
+		return Result{Type: variantResult, Text: "skipped " + s.Name}, nil
+	}
+	return Result{}, r.steps(ctx, s.Steps, r.at)
+}

@@ -1,0 +1,167 @@
+package playbook
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const (
+	maxSteps = 1000
+	maxDepth = 10
+)
+
+// Position is the place of a step: its index, then its index in each branch
+// that it is inside.
+type Position []int
+
+// String joins the indexes with dots, as in 2.0.
+func (p Position) String() string {
+	parts := make([]string, len(p))
+	for i, index := range p {
+		parts[i] = strconv.Itoa(index)
+	}
+	return strings.Join(parts, ".")
+}
+
+// UnmarshalJSON reads 2, "2" or "2.0".
+func (p *Position) UnmarshalJSON(data []byte) error {
+	*p = nil
+	text := string(bytes.Trim(data, `"`))
+	if text == "" {
+		return nil
+	}
+	for part := range strings.SplitSeq(text, ".") {
+		index, err := strconv.Atoi(part)
+		if err != nil || index < 0 {
+			return errors.New(`want a step's number from 0, or "2.1" for a step in a branch`)
+		}
+		*p = append(*p, index)
+	}
+	return nil
+}
+
+func (p Position) child(index int) Position { return append(slices.Clone(p), index) }
+
+// SplitSteps reads a JSON array of steps, or a JSON string that holds one.
+func SplitSteps(raw json.RawMessage) ([]json.RawMessage, error) {
+	var text string
+	if json.Unmarshal(raw, &text) == nil {
+		raw = json.RawMessage(text)
+	}
+	var steps []json.RawMessage
+	if err := json.Unmarshal(raw, &steps); err != nil {
+		return nil, fmt.Errorf("steps: %w", explainJSON(raw, err))
+	}
+	if len(steps) == 0 {
+		return nil, errors.New("steps is empty; give at least one, or leave it out to save what was just done")
+	}
+	return steps, nil
+}
+
+// parser decodes steps, and gives each to inspect if that is set.
+type parser struct {
+	inspect func(at Position, step Step, raw json.RawMessage) error
+	count   int
+}
+
+func (p *parser) steps(raws []json.RawMessage, parent Position) ([]Step, error) {
+	if p.count += len(raws); p.count > maxSteps {
+		return nil, fmt.Errorf("a playbook has at most %d steps; split it", maxSteps)
+	}
+	if len(parent) > maxDepth {
+		return nil, fmt.Errorf("step %s: branches nest at most %d deep", parent, maxDepth)
+	}
+	steps := make([]Step, len(raws))
+	for i, raw := range raws {
+		at := parent.child(i)
+		step, branch, err := decodeStep(raw)
+		if err == nil && p.inspect != nil {
+			err = p.inspect(at, step, raw)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("step %s (%.40s): %w", at, step.Action, err)
+		}
+		if step.Steps, err = p.steps(branch, at); err != nil {
+			return nil, err
+		}
+		steps[i] = step
+	}
+	return steps, nil
+}
+
+// decodeStep ignores the fields of an unknown action, as a run does.
+func decodeStep(raw json.RawMessage) (step Step, branch []json.RawMessage, err error) {
+	var whole struct {
+		Step
+		Branch []json.RawMessage `json:"steps"`
+	}
+	err = json.Unmarshal(raw, &whole)
+	if _, known := actionNamed(whole.Action); !known && bytes.HasPrefix(bytes.TrimSpace(raw), []byte("{")) && !hasPlaceholder(whole.Action) {
+		return Step{Action: whole.Action}, nil, nil
+	}
+	if err != nil {
+		return whole.Step, nil, explainJSON(raw, err)
+	}
+	if whole.Action != "when_variant" {
+		whole.Branch = nil
+	}
+	return whole.Step, whole.Branch, nil
+}
+
+// Needs lists the variables that a run must be given.
+func (p Playbook) Needs() []string {
+	if p.Variables != nil {
+		return p.Variables
+	}
+	steps, _ := new(parser).steps(p.Steps, nil) // a run reports what is wrong with them
+	return variables(steps)
+}
+
+// Check refuses a playbook that could not run, or that holds a ref or a secret,
+// and names a step by its position. It warns of fields that a run would ignore.
+func (p Playbook) Check(holdsSecret func(string) bool) (warnings []string, err error) {
+	if _, err := p.profile(); err != nil {
+		return nil, err
+	}
+	if holdsSecret(p.StartURL) || holdsSecret(p.Description) {
+		return nil, errors.New("start_url or description holds a secret; leave it out")
+	}
+	checker := parser{inspect: func(at Position, step Step, raw json.RawMessage) error {
+		if _, known := actionNamed(step.Action); !known {
+			return fmt.Errorf("unknown action; use one of %s", strings.Join(actionNames(), ", "))
+		}
+		unknown := otherKeys[Step](raw)
+		delete(unknown, "steps")
+		ignored := slices.Sorted(maps.Keys(unknown))
+		if err := step.check(hasPlaceholder); err != nil {
+			return err
+		}
+		if step.holds(holdsSecret) || holdsSecret(fmt.Sprintf("%s", unknown)) {
+			return errors.New("it holds a secret; use a fill_login step or a {{variable}}")
+		}
+		if len(ignored) > 0 {
+			warnings = append(warnings, fmt.Sprintf("step %s has unknown fields, which a run ignores: %.100s", at, strings.Join(ignored, ", ")))
+		}
+		return nil
+	}}
+	_, err = checker.steps(p.Steps, nil)
+	return warnings, err
+}
+
+func hasPlaceholder(text string) bool { return placeholder.MatchString(text) }
+
+// holds reports whether any of a step's own values meets a test.
+func (s Step) holds(test func(string) bool) bool {
+	for text := range s.texts() {
+		if text != &s.Action && test(placeholder.ReplaceAllString(*text, " ")) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,302 @@
+package playbook
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"time"
+
+	"example.com/rpa-mcp.git/autopilot/internal/fileserver"
+	"example.com/rpa-mcp.git/autopilot/internal/ledger"
+	"example.com/rpa-mcp.git/autopilot/internal/login"
+	"example.com/rpa-mcp.git/autopilot/internal/page"
+	"example.com/rpa-mcp.git/autopilot/internal/profile"
+	"example.com/rpa-mcp.git/autopilot/internal/secret"
+)
+
+// DumpTime is how long a failed run may go past its deadline to capture the page.
+const DumpTime = 3 * time.Second
+
+// secretName matches the variables whose values are masked from the start of a run.
+var secretName = regexp.MustCompile(`(?i)pass(word|wd|phrase)|secret`)
+
+// Config is the settings of playbooks.
+type Config struct {
+	Timeout  time.Duration `env:"AUTOPILOT_PLAYBOOK_TIMEOUT_SECONDS" default:"300" unit:"1s" help:"Longest run of a playbook"`
+	KeepRuns int           `env:"AUTOPILOT_LEDGER_RUNS" default:"1000" help:"How many runs the ledger keeps"`
+}
+
+// Validate refuses settings under which no run could be made or recorded.
+func (c Config) Validate() error {
+	if c.Timeout <= 0 {
+		return errors.New("AUTOPILOT_PLAYBOOK_TIMEOUT_SECONDS must be positive")
+	}
+	if c.KeepRuns == 0 {
+		return errors.New("AUTOPILOT_LEDGER_RUNS must be at least 1")
+	}
+	return nil
+}
+
+// Player replays stored playbooks.
+type Player struct {
+	Timeout  time.Duration
+	Store    Store
+	Ledger   *ledger.Ledger
+	Profiles *profile.Manager
+	Filler   *login.Filler
+	Files    fileserver.Policy
+	Secrets  *secret.Masker
+}
+
+// Request says what to run.
+type Request struct {
+	Name string
+	// Vars is nil to leave placeholders as text.
+	Vars Vars
+	// Profile is a profile or instance to use in place of the playbook's.
+	Profile string
+	From    Position
+	// Progress, if set, hears of each top-level step as it starts.
+	Progress func(done, total int, message string)
+}
+
+// Report is what a run did.
+type Report struct {
+	Name, Profile string
+	// RunID is empty if the run could not be recorded, and so did not start.
+	RunID, LedgerPath string
+	// Failure is why the run failed, and FailedAt the step, if one did.
+	Failure  string
+	FailedAt Position
+	// Steps counts those that completed.
+	Steps   int
+	Results []Result
+	Repairs []string
+	// Notes are dialogs, tabs and downloads, and faults that did not stop the run.
+	Notes []string
+
+	URL string
+	// PageText is set after a failure, and when the last step gave no result.
+	PageText string
+	// Screenshot and Dump are set after a failure.
+	Screenshot page.Image
+	Dump       *ledger.Dump
+}
+
+func (r *Report) warn(err error) {
+	if err != nil {
+		r.Notes = append(r.Notes, "warning: "+err.Error())
+	}
+}
+
+// mask covers the texts that a reply may cut, also against secrets that a later
+// step brought to light.
+func (r *Report) mask(mask func(string) string) {
+	for i := range r.Results {
+		r.Results[i].Text = mask(r.Results[i].Text)
+	}
+	for _, lines := range [][]string{r.Repairs, r.Notes} {
+		for i := range lines {
+			lines[i] = mask(lines[i])
+		}
+	}
+	r.Failure, r.URL, r.PageText = mask(r.Failure), mask(r.URL), mask(r.PageText)
+}
+
+// Run replays a playbook and records the run, however it ends.
+func (p *Player) Run(ctx context.Context, request Request) Report {
+	ctx, cancel := context.WithTimeout(ctx, p.Timeout)
+	defer cancel()
+	for name, value := range request.Vars {
+		if secretName.MatchString(name) {
+			p.Secrets.Add(value)
+		}
+	}
+	report := Report{Name: request.Name, LedgerPath: p.Ledger.Path()}
+	r := &replay{Player: p, Request: request, report: &report, resume: request.From, selectors: map[string]string{}}
+	steps, unfit := r.load()
+	report.Profile = r.Request.Profile
+	log, err := p.Ledger.Begin(ctx, ledger.Run{
+		Name: request.Name, StartURL: r.book.StartURL, Profile: report.Profile, FromStep: request.From.String(),
+	})
+	if err != nil {
+		report.Failure = err.Error()
+		return report
+	}
+	r.log, report.RunID = log, log.ID()
+	if err = unfit; err == nil {
+		err = p.Profiles.Use(ctx, report.Profile, func(ctx context.Context, s *profile.Session) error {
+			r.page, r.tabs = s.Page, newTabOrder(s.OpenTabs())
+			return r.play(ctx, steps)
+		})
+		report.warn(p.Store.Count(request.Name, err == nil))
+	}
+	if err != nil {
+		report.Failure = r.explain(ctx, err).Error()
+	}
+	report.mask(p.Secrets.Mask)
+	report.warn(log.End(ctx, ending(ctx, report)))
+	return report
+}
+
+// load reads the playbook, settles the profile, and refuses a request that
+// cannot be met before anything has been done.
+func (r *replay) load() (steps []Step, err error) {
+	if r.book, err = r.Store.Load(r.Name); err != nil {
+		return nil, err
+	}
+	if r.Request.Profile == "" {
+		if r.Request.Profile, err = r.book.profile(); err != nil {
+			return nil, err
+		}
+	}
+	if steps, err = new(parser).steps(r.book.Steps, nil); err != nil {
+		return nil, err
+	}
+	level := steps
+	for _, index := range r.From {
+		if index >= len(level) {
+			return nil, fmt.Errorf("from_step: there is no step %s; the playbook has %d steps, counted from 0", r.From, len(steps))
+		}
+		level = level[index].Steps
+	}
+	remaining := steps
+	if len(r.From) > 0 {
+		remaining = steps[r.From[0]:]
+	}
+	needed := slices.DeleteFunc(variables(remaining), func(name string) bool { return !slices.Contains(r.book.Variables, name) })
+	return steps, r.Vars.lacks(needed)
+}
+
+func (p Playbook) profile() (string, error) {
+	if p.Profile != "" {
+		return p.Profile, nil
+	}
+	name, err := profile.NameFor(p.StartURL)
+	if err != nil {
+		return "", fmt.Errorf("start_url picks the profile: %w", err)
+	}
+	return name, nil
+}
+
+func (r *replay) play(ctx context.Context, steps []Step) error {
+	r.page.Events() // from before the run
+	if len(r.From) > 0 {
+		r.recallVariant(ctx, steps[:r.From[0]])
+	}
+	err := r.steps(ctx, steps, nil)
+	if err == nil {
+		// Every step is done, so the run stands even if its last pause is cut short.
+		r.finish(ctx)
+	}
+	if failure, ok := errors.AsType[*stepError](err); ok {
+		r.report.FailedAt = failure.At
+		r.capture(ctx, failure)
+	}
+	r.report.URL = r.page.URL()
+	return err
+}
+
+func (r *replay) finish(ctx context.Context) {
+	err := r.servePause(ctx)
+	r.noteEvents(r.at)
+	results := r.report.Results
+	endsWithResult := len(results) > 0 && slices.Equal(results[len(results)-1].At, r.at) &&
+		slices.Contains([]string{TextResult, ScreenshotResult}, results[len(results)-1].Type)
+	if err == nil && !endsWithResult && !r.page.HasDialog() {
+		r.report.PageText, err = r.page.Text(ctx)
+	}
+	r.report.warn(err)
+}
+
+// recallVariant gives a resumed run the variant that the skipped steps found.
+// The page has moved on since, so the ledger is asked first.
+func (r *replay) recallVariant(ctx context.Context, skipped []Step) {
+	for i, s := range slices.Backward(skipped) {
+		if s.Action != "detect_variant" {
+			continue
+		}
+		if r.variant = r.recordedVariant(ctx, i); r.variant == "" {
+			if s, err := r.Vars.apply(s); err == nil {
+				_, err = r.detectVariant(ctx, s)
+				r.report.warn(err)
+			}
+		}
+		return
+	}
+}
+
+// recordedVariant is what a step detected in the unfinished runs that this one resumes.
+func (r *replay) recordedVariant(ctx context.Context, step int) string {
+	const recent = 20
+	runs, err := r.Ledger.List(ctx, ledger.Filter{Name: r.Name}, recent, 0)
+	r.report.warn(err)
+	for _, run := range runs {
+		if run.Profile != r.Request.Profile || run.Status == ledger.Running {
+			continue
+		}
+		run, err := r.Ledger.Get(ctx, run.ID)
+		if err != nil || run.Success {
+			break
+		}
+		for _, entry := range run.Trace {
+			if entry.Path == "" && entry.Step == step && entry.ResultType == variantResult {
+				return entry.ResultSummary
+			}
+		}
+	}
+	return ""
+}
+
+// capture keeps the page at which a step failed. Nobody is waiting for a
+// cancelled run, and its server may be about to exit.
+func (r *replay) capture(ctx context.Context, failure *stepError) {
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return
+	}
+	deadline, _ := ctx.Deadline()
+	ctx, cancel := context.WithDeadline(context.WithoutCancel(ctx), deadline.Add(DumpTime))
+	defer cancel()
+	dump := ledger.Dump{Step: failure.At[0], Action: failure.Action, Error: failure.Err.Error(), URL: r.page.URL()}
+	html, err := r.page.HTML(ctx)
+	if err != nil {
+		dump.HTMLError = err.Error()
+	}
+	if r.report.PageText, err = r.page.Text(ctx); err != nil {
+		r.report.PageText = "(unreadable: " + err.Error() + ")"
+	}
+	if r.report.Screenshot, err = r.page.Screenshot(ctx, page.Shot{}); err != nil {
+		dump.ScreenshotError = err.Error()
+	}
+	r.report.Dump, err = r.log.Dump(dump, html, r.report.Screenshot.Data)
+	r.report.warn(err)
+}
+
+// explain names the limit when that is what ended a step.
+func (r *replay) explain(ctx context.Context, err error) error {
+	if _, explained := errors.AsType[*stepError](err); explained || !errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return err
+	}
+	seconds := strconv.FormatFloat(r.Timeout.Seconds(), 'f', -1, 64)
+	return fmt.Errorf("the run timed out after %s s (AUTOPILOT_PLAYBOOK_TIMEOUT_SECONDS): %w", seconds, err)
+}
+
+func ending(ctx context.Context, report Report) ledger.Ending {
+	if report.Failure == "" {
+		return ledger.Ending{Status: ledger.Completed}
+	}
+	end := ledger.Ending{Status: ledger.Failed, Error: report.Failure, Dump: report.Dump}
+	if report.FailedAt != nil {
+		end.FailedStep = &report.FailedAt[0]
+	}
+	switch {
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		end.Status = ledger.TimedOut
+	case ctx.Err() != nil:
+		end.Status = ledger.Cancelled
+	}
+	return end
+}

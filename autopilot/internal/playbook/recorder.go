@@ -1,0 +1,182 @@
+package playbook
+
+import (
+	"cmp"
+	"image"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"example.com/rpa-mcp.git/autopilot/internal/page"
+	"example.com/rpa-mcp.git/autopilot/internal/profile"
+	"example.com/rpa-mcp.git/autopilot/internal/secret"
+)
+
+const (
+	maxTapes = 100
+	// A tape is shorter than a playbook may be, which leaves room for a first navigate.
+	maxTapeActions = maxSteps - 1
+	maxTapeBytes   = maxFileBytes
+)
+
+// Action is something that a tool did.
+type Action struct {
+	// Step has the targets as the caller gave them, refs included.
+	Step
+	// On and Onto are the elements that the step's two targets turned out to be.
+	On, Onto *page.Element
+	// Point is set for a click by position.
+	Point *image.Point
+	// Timeout is that of a wait, if one was given.
+	Timeout time.Duration
+	// TabID is the tab that was selected or closed.
+	TabID int
+}
+
+// Recorder remembers, in memory only, what the tools did on each profile.
+type Recorder struct {
+	secrets *secret.Masker
+
+	mu    sync.Mutex
+	tapes map[string]*tape
+	// code is the latest one-time code handed out, and codeItem its vault item.
+	code, codeItem string
+}
+
+// tape is the actions on one profile or instance, oldest first.
+type tape struct {
+	// profile is where a replay finds the same logins.
+	profile string
+	entries []entry
+	bytes   int
+	// task is the number of entries that earlier tasks account for. It is negative
+	// once the start of the present task has been dropped.
+	task int
+	// taken is where the last playbook saved from this tape began.
+	taken int
+}
+
+type entry struct {
+	step                  Step
+	password              bool
+	tabID                 int
+	started, ended        time.Time
+	urlBefore             string
+	tabsBefore, tabsAfter page.OpenTabs
+}
+
+func (e entry) size() int { return len(e.step.text()) + len(e.step.Script) + len(e.step.URL) }
+
+// NewRecorder returns a recorder that keeps the masker's secrets out of playbooks.
+func NewRecorder(secrets *secret.Masker) *Recorder {
+	return &Recorder{secrets: secrets, tapes: map[string]*tape{}}
+}
+
+// Record notes an action that has just succeeded.
+func (r *Recorder) Record(s *profile.Session, a Action) {
+	e := entry{
+		step: a.durable(), password: a.On != nil && a.On.Password, tabID: a.TabID,
+		started: s.Began, ended: time.Now(), urlBefore: s.FirstURL, tabsBefore: s.FirstTabs, tabsAfter: s.OpenTabs(),
+	}
+	if page.IsRef(e.step.Target) {
+		return // its element went before it could be described
+	}
+	if after := withoutQuery(s.URL()); a.Submit && after != withoutQuery(s.FirstURL) {
+		e.step.SkipAt = after
+	}
+	r.add(cmp.Or(s.InstanceID, s.Name), s.Source, e)
+}
+
+// NoteCode tells the recorder of a one-time code, so that typing it is recorded
+// as a request for a fresh one.
+func (r *Recorder) NoteCode(code, vaultItem string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.code, r.codeItem = code, vaultItem
+}
+
+// EndTask keeps what has been done on a profile or instance out of the next playbook.
+func (r *Recorder) EndTask(name string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if t := r.tapes[name]; t != nil {
+		t.task = len(t.entries)
+	}
+}
+
+func (r *Recorder) add(name, profile string, e entry) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.code != "" && e.step.text() == r.code && e.step.types() {
+		e.step.Text, e.step.TOTP = nil, r.codeItem
+	}
+	t := r.tapes[name]
+	if t == nil {
+		if len(r.tapes) == maxTapes {
+			delete(r.tapes, r.byAge()[0])
+		}
+		t = &tape{profile: profile}
+		r.tapes[name] = t
+	}
+	t.entries, t.bytes = append(t.entries, e), t.bytes+e.size()
+	for len(t.entries) > maxTapeActions || t.bytes > maxTapeBytes {
+		t.bytes -= t.entries[0].size()
+		t.entries, t.task, t.taken = slices.Delete(t.entries, 0, 1), t.task-1, t.taken-1
+	}
+}
+
+// byAge names the tapes, the longest unused first.
+func (r *Recorder) byAge() []string {
+	last := func(name string) time.Time { return r.tapes[name].entries[len(r.tapes[name].entries)-1].ended }
+	return slices.SortedFunc(maps.Keys(r.tapes), func(a, b string) int { return last(a).Compare(last(b)) })
+}
+
+func (s Step) types() bool { return s.Action == "fill" || s.Action == "type" }
+
+// durable returns the step with targets that will find its elements on another day.
+func (a Action) durable() Step {
+	step := a.Step
+	if a.Timeout > 0 {
+		step.Seconds = numberOf(a.Timeout.Seconds())
+	}
+	// Keys go wherever the focus is, and a click on a canvas or a slider means its point.
+	pointMatters := a.On != nil && (a.On.Name == "" || a.On.Role == "slider" || a.On.Role == "clickable")
+	if a.Point != nil && (a.On == nil || pointMatters) {
+		step.X, step.Y = numberOf(a.Point.X), numberOf(a.Point.Y)
+		return step
+	}
+	if a.On == nil || a.Point == nil && step.Target == "" {
+		return step
+	}
+	step.Locator = durableLocator(a.On, step.Target)
+	if a.Onto != nil {
+		step.To = new(durableLocator(a.Onto, step.To.Target))
+	}
+	return step
+}
+
+func durableLocator(e *page.Element, given string) Locator {
+	if page.IsRef(given) {
+		given = ""
+	}
+	if e.Role == "" {
+		return Locator{Target: cmp.Or(given, e.Selector)}
+	}
+	l := Locator{Target: e.Selector, Role: e.Role, Name: e.Name}
+	if e.Frame.Parent != nil {
+		l.Frame = cmp.Or(withoutQuery(e.Frame.URL), "about:blank")
+	}
+	if e.Twins > 1 {
+		l.Within = e.Within
+	}
+	// A position is a last resort: on a reordered page it finds a twin.
+	if strings.Contains(e.Selector, ":nth-of-type(") {
+		l.Target = ""
+		if e.Twins > 1 {
+			l.Target = cmp.Or(given, e.Selector)
+		}
+	}
+	return l
+}

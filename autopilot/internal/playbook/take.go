@@ -1,0 +1,237 @@
+package playbook
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"example.com/rpa-mcp.git/autopilot/internal/page"
+	"example.com/rpa-mcp.git/autopilot/internal/profile"
+	"example.com/rpa-mcp.git/autopilot/internal/secret"
+)
+
+// longestGap bounds the pause that a recording keeps before a step that cannot
+// wait on the page.
+const longestGap = 2 * time.Second
+
+// Take is a playbook made from a recording.
+type Take struct {
+	Playbook Playbook
+	// Source is the profile or instance that was recorded.
+	Source string
+	// Actions counts those taken, and Earlier those of the same task before them.
+	Actions, Earlier int
+}
+
+// Take fills in a playbook with what was just done on its Profile, or on the
+// profile of its StartURL. That is the last actions if last is set, else all
+// since StartURL was last opened, else all since the last save or run. The
+// chosen values become variables, as do secrets.
+func (r *Recorder) Take(book Playbook, chosen Vars, last int) (Take, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	source, err := r.source(book)
+	if err != nil {
+		return Take{}, err
+	}
+	t := r.tapes[source]
+	first, err := t.start(book.StartURL, last)
+	if err != nil {
+		return Take{}, err
+	}
+	entries := t.entries[first:]
+	steps, passwords, err := stepsOf(entries)
+	if err != nil {
+		return Take{}, err
+	}
+	if err := r.addVariables(steps, chosen, passwords, &book); err != nil {
+		return Take{}, err
+	}
+	if book.StartURL == "" {
+		book.StartURL, _, _ = strings.Cut(steps[0].URL, "?")
+	}
+	if own, _ := profile.NameFor(book.StartURL); own == t.profile {
+		book.Profile = ""
+	} else {
+		book.Profile = t.profile
+	}
+	for _, step := range steps {
+		raw, err := marshal(step)
+		if err != nil {
+			return Take{}, err
+		}
+		book.Steps = append(book.Steps, raw)
+	}
+	t.taken = first
+	return Take{Playbook: book, Source: source, Actions: len(entries), Earlier: max(0, first-max(0, t.task))}, nil
+}
+
+// source names the tape that a playbook is to be made from.
+func (r *Recorder) source(book Playbook) (string, error) {
+	recorded := r.byAge()
+	name := book.Profile
+	if name == "" && book.StartURL != "" {
+		name, _ = profile.NameFor(book.StartURL)
+	}
+	switch {
+	case r.tapes[name] != nil:
+		return name, nil
+	case len(recorded) == 0:
+		return "", errors.New("nothing has been recorded since the server started; do the task first, or give steps")
+	case name == "" && len(recorded) == 1:
+		return recorded[0], nil
+	case name == "":
+		return "", fmt.Errorf("pass profile, one of: %s", strings.Join(recorded, ", "))
+	}
+	return "", fmt.Errorf("nothing has been recorded on profile %.100q; pass profile, one of: %s", name, strings.Join(recorded, ", "))
+}
+
+// start is the index of the task's first entry.
+func (t *tape) start(startURL string, last int) (int, error) {
+	if last > 0 {
+		return max(0, len(t.entries)-last), nil
+	}
+	task := t.task
+	if task == len(t.entries) {
+		// Nothing has been done since: this is a second try at saving the same task.
+		task = t.taken
+	}
+	// Opening the page again only to read the outcome does not begin a new task.
+	acted, earliest := false, -1
+	for i := len(t.entries) - 1; i >= max(0, task); i-- {
+		step := t.entries[i].step
+		if step.Action == "navigate" && sameAddress(step.URL, startURL) {
+			if earliest = i; acted {
+				return i, nil
+			}
+		}
+		acted = acted || !slices.Contains([]string{"navigate", "extract_text", "screenshot", "scroll", "wait_for"}, step.Action)
+	}
+	if earliest >= 0 && !acted {
+		return earliest, nil
+	}
+	if task < 0 {
+		return 0, fmt.Errorf("only the last %d actions are remembered, and the task began before them; pass last", len(t.entries))
+	}
+	return task, nil
+}
+
+func sameAddress(a, b string) bool {
+	a, _, errA := page.ParseURL(a)
+	b, _, errB := page.ParseURL(b)
+	return errA == nil && errB == nil && strings.TrimSuffix(a, "/") == strings.TrimSuffix(b, "/")
+}
+
+// stepsOf returns steps that begin with a navigate, and what they type into
+// password fields.
+func stepsOf(entries []entry) (steps []Step, passwords []string, err error) {
+	if first := entries[0]; first.step.Action != "navigate" {
+		opening := entry{step: Step{Action: "navigate", URL: first.urlBefore}, tabsBefore: first.tabsBefore}
+		entries = append([]entry{opening}, entries...)
+	}
+	tabs := newTabOrder(entries[0].tabsBefore)
+	entries = withoutGlances(entries)
+	for i, e := range entries {
+		step := e.step.clone()
+		tabs.see(e.tabsBefore)
+		tabs.see(e.tabsAfter)
+		if e.tabID != 0 {
+			if step.Tab = numberOf(tabs.numberOf(e.tabID)); step.Tab == "0" {
+				return nil, nil, fmt.Errorf("step %d (%s) uses a tab that was open before the task, which a replay would not have; pass last to take in its opening", i, step.Action)
+			}
+		}
+		step.WaitAfter = recordedPause(entries[i:])
+		if e.password && step.types() && step.text() != "" {
+			passwords = append(passwords, step.text())
+		}
+		steps = append(steps, step)
+	}
+	return steps, passwords, nil
+}
+
+// withoutGlances drops the screenshots that only guided the next action, and
+// the reads that the next one repeats.
+func withoutGlances(entries []entry) []entry {
+	var kept []entry
+	actsLater := false
+	for _, e := range slices.Backward(entries) {
+		reads := e.step.Action == "screenshot" || e.step.Action == "extract_text"
+		repeated := reads && len(kept) > 0 && kept[len(kept)-1].step.Action == e.step.Action
+		if !repeated && (e.step.Action != "screenshot" || !actsLater) {
+			kept = append(kept, e)
+		}
+		actsLater = actsLater || !reads
+	}
+	slices.Reverse(kept)
+	return kept
+}
+
+// recordedPause is the wait_after of the first entry. A step that cannot wait
+// on the page gets the time that the page had when it was recorded.
+func recordedPause(entries []entry) number {
+	e := entries[0]
+	var gap time.Duration
+	if len(entries) > 1 {
+		next := entries[1]
+		if next.step.waitsOnState() {
+			return ""
+		}
+		if e.step.movesThePage() && next.step.Action != "type" && next.step.Action != "scroll" {
+			gap = min(next.started.Sub(e.ended), longestGap).Truncate(100 * time.Millisecond)
+		}
+	}
+	if gap == e.step.usualPause() {
+		return ""
+	}
+	return numberOf(gap.Seconds())
+}
+
+// movesThePage reports whether a page may still be changing after a step.
+func (s Step) movesThePage() bool {
+	return !slices.Contains([]string{"extract_text", "screenshot", "wait_for", "new_tab", "close_tab"}, s.Action)
+}
+
+// addVariables turns the chosen values and all secrets into variables, which it
+// lists in the playbook.
+func (r *Recorder) addVariables(steps []Step, chosen Vars, passwords []string, book *Playbook) error {
+	all := Vars{}
+	maps.Copy(all, chosen)
+	unused := func(stem string) string {
+		name := stem
+		for n := 2; all[name] != ""; n++ {
+			name = stem + strconv.Itoa(n)
+		}
+		return name
+	}
+	for _, password := range passwords {
+		if !slices.Contains(slices.Collect(maps.Values(all)), password) {
+			all[unused("password")] = password
+		}
+	}
+	if err := parameterise(steps, all); err != nil {
+		return err
+	}
+	for i := range steps {
+		step := &steps[i]
+		if r.secrets.Contains(step.SkipAt) {
+			step.SkipAt = ""
+		}
+		for _, text := range []*string{step.Text, step.Value, &step.Script, &step.URL} {
+			if text == nil || !r.secrets.Contains(placeholder.ReplaceAllString(*text, " ")) {
+				continue
+			}
+			name, filter := unused("secret"), ""
+			if text == &step.URL {
+				filter = "|url"
+			}
+			all[name] = secret.Placeholder
+			*text = strings.ReplaceAll(r.secrets.Mask(*text), secret.Placeholder, "{{"+name+filter+"}}")
+		}
+	}
+	book.Variables = append([]string{}, slices.Sorted(maps.Keys(all))...)
+	return nil
+}

@@ -1,0 +1,110 @@
+package playbook
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"example.com/rpa-mcp.git/autopilot/internal/secret"
+)
+
+const shop = "https://shop.example/"
+
+// session records steps, each a given time after the last.
+type session struct {
+	*Recorder
+	now time.Time
+}
+
+func newSession() *session { return &session{Recorder: NewRecorder(new(secret.Masker))} }
+
+func (s *session) do(after time.Duration, step Step) {
+	s.now = s.now.Add(after)
+	s.add("shop.example", "shop.example", entry{
+		step: step, started: s.now, ended: s.now, urlBefore: shop + "cart", password: step.Target == "#pw",
+	})
+}
+
+func (s *session) open(url string) { s.do(0, Step{Action: "navigate", URL: url}) }
+
+func (s *session) fill(target, text string) {
+	s.do(0, Step{Action: "fill", Locator: Locator{Target: target}, Text: &text})
+}
+
+func (s *session) wantSteps(t *testing.T, startURL string, last int, want ...string) Take {
+	t.Helper()
+	take, err := s.Take(Playbook{StartURL: startURL}, nil, last)
+	must(t, err)
+	var got []string
+	for _, step := range take.Playbook.Steps {
+		got = append(got, strings.NewReplacer(`{"action":`, "", `"`, "").Replace(string(step[:len(step)-1])))
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+	return take
+}
+
+func TestTakeFindsTheStartOfTheTask(t *testing.T) {
+	s := newSession()
+	s.open(shop)
+	s.fill("#a", "first try")
+	s.open(shop)
+	s.fill("#a", "second try")
+	s.open(shop)
+	task := []string{"navigate,url:" + shop, "fill,target:#a,text:second try", "navigate,url:" + shop + ",wait_after:0"}
+	if take := s.wantSteps(t, "shop.example", 0, task...); take.Earlier != 2 || take.Actions != 3 {
+		t.Errorf("took %d actions after %d", take.Actions, take.Earlier)
+	}
+	s.EndTask("shop.example")
+	s.wantSteps(t, shop, 0, task...)
+
+	s.fill("#b", "next task")
+	s.wantSteps(t, "", 0, "navigate,url:"+shop+"cart", "fill,target:#b,text:next task")
+	s.wantSteps(t, "", 2, "navigate,url:"+shop, "fill,target:#b,text:next task")
+}
+
+func TestTakeNeedsARecording(t *testing.T) {
+	s := newSession()
+	_, err := s.Take(Playbook{StartURL: shop}, nil, 0)
+	wantError(t, err, "nothing has been recorded")
+	for range maxTapeActions + 1 {
+		s.fill("#a", "x")
+	}
+	_, err = s.Take(Playbook{Profile: "other"}, nil, 0)
+	wantError(t, err, "one of: shop.example")
+	_, err = s.Take(Playbook{}, nil, 0)
+	wantError(t, err, "the task began before them")
+}
+
+func TestTakeKeepsOnlyNeededPausesAndReads(t *testing.T) {
+	s := newSession()
+	s.open(shop)
+	s.do(time.Minute, Step{Action: "screenshot"})
+	s.do(time.Minute, Step{Action: "click", Locator: Locator{Target: "#go"}})
+	s.do(750*time.Millisecond, Step{Action: "run_js", Script: "1"})
+	s.do(time.Minute, Step{Action: "extract_text"})
+	s.do(time.Minute, Step{Action: "extract_text"})
+	s.do(time.Minute, Step{Action: "screenshot"})
+	s.wantSteps(t, shop, 0, "navigate,url:"+shop, "click,target:#go,wait_after:0.7", "run_js,script:1,wait_after:2", "extract_text", "screenshot")
+}
+
+func TestTakeHoldsNoSecret(t *testing.T) {
+	s := newSession()
+	s.secrets.Add("from the vault")
+	s.NoteCode("123456", "item-1")
+	s.open(shop)
+	s.fill("#pw", "old one")
+	s.fill("#pw", "new one")
+	s.fill("#pw", "new one")
+	s.fill("#code", "123456")
+	s.do(0, Step{Action: "run_js", Script: "f('from the vault')"})
+	take := s.wantSteps(t, shop, 0, "navigate,url:"+shop,
+		"fill,target:#pw,text:{{password}}", "fill,target:#pw,text:{{password2}}", "fill,target:#pw,text:{{password2}}",
+		"fill,target:#code,totp:item-1", "run_js,script:f('{{secret}}')")
+	if diff := cmp.Diff([]string{"password", "password2", "secret"}, take.Playbook.Variables); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -1,0 +1,158 @@
+package playbook
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// placeholder is {{name}}, or {{name|url}} for a value that is part of a URL.
+var placeholder = regexp.MustCompile(`\{\{\s*([A-Za-z_][A-Za-z0-9_]*)\s*(\|\s*url\s*)?\}\}`)
+
+// Vars gives variables their values.
+type Vars map[string]string
+
+// UnmarshalJSON takes strings as they are, and other values as their JSON.
+func (v *Vars) UnmarshalJSON(data []byte) error {
+	var values map[string]json.RawMessage
+	if err := json.Unmarshal(data, &values); err != nil || values == nil {
+		return err
+	}
+	*v = Vars{}
+	for name, raw := range values {
+		var text string
+		if raw[0] != '"' || json.Unmarshal(raw, &text) != nil {
+			var compact bytes.Buffer
+			if err := json.Compact(&compact, raw); err != nil {
+				return err
+			}
+			text = compact.String()
+		}
+		(*v)[name] = text
+	}
+	return nil
+}
+
+// syntax is the language of a step's field, which decides how a value is
+// written into it.
+type syntax int
+
+const (
+	plainText syntax = iota
+	selectorText
+	scriptText
+)
+
+// variables returns the sorted names that steps use, branches included.
+func variables(steps []Step) []string {
+	names := []string{}
+	for _, step := range steps {
+		for text := range step.texts() {
+			for _, match := range placeholder.FindAllStringSubmatch(*text, -1) {
+				names = append(names, match[1])
+			}
+		}
+		names = append(names, variables(step.Steps)...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// lacks names those of names that have no value.
+func (v Vars) lacks(names []string) error {
+	missing := slices.DeleteFunc(slices.Clone(names), func(name string) bool { _, ok := v[name]; return ok })
+	if len(missing) > 0 {
+		return fmt.Errorf("missing variable %s; pass it in vars", strings.Join(missing, ", "))
+	}
+	return nil
+}
+
+// apply returns the step with its own placeholders filled in. Those of its
+// branch, and any that has no value, stay as they are.
+func (v Vars) apply(step Step) (Step, error) {
+	step = step.clone()
+	for text, language := range step.texts() {
+		filled, err := v.fill(*text, language)
+		if err != nil {
+			return Step{}, err
+		}
+		*text = filled
+	}
+	return step, nil
+}
+
+// fill makes one pass, so a placeholder inside a value stays text.
+func (v Vars) fill(text string, language syntax) (string, error) {
+	matches := placeholder.FindAllStringSubmatchIndex(text, -1)
+	if len(matches) == 0 {
+		return text, nil
+	}
+	var quoted spans
+	escape := escapeScript
+	switch language {
+	case scriptText:
+		quoted = scriptLiterals(placeholder.ReplaceAllStringFunc(text, func(p string) string { return strings.Repeat("_", len(p)) }))
+	case selectorText:
+		quoted, escape = selectorLiterals(text), selectorEscapes.Replace
+	}
+	var out strings.Builder
+	done := 0
+	for _, m := range matches {
+		start, end, name, forURL := m[0], m[1], text[m[2]:m[3]], m[4] >= 0
+		value, ok := v[name]
+		if !ok {
+			continue
+		}
+		if forURL {
+			value = escapeURL(value)
+		}
+		if quoted.hold(start) {
+			if before := text[done:start]; (len(before)-len(strings.TrimRight(before, `\`)))%2 == 1 {
+				return "", fmt.Errorf("a backslash before {{%s}} would escape its value; double the backslash", name)
+			}
+			value = escape(value)
+		}
+		out.WriteString(text[done:start])
+		out.WriteString(value)
+		done = end
+	}
+	return out.String() + text[done:], nil
+}
+
+// escapeURL suits a path segment as well as a query value.
+func escapeURL(value string) string {
+	return strings.ReplaceAll(url.QueryEscape(value), "+", "%20")
+}
+
+var (
+	selectorEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, `'`, `\'`, "\n", " ", "\r", " ", "\f", " ")
+	selectorString  = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`)
+	bareText        = regexp.MustCompile(`^\s*text\s*=\s*[^"'\s]`)
+)
+
+// selectorLiterals finds a selector's quoted strings. In text=Don't there are none.
+func selectorLiterals(selector string) spans {
+	if bareText.MatchString(selector) {
+		return nil
+	}
+	var found spans
+	for _, m := range selectorString.FindAllStringIndex(selector, -1) {
+		found = append(found, span{m[0], m[1]})
+	}
+	return found
+}
+
+type span struct{ start, end int }
+
+// spans are in order and do not overlap.
+type spans []span
+
+func (s spans) hold(offset int) bool {
+	i, _ := slices.BinarySearchFunc(s, offset, func(s span, offset int) int { return cmp.Compare(s.end-1, offset) })
+	return i < len(s) && s[i].start <= offset
+}

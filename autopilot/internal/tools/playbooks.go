@@ -1,0 +1,165 @@
+package tools
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"example.com/rpa-mcp.git/autopilot/internal/ledger"
+	"example.com/rpa-mcp.git/autopilot/internal/playbook"
+	"example.com/rpa-mcp.git/shared/tool"
+)
+
+// Playbooks declares the tools that save, replay and review playbooks.
+func Playbooks(player *playbook.Player, recorder *playbook.Recorder) []tool.Tool {
+	p := playbookTools{player, recorder}
+	runs := runTools{player.Ledger}
+	return []tool.Tool{
+		tool.Read("list_playbooks", "List saved playbooks. Check before doing a task by hand.", p.list),
+		tool.Act("save_playbook", "Save a task for replay. Without steps, saves what was just done on the profile.", p.save),
+		tool.Act("run_playbook", "Replay a playbook. from_step resumes a failed run.", p.run).WithTimeout(player.Timeout + playbook.DumpTime),
+		tool.Act("delete_playbook", "Delete a playbook.", p.delete),
+		tool.Read("playbook_run_list", "Past runs, newest first.", runs.list),
+		tool.Read("playbook_run_get", "One run's ledger.", runs.get),
+	}
+}
+
+type playbookTools struct {
+	player   *playbook.Player
+	recorder *playbook.Recorder
+}
+
+type listPlaybooksArgs struct {
+	URLMatch string `json:"url_match,omitempty"`
+	Offset   int    `json:"offset,omitempty" min:"0"`
+}
+
+type playbookRow struct {
+	Name         string   `json:"name"`
+	StartURL     string   `json:"start_url"`
+	Description  string   `json:"description"`
+	Steps        int      `json:"steps"`
+	Variables    []string `json:"variables,omitempty"`
+	SuccessCount int      `json:"success_count"`
+	FailCount    int      `json:"fail_count"`
+	LastSuccess  *string  `json:"last_success"`
+	// Error is why the file cannot be read.
+	Error string `json:"error,omitempty"`
+}
+
+func (p playbookTools) list(_ context.Context, in listPlaybooksArgs) (tool.Reply, error) {
+	const maxField = 1000
+	names, err := p.player.Store.Names()
+	if err != nil {
+		return tool.Reply{}, err
+	}
+	var rows []playbookRow
+	for _, name := range names {
+		book, err := p.player.Store.Load(name)
+		if !strings.Contains(strings.ToLower(book.StartURL), strings.ToLower(in.URLMatch)) {
+			continue
+		}
+		row := playbookRow{
+			Name: name, StartURL: ledger.Excerpt(book.StartURL, maxField), Description: ledger.Excerpt(book.Description, maxField),
+			Steps: len(book.Steps), Variables: book.Needs(),
+			SuccessCount: book.SuccessCount, FailCount: book.FailCount, LastSuccess: book.LastSuccess,
+		}
+		if err != nil {
+			row.Error = err.Error()
+		}
+		rows = append(rows, row)
+	}
+	if len(rows) == 0 {
+		return tool.Encode("No playbooks found")
+	}
+	return arrayFrom(rows, in.Offset)
+}
+
+type savePlaybookArgs struct {
+	Name        string          `json:"name"`
+	StartURL    string          `json:"start_url,omitempty" max:"8000"`
+	Description string          `json:"description,omitempty" max:"8000"`
+	Steps       json.RawMessage `json:"steps,omitempty" type:"array,string" jsonschema:"[{action,…}]: navigate(url), click, fill(text), select_option(value), wait_for(text), fill_login, extract_text… Elements by target, or role and name. Strings take {{var}}"`
+	Profile     string          `json:"profile,omitempty"`
+	Vars        playbook.Vars   `json:"vars,omitempty" type:"object" jsonschema:"{name: value just used} to make variables"`
+	Last        int             `json:"last,omitempty" min:"0" jsonschema:"Save the last N actions"`
+}
+
+func (p playbookTools) save(_ context.Context, in savePlaybookArgs) (string, error) {
+	book := playbook.Playbook{Name: in.Name, StartURL: in.StartURL, Description: in.Description, Profile: in.Profile}
+	path, err := p.player.Store.Path(in.Name)
+	if err != nil {
+		return "", err
+	}
+	var take playbook.Take
+	switch recorded := len(in.Steps) == 0 || string(in.Steps) == `""`; {
+	case recorded:
+		take, err = p.recorder.Take(book, in.Vars, in.Last)
+		book = take.Playbook
+	case len(in.Vars) > 0 || in.Last > 0:
+		err = errors.New("vars and last are for saving what was just done; with steps, write {{name}} in them")
+	default:
+		book.Steps, err = playbook.SplitSteps(in.Steps)
+	}
+	if err != nil {
+		return "", err
+	}
+	warnings, err := book.Check(p.player.Secrets.Contains)
+	if err != nil {
+		return "", fmt.Errorf("nothing was saved: %w", err)
+	}
+	if err := p.player.Store.Save(book); err != nil {
+		return "", err
+	}
+	p.recorder.EndTask(take.Source)
+	return savedReply(book, path, take, warnings), nil
+}
+
+// savedReply shows recorded steps, which their caller has not seen.
+func savedReply(book playbook.Playbook, path string, take playbook.Take, warnings []string) string {
+	const maxLines, maxLine = 50, 250
+	lines := []string{fmt.Sprintf("Saved playbook %q with %d steps at %s", book.Name, len(book.Steps), path)}
+	if needs := book.Needs(); len(needs) > 0 {
+		lines = append(lines, "Run it with vars: "+strings.Join(needs, ", "))
+	}
+	if take.Earlier > 0 {
+		lines = append(lines, fmt.Sprintf("%d earlier actions were left out; to include them, save again with last=%d.", take.Earlier, take.Earlier+take.Actions))
+	}
+	details := warnings
+	for i, step := range take.Playbook.Steps {
+		details = append(details, fmt.Sprintf("%d %s", i, ledger.Excerpt(string(step), maxLine)))
+	}
+	if left := len(details) - maxLines; left > 0 {
+		details = append(details[:maxLines], fmt.Sprintf("[%d more; the file has every step]", left))
+	}
+	return strings.Join(append(lines, details...), "\n")
+}
+
+type runPlaybookArgs struct {
+	Name     string            `json:"name"`
+	Vars     playbook.Vars     `json:"vars,omitempty" type:"object"`
+	FromStep playbook.Position `json:"from_step,omitempty" type:"integer,string"`
+	Profile  string            `json:"profile,omitempty" max:"300"`
+}
+
+func (p playbookTools) run(ctx context.Context, in runPlaybookArgs) (tool.Reply, error) {
+	report := p.player.Run(ctx, playbook.Request{
+		Name: in.Name, Vars: in.Vars, From: in.FromStep, Profile: in.Profile,
+		Progress: func(done, total int, message string) { tool.Progress(ctx, done, total, message) },
+	})
+	p.recorder.EndTask(report.Profile)
+	return RunReply(report, tool.MaxText), nil
+}
+
+type deletePlaybookArgs struct {
+	Name string `json:"name"`
+}
+
+func (p playbookTools) delete(_ context.Context, in deletePlaybookArgs) (string, error) {
+	if err := p.player.Store.Delete(in.Name); err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("Playbook %q deleted", in.Name), nil
+}
