@@ -8,7 +8,7 @@ require (
 	example.com/rpa-mcp.git/shared v0.0.0-00010101000000-000000000000
 	github.com/gofrs/flock v0.13.2
 	github.com/google/go-cmp v0.7.0
-	golang.org/x/text v0.45.0 // indirect
+	golang.org/x/text v0.45.0
 	modernc.org/sqlite v1.64.0
 )
 
@@ -53,6 +53,7 @@ require (
 
 require (
 	github.com/google/uuid v1.6.0
+	github.com/tdewolff/parse/v2 v2.25.0
 	golang.org/x/sys v0.51.0
 	golang.org/x/term v0.49.0
 )
