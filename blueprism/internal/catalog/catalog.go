@@ -72,17 +72,6 @@ func (t ElementType) Operation(kind Kind, id string) (Operation, bool) {
 	return find(t.Operations, func(o Operation) bool { return o.Kind == kind && o.ID == id })
 }
 
-// IDs lists the type's operations of one kind.
-func (t ElementType) IDs(kind Kind) []string {
-	var ids []string
-	for _, o := range t.Operations {
-		if o.Kind == kind {
-			ids = append(ids, o.ID)
-		}
-	}
-	return ids
-}
-
 // Application is a kind of browser application model.
 type Application struct {
 	ID string `json:"id"`

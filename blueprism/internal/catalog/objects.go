@@ -33,7 +33,7 @@ func internalObjects() []Object {
 		}},
 		{Locks, "Environment Locking", []Action{
 			action("Acquire Lock", "Name, Timeout:timespan, Preferred Token, Comment", "Token"),
-			action("Release Lock", "Name, Token, Comment, All Sessions:flag", ""),
+			action("Release Lock", "Name, Token, Comment, All Sessions:flag, Keep Environment Lock:flag", ""),
 		}},
 	}
 }

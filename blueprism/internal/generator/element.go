@@ -114,7 +114,7 @@ func (p *page) waitAt(name string, places []located, outcomes []plan.Outcome, ti
 	}
 	p.await(name, timeout, choices,
 		func(i int) { seen(i); p.steps(outcomes[i].Steps) },
-		func() { p.raise("Timed Out: "+outcomes[0].Element, plan.SystemException, detail) })
+		func() { p.raise("Timed Out: "+awaited(outcomes), plan.SystemException, detail) })
 	if len(outcomes) == 1 && len(outcomes[0].Steps) == 0 {
 		seen(0)
 	}
@@ -151,7 +151,7 @@ func (p *page) interact(name string, step *plan.Step) {
 	pageName, operandType, resultType := verb(step)+" "+step.Element, expr.Text, expr.Unknown
 	switch {
 	case step.Do == plan.Write && step.Value.Type == expr.Password:
-		pageName, operandType = "Write Password to "+step.Element, expr.Password
+		pageName, operandType = "Enter Password in "+step.Element, expr.Password
 	case step.Do == plan.Write:
 		operandType = expr.TypeNamed(known.DataType)
 	case step.Do == plan.ReadTable:

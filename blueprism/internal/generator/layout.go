@@ -15,7 +15,6 @@ const (
 
 	stageWidth, stageHeight = 150, 45
 	terminalWidth           = 90
-	waitSize                = 30
 	anchorSize              = 10
 
 	// blockHeading leaves room for a block's name above its first stage.
@@ -51,9 +50,7 @@ func (p *page) place(stage *model.Stage, column, row int) *model.Stage {
 	case model.Anchor:
 		stage.Logging = model.LogNever
 		d.W, d.H = anchorSize, anchorSize
-	case model.WaitStart, model.WaitEnd:
-		d.W, d.H = waitSize, waitSize
-	case model.Start, model.End, model.Recover, model.Resume:
+	case model.Start, model.End, model.WaitEnd, model.Recover, model.Resume:
 		d.W, d.H = terminalWidth, model.DefaultHeight
 	default:
 		d.W, d.H = stageWidth, stageHeight

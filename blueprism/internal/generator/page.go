@@ -120,6 +120,9 @@ func itemStage(item plan.Item) *model.Stage {
 	}
 	if item.Value != nil {
 		data.Initial = item.Value.Text
+	} else if item.Type == expr.Number || item.Type == expr.Flag {
+		// Arithmetic and decisions are not known to work on a blank.
+		data.Initial = expr.Zero(item.Type).Encode()
 	}
 	for _, f := range item.Fields {
 		data.Fields = append(data.Fields, model.Field{Name: f.Name, Type: string(f.Type)})

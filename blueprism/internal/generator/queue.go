@@ -68,17 +68,16 @@ const (
 	business   = artifact.OutputBusinessExceptions
 	system     = artifact.OutputSystemExceptions
 
-	noAvailableItem = `"NoAvailableItem"`
+	noAvailableItem = "NoAvailableItem"
 	itemsTaken      = "([" + completed + "] + [" + business + "] + [" + system + "])"
 )
 
 func tally() []plan.Item {
-	zero := &plan.Literal{Text: "0"}
 	return []plan.Item{
 		{Name: stopReason, Type: expr.Text, Description: "NoAvailableItem, ItemLimit, SystemExceptionLimit or StopRequested."},
-		{Name: completed, Type: expr.Number, Value: zero, Description: "Items that were completed."},
-		{Name: business, Type: expr.Number, Value: zero, Description: "Items that broke a business rule."},
-		{Name: system, Type: expr.Number, Value: zero, Description: "Items that failed for any other reason."},
+		{Name: completed, Type: expr.Number, Description: "Items that were completed."},
+		{Name: business, Type: expr.Number, Description: "Items that broke a business rule."},
+		{Name: system, Type: expr.Number, Description: "Items that failed for any other reason."},
 	}
 }
 
@@ -127,8 +126,8 @@ func (c consumer) reportOutcome(work *plan.QueueWork) {
 	set := func(value string) func() {
 		return func() { p.calculate("Outcome Is "+value, outcome, expr.Quote(value)) }
 	}
-	p.decide("Stopped Early?", ref(stopReason)+" <> "+noAvailableItem, set("Stopped"), func() {
-		p.decide("Nothing Taken?", itemsTaken+" = 0", set("NoAvailableItem"), func() {
+	p.decide("Stopped Early?", ref(stopReason)+" <> "+expr.Quote(noAvailableItem), set("Stopped"), func() {
+		p.decide("Nothing Taken?", itemsTaken+" = 0", set(noAvailableItem), func() {
 			p.decide("All Completed?", itemsTaken+" = "+ref(completed), set("Completed"), set("CompletedWithExceptions"))
 		})
 	})
@@ -151,7 +150,7 @@ func (c consumer) workQueue(p *page) {
 		p.output(item.Name, item)
 	}
 	const streak, itemID = "System Exceptions in a Row", "Item ID"
-	p.declare(&p.locals, plan.Item{Name: streak, Type: expr.Number, Value: &plan.Literal{Text: "0"}, Description: "Any other ending resets it."})
+	p.local(streak, expr.Number, "Any other ending resets it.")
 	p.local(itemID, expr.Text, "Blank when no item is available now: the queue may also be paused, or its items deferred or locked.")
 	// Fields are left undefined, since a mismatch would fail Get Next Item after it has locked the item.
 	p.local(plan.ItemCollection, expr.Collection, "The current item's fields.")
@@ -160,7 +159,7 @@ func (c consumer) workQueue(p *page) {
 
 	stopIf := func(question, condition, reason string) {
 		p.decide(question, condition, func() {
-			p.calculate("Set Stop Reason", stopReason, reason)
+			p.calculate("Stop for "+reason, stopReason, expr.Quote(reason))
 			p.end()
 		}, nil)
 	}
@@ -170,9 +169,9 @@ func (c consumer) workQueue(p *page) {
 	endStreak := model.Assignment{Item: streak, Expression: "0"}
 
 	p.repeat(func() {
-		stopIf("Too Many System Exceptions?", ref(streak)+" >= "+ref(maxStreak), `"SystemExceptionLimit"`)
-		stopIf("Item Limit Reached?", itemsTaken+" >= "+ref(maxItems), `"ItemLimit"`)
-		stopIf("Stop Requested?", "IsStopRequested()", `"StopRequested"`)
+		stopIf("Too Many System Exceptions?", ref(streak)+" >= "+ref(maxStreak), "SystemExceptionLimit")
+		stopIf("Item Limit Reached?", itemsTaken+" >= "+ref(maxItems), "ItemLimit")
+		stopIf("Stop Requested?", "IsStopRequested()", "StopRequested")
 		// Starting first means that an application that is down costs no item.
 		c.startUp(p)
 		p.callInternal("Get Next Item", catalog.WorkQueues, "Get Next Item",

@@ -2,6 +2,7 @@ package generator
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"html/template"
@@ -17,6 +18,7 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/artifact"
 	"example.com/rpa-mcp.git/blueprism/internal/browser"
 	"example.com/rpa-mcp.git/blueprism/internal/catalog"
+	"example.com/rpa-mcp.git/blueprism/internal/demosite"
 	"example.com/rpa-mcp.git/blueprism/internal/rehearsal"
 	"example.com/rpa-mcp.git/blueprism/internal/sessionlog"
 	"example.com/rpa-mcp.git/shared/testenv"
@@ -165,6 +167,26 @@ func TestAnyLabelFindsItsOwnFieldInABrowser(t *testing.T) {
 			"cleanup": object{"object": "Form", "action": "Close"}, "assertions": assertions,
 		},
 	}), rehearsal.Session{Browser: browser.Options{Path: chrome, LoopbackOnly: true}})
+}
+
+func TestExamplesPassOnTheDemoSite(t *testing.T) {
+	t.Parallel()
+	chrome := testenv.Browser(t)
+	site, err := demosite.Start("127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer site.Close()
+	// Long waits keep a busy machine from failing the test.
+	local := strings.NewReplacer("http://"+demosite.DefaultAddress, site.URL, `"timeout":5,`, "", `"windowTitle"`, `"timeout":60,"windowTitle"`)
+	credentials := rehearsal.Credentials{"BPDEV Demo Desk": {Username: demosite.Username, Password: demosite.Password}}
+	for _, name := range []string{"orders.json", "request.json", "sign-in.json"} {
+		_, source := example(t, name)
+		wantPass(t, generate(t, Automation, json.RawMessage(local.Replace(string(encode(t, source))))), rehearsal.Session{
+			Browser: browser.Options{Path: chrome, LoopbackOnly: true},
+			Objects: map[string]rehearsal.Object{catalog.Credentials: credentials.Call},
+		})
+	}
 }
 
 const queueName = "BPDEV Requests"

@@ -308,11 +308,11 @@ func (s *scope) store(name string, result Item, path string) expr.Type {
 		return expr.Unknown
 	default:
 		implied := Item{Name: name, Type: result.Type, Fields: result.Fields}
-		item, dataType = s.declare(implied, path), result.Type
-		if implied.Type == expr.Unknown {
+		// After a fault the type stays open, so that later steps are not blamed for it.
+		if implied.Type == expr.Unknown && s.raised == s.raisedBefore {
 			implied.Type = expr.Text
-			item.Type = expr.Unknown
 		}
+		item, dataType = s.declare(implied, path), implied.Type
 		s.page.Data = append(s.page.Data, implied)
 	}
 	item.stored = true
