@@ -2,6 +2,12 @@
 // run must know about them, under an id made from their content.
 package artifact
 
+import (
+	"fmt"
+
+	"example.com/rpa-mcp.git/blueprism/internal/model"
+)
+
 // Kind says which tool prepared an artifact.
 type Kind string
 
@@ -49,6 +55,20 @@ type Artifact struct {
 // Definitions lists the objects, then the process: the order of import.
 func (a *Artifact) Definitions() []Definition {
 	return append(append([]Definition(nil), a.Objects...), a.Process)
+}
+
+// Exports parses the definitions' files.
+func (a *Artifact) Exports() (*model.Exports, error) {
+	var documents []*model.Document
+	for _, def := range a.Definitions() {
+		document, err := model.Parse(def.File.Content)
+		if err != nil {
+			return nil, fmt.Errorf("read %s: %w", def.File.Name, err)
+		}
+		document.Path = def.File.Name
+		documents = append(documents, document)
+	}
+	return model.NewExports(documents...), nil
 }
 
 // Files lists each definition's file in the order of import, then the release.

@@ -19,16 +19,10 @@ func Validate(a *artifact.Artifact, known *catalog.Catalog) (review.Report, erro
 }
 
 func reviewed(a *artifact.Artifact, known *catalog.Catalog) (*model.Exports, review.Report, error) {
-	var documents []*model.Document
-	for _, def := range a.Definitions() {
-		document, err := model.Parse(def.File.Content)
-		if err != nil {
-			return nil, review.Report{}, fmt.Errorf("read %s: %w", def.File.Name, err)
-		}
-		document.Path = def.File.Name
-		documents = append(documents, document)
+	exports, err := a.Exports()
+	if err != nil {
+		return nil, review.Report{}, err
 	}
-	exports := model.NewExports(documents...)
 	report, err := review.Run(exports, review.Options{Catalog: known})
 	return exports, report, err
 }

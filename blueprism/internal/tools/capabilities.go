@@ -34,7 +34,7 @@ type planGuide struct {
 	Example json.RawMessage `json:"example"`
 }
 
-func (s *Server) capabilities(_ context.Context, in capabilitiesArgs) (any, error) {
+func (s *Server) capabilities(ctx context.Context, in capabilitiesArgs) (any, error) {
 	switch in.Topic {
 	case "plan":
 		return guide("bp_prepare", plan.SchemaOf[plan.Automation](), "request.json")
@@ -59,7 +59,7 @@ func (s *Server) capabilities(_ context.Context, in capabilitiesArgs) (any, erro
 		},
 		Limits: fmt.Sprintf("A plan: 1 MiB, 50 objects, %d elements, %d steps, nested %d deep. A wait: 120 s. A seed or a run: 1000 items.",
 			plan.MaxElements, plan.MaxSteps, plan.MaxNesting),
-		Catalog: s.Catalog.Source,
+		Catalog: s.catalog(ctx).Source,
 		Next:    "Call again with topic=plan, seed or consumer for the schema and an example.",
 	}
 	for _, form := range plan.Forms() {
@@ -112,18 +112,19 @@ type catalogRow struct {
 	Note        string           `json:"note,omitempty"`
 }
 
-func (s *Server) describeCatalog(_ context.Context, in catalogArgs) (any, error) {
-	app, _ := s.Catalog.Application(cmp.Or(in.ApplicationKind, catalog.BrowserLaunch))
+func (s *Server) describeCatalog(ctx context.Context, in catalogArgs) (any, error) {
+	known := s.catalog(ctx)
+	app, _ := known.Application(cmp.Or(in.ApplicationKind, catalog.BrowserLaunch))
 	root := catalogEntry{ID: app.ID, Parameters: app.Parameters, Operations: operationRows(app.Root)}
 	if strings.EqualFold(in.ElementType, catalog.Root) {
 		return root, nil
 	}
 	overview := catalogOverview{
-		Source: s.Catalog.Source, Complete: s.Catalog.Complete, Application: root,
+		Source: known.Source, Complete: known.Complete, Application: root,
 		Evidence: "installed: read from Blue Prism; seen: in real exports; vendor: documented; reported: run by others on 7.5.1; guess: inferred",
 	}
 	names := []string{catalog.Root}
-	for _, t := range s.Catalog.ElementTypes {
+	for _, t := range known.ElementTypes {
 		if strings.EqualFold(t.ID, in.ElementType) {
 			return catalogEntry{ID: t.ID, DataType: t.DataType, Operations: operationRows(t)}, nil
 		}
@@ -134,10 +135,10 @@ func (s *Server) describeCatalog(_ context.Context, in catalogArgs) (any, error)
 		slices.Sort(names)
 		return nil, fmt.Errorf("argument elementType: want one of %s", strings.Join(names, ", "))
 	}
-	for _, a := range s.Catalog.Attributes {
+	for _, a := range known.Attributes {
 		overview.Attributes = append(overview.Attributes, catalogRow{ID: a.Name, DataType: a.Type, Evidence: a.Evidence})
 	}
-	for _, object := range s.Catalog.Objects {
+	for _, object := range known.Objects {
 		for _, a := range object.Actions {
 			overview.Actions = append(overview.Actions, catalogRow{
 				Object: object.Name, ID: a.Name, Arguments: parameterList(a.Inputs), Gives: parameterList(a.Outputs), Evidence: a.Evidence, Note: a.Note,

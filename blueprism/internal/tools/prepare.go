@@ -33,10 +33,6 @@ type (
 	}
 )
 
-type validateArgs struct {
-	ArtifactID string `json:"artifactId"`
-}
-
 func (s *Server) generatorTools() []tool.Tool {
 	return []tool.Tool{
 		tool.Read("bp_capabilities", "Read before writing a plan: its steps, rules and limits. With topic, the full schema and an example.", s.capabilities),
@@ -57,24 +53,24 @@ type prepared struct {
 	Next        string   `json:"next"`
 }
 
-func (s *Server) prepare(_ context.Context, in prepareArgs) (prepared, error) {
-	return s.generate(in, "plan", generator.Automation)
+func (s *Server) prepare(ctx context.Context, in prepareArgs) (prepared, error) {
+	return s.generate(ctx, in, "plan", generator.Automation)
 }
 
-func (s *Server) prepareSeed(_ context.Context, in prepareSeedArgs) (prepared, error) {
-	return s.generate(in, "seed", generator.Seed)
+func (s *Server) prepareSeed(ctx context.Context, in prepareSeedArgs) (prepared, error) {
+	return s.generate(ctx, in, "seed", generator.Seed)
 }
 
-func (s *Server) prepareConsumer(_ context.Context, in prepareConsumerArgs) (prepared, error) {
-	return s.generate(in, "consumer", generator.QueueWork)
+func (s *Server) prepareConsumer(ctx context.Context, in prepareConsumerArgs) (prepared, error) {
+	return s.generate(ctx, in, "consumer", generator.QueueWork)
 }
 
-func (s *Server) generate(arguments any, topic string, generate generator.Func) (prepared, error) {
+func (s *Server) generate(ctx context.Context, arguments any, topic string, generate generator.Func) (prepared, error) {
 	source, err := json.Marshal(arguments)
 	if err != nil {
 		return prepared{}, fmt.Errorf("read the plan: %w", err)
 	}
-	a, err := generate(source, generator.Options{Catalog: s.Catalog, ProfileDir: s.RobotProfileDir})
+	a, err := generate(source, generator.Options{Catalog: s.catalog(ctx), ProfileDir: s.RobotProfileDir})
 	if faults, ok := errors.AsType[plan.Faults](err); ok {
 		return prepared{}, wrongPlan(faults, topic)
 	}
@@ -112,20 +108,21 @@ type validation struct {
 	Findings columnar.Rows[review.Finding] `json:"findings,omitempty"`
 	More     string                        `json:"more,omitempty"`
 	Checked  string                        `json:"checked"`
+	Native   string                        `json:"native,omitempty"`
 }
 
-func (s *Server) validate(_ context.Context, in validateArgs) (validation, error) {
+func (s *Server) validate(ctx context.Context, in artifactArgs) (validation, error) {
 	a, err := s.Artifacts.Load(in.ArtifactID)
 	if err != nil {
 		return validation{}, err
 	}
-	report, err := generator.Validate(a, s.Catalog)
+	report, native, err := s.check(ctx, a)
 	if err != nil {
 		return validation{}, err
 	}
 	return tool.Fit(len(report.Findings), tool.MaxText, func(shown int) validation {
 		result := validation{
-			Verdict: report.Verdict(), Errors: report.Errors, Warnings: report.Warnings, Findings: report.Findings[:shown],
+			Verdict: report.Verdict(), Errors: report.Errors, Warnings: report.Warnings, Findings: report.Findings[:shown], Native: native,
 			Checked: "checksums, XML, links, expressions, calls, steps, recovery and practice, offline. Studio's validator and the selectors were not tried.",
 		}
 		if more := len(report.Findings) - shown; more > 0 {

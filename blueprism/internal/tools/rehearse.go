@@ -15,10 +15,8 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/browser"
 	"example.com/rpa-mcp.git/blueprism/internal/catalog"
 	"example.com/rpa-mcp.git/blueprism/internal/expr"
-	"example.com/rpa-mcp.git/blueprism/internal/model"
 	"example.com/rpa-mcp.git/blueprism/internal/rehearsal"
 	"example.com/rpa-mcp.git/blueprism/internal/sessionlog"
-	"example.com/rpa-mcp.git/shared/gate"
 	"example.com/rpa-mcp.git/shared/tool"
 )
 
@@ -59,7 +57,7 @@ func (s *Server) gateRehearsal(in rehearseArgs) error {
 		if parsed, err := browser.ParseURL(address); err == nil && browser.IsLoopback(parsed) {
 			continue
 		}
-		if err := (gate.Writes{Allowed: s.AllowWrites, Setting: "BP_ALLOW_WRITES"}).Check(); err != nil {
+		if err := s.checkWrites(); err != nil {
 			return fmt.Errorf("a rehearsal really clicks and submits, and %s is not on loopback: %w", browser.Redact(address), err)
 		}
 	}
@@ -71,7 +69,7 @@ func (s *Server) rehearse(ctx context.Context, in rehearseArgs) (tool.Reply, err
 	if err != nil {
 		return tool.Reply{}, err
 	}
-	inputs, inputsErr := rehearsalInputs(a, in.Inputs)
+	inputs, inputsErr := processInputs(a, in.Inputs)
 	credentials, credentialsErr := s.rehearsalCredentials(a, in.Credentials)
 	seed, seedErr := s.seedFor(a, in.SeedID)
 	if err := errors.Join(inputsErr, credentialsErr, seedErr); err != nil {
@@ -101,13 +99,11 @@ func (s *Server) rehearse(ctx context.Context, in rehearseArgs) (tool.Reply, err
 }
 
 func (s *Server) runArtifact(ctx context.Context, a *artifact.Artifact, session rehearsal.Session, credentials rehearsal.Credentials) (*rehearsal.Result, error) {
-	for _, definition := range a.Definitions() {
-		document, err := model.Parse(definition.File.Content)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", definition.File.Path, err)
-		}
-		session.Definitions = append(session.Definitions, document.Definitions...)
+	exports, err := a.Exports()
+	if err != nil {
+		return nil, err
 	}
+	session.Definitions = exports.Definitions
 	session.Process = a.Process.Name
 	session.Browser = browser.Options{Path: s.ChromePath, LoopbackOnly: !s.AllowWrites}
 	session.Objects = map[string]rehearsal.Object{catalog.WorkQueues: s.rehearsed.queues.Call, catalog.Credentials: credentials.Call}
@@ -147,7 +143,7 @@ func (s *Server) prepareQueue(ctx context.Context, a, seed *artifact.Artifact) e
 	return err
 }
 
-func rehearsalInputs(a *artifact.Artifact, raw json.RawMessage) (rehearsal.Values, error) {
+func processInputs(a *artifact.Artifact, raw json.RawMessage) (rehearsal.Values, error) {
 	var given map[string]json.RawMessage
 	if len(raw) > 0 {
 		if err := json.Unmarshal(raw, &given); err != nil {

@@ -6,10 +6,14 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
+	"sync"
 
 	"example.com/rpa-mcp.git/blueprism/internal/artifact"
+	"example.com/rpa-mcp.git/blueprism/internal/bridge"
 	"example.com/rpa-mcp.git/blueprism/internal/catalog"
+	"example.com/rpa-mcp.git/blueprism/internal/probe"
 	"example.com/rpa-mcp.git/blueprism/internal/rehearsal"
+	"example.com/rpa-mcp.git/blueprism/internal/runner"
 	"example.com/rpa-mcp.git/blueprism/internal/scanner"
 	"example.com/rpa-mcp.git/shared/tool"
 )
@@ -29,9 +33,14 @@ type Server struct {
 	Log         *slog.Logger
 	// RehearsalCredentials is the value of BP_REHEARSAL_CREDENTIALS.
 	RehearsalCredentials rehearsal.Credentials
+	BluePrism            bridge.Client
+	// Probe replaces Catalog, and adds to validation, where Blue Prism is installed.
+	Probe probe.Probe
 
-	scanner   scanner.Scanner
-	rehearsed rehearsed
+	runner     runner.Runner
+	wireRunner sync.Once
+	scanner    scanner.Scanner
+	rehearsed  rehearsed
 }
 
 // Tools lists every tool, in the order in which work uses them.
@@ -39,6 +48,7 @@ func (s *Server) Tools() []tool.Tool {
 	return slices.Concat(
 		// Reading existing work.
 		s.exportTools(),
+		s.explainTools(),
 
 		// Scanning a site.
 		s.scanTools(),
@@ -49,11 +59,12 @@ func (s *Server) Tools() []tool.Tool {
 		// Rehearsing.
 		s.rehearseTools(),
 
-	// Deploying and running.
+		// Deploying and running.
+		s.runTools(),
 	)
 }
 
 // Close releases what the tools opened.
 func (s *Server) Close() error {
-	return errors.Join(s.scanner.Close())
+	return errors.Join(s.scanner.Close(), s.runner.Close())
 }

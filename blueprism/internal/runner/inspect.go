@@ -1,0 +1,268 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"example.com/rpa-mcp.git/blueprism/internal/artifact"
+	"example.com/rpa-mcp.git/blueprism/internal/sessionlog"
+)
+
+// maxValueLength bounds a stored output or assertion value.
+const maxValueLength = 2000
+
+// states maps the words of /status. Any other, such as Archived, says nothing.
+var states = map[string]State{
+	"Pending": Running, "Running": Running, "Debugging": Running, "Stalled": Running, "StopRequested": Running,
+	"Completed": Completed, "Failed": Failed, "Stopped": Stopped,
+}
+
+// Observation is a run, as Blue Prism has just described it.
+type Observation struct {
+	Run
+	// Fresh says that the status and the log were both read just now.
+	Fresh bool
+	// Status is Blue Prism's own word.
+	Status string
+	// Problems say what could not be read.
+	Problems []string
+	// Rows is the whole log, unmasked, and Explanation what it shows, masked.
+	Rows        []sessionlog.Row
+	Explanation sessionlog.Explanation
+	// LogRewritten says that rows which were read before have changed.
+	LogRewritten bool
+
+	statusErr error
+}
+
+// Verdict calls nothing a success that Blue Prism has not just confirmed.
+func (o Observation) Verdict() Verdict {
+	if verdict := o.Run.Verdict(); verdict != Success || o.Fresh {
+		return verdict
+	}
+	return Unverified
+}
+
+// Summary gives the grounds of the verdict.
+func (o Observation) Summary() string {
+	var summary string
+	switch unmet := o.Unmet(); {
+	case o.State == Starting:
+		return "It is being launched."
+	case o.State == Rejected:
+		return "Blue Prism refused the launch: " + o.Reason
+	case o.State == Unknown:
+		return "Whether it started is unknown: " + o.Reason
+	case o.State == Running:
+		summary = "It has not ended. Its status is " + cmp.Or(o.Status, "not known") + "."
+	case o.State == Stopped:
+		summary = "It was stopped before its End, so its work may be half done."
+	case o.State == Failed && o.Failure != nil:
+		summary = fmt.Sprintf("Failed at %s: %s", o.Failure.Place, Shorten(o.Failure.Detail, 200))
+	case o.State == Failed:
+		summary = "Failed, and its log does not show where."
+	case o.Verification == Passed:
+		summary = fmt.Sprintf("Completed, and its assertions held: %d of %[1]d.", len(o.Assertions))
+	case o.Verification == AssertionsFailed:
+		summary = fmt.Sprintf("Completed, but %d of %d assertions failed or are missing.", len(unmet), len(o.Assertions))
+	case o.Outputs != nil:
+		summary = "Completed, but the process asserts nothing, so its result is not verified."
+	default:
+		summary = "Completed, but its assertions could not be checked."
+	}
+	if o.Flag != "" {
+		summary += " It cannot be trusted: " + o.Flag + "."
+	}
+	if !o.Fresh {
+		summary += " Blue Prism could not be read in full just now, so this is as last seen."
+	}
+	return summary
+}
+
+// Inspect observes a run, first waiting up to wait for it to end. It calls
+// waiting, if set, with the time that has passed.
+func (r *Runner) Inspect(ctx context.Context, runID string, wait time.Duration, waiting func(time.Duration)) (Observation, error) {
+	began := time.Now()
+	for pause := 100 * time.Millisecond; ; pause = min(2*pause, 2*time.Second) {
+		w, err := r.begin(ctx)
+		if err != nil {
+			return Observation{}, err
+		}
+		run, err := w.run(ctx, runID)
+		if err != nil {
+			return Observation{}, err
+		}
+		seen := w.askStatus(ctx, run)
+		left := wait - time.Since(began)
+		if left <= 0 || run.State != Starting && states[seen.Status] != Running {
+			return w.finishObserving(ctx, seen)
+		}
+		if waiting != nil {
+			waiting(time.Since(began))
+		}
+		select {
+		case <-ctx.Done():
+			return Observation{}, ctx.Err()
+		case <-time.After(min(pause, left)):
+		}
+	}
+}
+
+func (w *work) observe(ctx context.Context, run Run) (Observation, error) {
+	return w.finishObserving(ctx, w.askStatus(ctx, run))
+}
+
+func (w *work) askStatus(ctx context.Context, run Run) Observation {
+	seen := Observation{Run: run}
+	if run.SessionID == "" {
+		return seen
+	}
+	if seen.statusErr = w.checkTarget(run); seen.statusErr == nil {
+		seen.Status, seen.statusErr = w.Bridge.Status(ctx, run.SessionID)
+	}
+	return seen
+}
+
+// finishObserving reads the log after the status, so that an ended session's log
+// is whole. It needs no lock: each of its updates holds whatever order two
+// observers finish in.
+func (w *work) finishObserving(ctx context.Context, seen Observation) (Observation, error) {
+	state, understood := states[seen.Status]
+	switch {
+	case seen.SessionID == "":
+		return seen, nil
+	case seen.statusErr != nil:
+		seen.Problems = []string{seen.statusErr.Error()}
+		return seen, nil
+	case !understood:
+		seen.Status = w.mask(seen.Status)
+		seen.Problems = []string{"the status " + seen.Status + " does not say how the session went"}
+		return seen, nil
+	}
+	if err := w.recordState(ctx, seen, state); err != nil {
+		return seen, err
+	}
+	a, index, err := w.loadIndexed(seen.ArtifactID)
+	if err != nil {
+		seen.Problems = append(seen.Problems, err.Error())
+	}
+	if err := w.readLog(ctx, &seen, state, index); err != nil {
+		return seen, err
+	}
+	if a != nil && state == Completed && seen.Outputs == nil && (seen.State == Running || seen.State == Completed) {
+		if err := w.verify(ctx, &seen, a); err != nil {
+			return seen, err
+		}
+	}
+	seen.Run, err = w.run(ctx, seen.ID)
+	return seen, err
+}
+
+func (w *work) recordState(ctx context.Context, seen Observation, state State) error {
+	if seen.State != Running && seen.State != state {
+		return w.exec(ctx, `UPDATE runs SET flag = ? WHERE id = ?`, fmt.Sprintf("the session was %s, and later %s", seen.State, state), seen.ID)
+	}
+	return w.exec(ctx, `UPDATE runs SET state = ? WHERE id = ? AND state = ?`, state, seen.ID, Running)
+}
+
+// loadIndexed returns a usable index even when it fails.
+func (w *work) loadIndexed(artifactID string) (*artifact.Artifact, *sessionlog.Index, error) {
+	a, err := w.Artifacts.Load(artifactID)
+	if err != nil {
+		return nil, sessionlog.NewIndex(nil), err
+	}
+	exports, err := a.Exports()
+	return a, sessionlog.NewIndex(exports), err
+}
+
+func (w *work) readLog(ctx context.Context, seen *Observation, state State, index *sessionlog.Index) error {
+	log, err := w.Bridge.Log(ctx, seen.SessionID, index.Name)
+	if err != nil {
+		seen.Problems = append(seen.Problems, err.Error())
+		return nil
+	}
+	ending := map[State]sessionlog.Ending{Completed: sessionlog.Completed, Failed: sessionlog.Failed, Running: sessionlog.Unfinished, Stopped: sessionlog.Unfinished}[state]
+	seen.Fresh, seen.Rows = true, log.Rows
+	seen.Explanation = sessionlog.Explain(log, index, sessionlog.Options{Ending: ending, Mask: w.mask})
+
+	prefixHash, wholeHash := hashRows(log.Rows, seen.logRows)
+	if seen.LogRewritten = seen.logRows > 0 && prefixHash != seen.logHash; seen.LogRewritten {
+		return w.exec(ctx, `UPDATE runs SET log_rows = ?, log_hash = ?, flag = 'rows of its log changed after they were read' WHERE id = ?`, len(log.Rows), wholeHash, seen.ID)
+	}
+	return w.exec(ctx, `UPDATE runs SET log_rows = ?1, log_hash = ?2, failure = ?3 WHERE id = ?4 AND log_rows <= ?1`,
+		len(log.Rows), wholeHash, asJSON{seen.Explanation.Failure}, seen.ID)
+}
+
+// hashRows hashes the first rows and all rows in one pass. The first hash is
+// empty when there are fewer rows than that.
+func hashRows(rows []sessionlog.Row, first int) (prefix, whole string) {
+	hash := sha256.New()
+	for i, row := range rows {
+		_, _ = io.WriteString(hash, row.String()+"\x00")
+		if i+1 == first {
+			prefix = fmt.Sprintf("%x", hash.Sum(nil))
+		}
+	}
+	return prefix, fmt.Sprintf("%x", hash.Sum(nil))
+}
+
+// verify judges the assertions before anything is masked. Outputs are final. If
+// the listener cannot give them, the values in the log stand in until it can.
+func (w *work) verify(ctx context.Context, seen *Observation, a *artifact.Artifact) error {
+	var outputs []Output
+	byName, byStage := map[string]string{}, map[string]string{}
+	parameters, err := w.Bridge.Outputs(ctx, seen.SessionID)
+	if err == nil {
+		outputs = []Output{}
+	} else {
+		seen.Problems = append(seen.Problems, "the outputs were not read: "+err.Error())
+		if !seen.Fresh {
+			return nil
+		}
+		for _, row := range seen.Rows {
+			byStage[row.StageID] = row.Result
+		}
+	}
+	for _, p := range parameters {
+		output := Output{Name: w.shown(p.Name)}
+		if slices.Contains([]string{"password", "collection", "binary", "image"}, strings.ToLower(p.Type)) {
+			output.Withheld = strings.ToLower(p.Type)
+		} else {
+			byName[p.Name], output.Value = p.Value, w.shown(p.Value)
+		}
+		outputs = append(outputs, output)
+	}
+	results, passed := a.Verify(byName, byStage)
+	verification := NotRun
+	for i, result := range results {
+		if result.Status == artifact.Failed || result.Status == artifact.Missing && outputs != nil {
+			verification = AssertionsFailed
+		}
+		results[i].Name, results[i].Expected, results[i].Actual = w.shown(result.Name), w.shown(result.Expected), w.shown(result.Actual)
+	}
+	if passed {
+		verification = Passed
+	}
+	// Outputs may be readable only once, so a cancelled call still stores them.
+	return w.exec(context.WithoutCancel(ctx), `UPDATE runs SET verification = ?, assertions = ?, outputs = ? WHERE id = ? AND outputs = 'null'`,
+		verification, asJSON{results}, asJSON{outputs}, seen.ID)
+}
+
+// shown masks before it cuts, so that no part of a secret is left.
+func (w *work) shown(value string) string { return Shorten(w.mask(value), maxValueLength) }
+
+// Shorten cuts a text to a number of characters, and says how many it left out.
+func Shorten(text string, limit int) string {
+	if extra := utf8.RuneCountInString(text) - limit; extra > 0 {
+		return fmt.Sprintf("%.*s… (%d more characters)", limit, text, extra)
+	}
+	return text
+}

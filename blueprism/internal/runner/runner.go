@@ -1,0 +1,214 @@
+// Package runner deploys and starts artifacts on Blue Prism at most once, and
+// judges what came of them.
+//
+// Every side effect is preceded by a committed record of the intent, and is made
+// under a file lock that the operating system releases when its holder dies. So
+// an intent that the next holder of the lock finds unfinished has an unknown
+// outcome, and is never repeated.
+//
+// Text from Blue Prism or from a caller is masked before it is stored, so records
+// are found by the hash of a request key or queue name.
+package runner
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+	_ "modernc.org/sqlite" // the driver that package store opens
+
+	"example.com/rpa-mcp.git/blueprism/internal/artifact"
+	"example.com/rpa-mcp.git/blueprism/internal/bridge"
+	"example.com/rpa-mcp.git/shared/store"
+)
+
+const schemaV1 = `
+CREATE TABLE deployments (
+	artifact_id TEXT NOT NULL,
+	connection  TEXT NOT NULL,
+	process     TEXT NOT NULL,
+	imports     TEXT NOT NULL, -- JSON, in the order of import
+	publication TEXT NOT NULL,
+	reason      TEXT NOT NULL,
+	PRIMARY KEY (artifact_id, connection)
+) STRICT;
+CREATE TABLE runs (
+	id             TEXT PRIMARY KEY,
+	key_hash       TEXT NOT NULL UNIQUE,
+	request_key    TEXT NOT NULL,
+	artifact_id    TEXT NOT NULL,
+	process        TEXT NOT NULL,
+	connection     TEXT NOT NULL,
+	resource       TEXT NOT NULL,
+	port           INTEGER NOT NULL,
+	inputs_hash    TEXT NOT NULL,
+	created        TEXT NOT NULL,
+	prior_sessions TEXT NOT NULL, -- JSON: what the listener listed before the launch
+	state          TEXT NOT NULL,
+	session_id     TEXT NOT NULL DEFAULT '',
+	reason         TEXT NOT NULL DEFAULT '',
+	verification   TEXT NOT NULL DEFAULT 'not_run',
+	assertions     TEXT NOT NULL DEFAULT 'null', -- JSON
+	outputs        TEXT NOT NULL DEFAULT 'null', -- JSON; null until they have been read
+	failure        TEXT NOT NULL DEFAULT 'null', -- JSON
+	log_rows       INTEGER NOT NULL DEFAULT 0,
+	log_hash       TEXT NOT NULL DEFAULT '',
+	flag           TEXT NOT NULL DEFAULT '',
+	stop           TEXT NOT NULL DEFAULT '',
+	evidence       TEXT NOT NULL DEFAULT '',
+	reconciled     TEXT NOT NULL DEFAULT ''
+) STRICT;
+CREATE TABLE queues (
+	name_hash  TEXT NOT NULL,
+	connection TEXT NOT NULL,
+	name       TEXT NOT NULL,
+	state      TEXT NOT NULL,
+	queue_id   TEXT NOT NULL DEFAULT '',
+	seed_run   TEXT NOT NULL DEFAULT '',
+	PRIMARY KEY (name_hash, connection)
+) STRICT;`
+
+// Runner is safe for concurrent use, and several processes may share its folder.
+type Runner struct {
+	// Dir is the state folder. Nothing is created in it before the first call.
+	Dir       string
+	Bridge    *bridge.Client
+	Artifacts *artifact.Store
+	// Validate says why an artifact must not be deployed.
+	Validate func(context.Context, *artifact.Artifact) error
+
+	mu     sync.Mutex
+	opened *sql.DB
+}
+
+// Close closes the database, if it was opened.
+func (r *Runner) Close() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.opened == nil {
+		return nil
+	}
+	return r.opened.Close()
+}
+
+// Target is where a run was launched.
+type Target struct {
+	Connection, Resource string
+	Port                 int
+}
+
+func (t Target) String() string {
+	place := fmt.Sprintf("BP_RESOURCE_NAME=%s BP_LISTENER_PORT=%d", t.Resource, t.Port)
+	if t.Connection != "" {
+		place += " BP_DB_CONNECTION=" + t.Connection
+	}
+	return place
+}
+
+// work is what one call uses.
+type work struct {
+	*Runner
+	db     *sql.DB
+	target Target
+	mask   func(string) string
+}
+
+// begin opens the records for reading. If nobody is writing, it first settles
+// what a dead writer left behind.
+func (r *Runner) begin(ctx context.Context) (*work, error) {
+	w, err := r.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	lock := r.lock()
+	if free, err := lock.TryLock(); err != nil || !free {
+		return w, err
+	}
+	return w, errors.Join(w.abandonLaunches(ctx), lock.Unlock())
+}
+
+// exclusively runs write while no other call, in any process, writes to Blue Prism.
+func exclusively[T any](ctx context.Context, r *Runner, write func(*work) (T, error)) (result T, err error) {
+	if err := r.Bridge.Settings.Missing(); err != nil {
+		return result, err
+	}
+	w, err := r.open(ctx)
+	if err != nil {
+		return result, err
+	}
+	lock := r.lock()
+	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
+		return result, fmt.Errorf("wait for another write to finish: %w; nothing was changed, so try again", err)
+	}
+	defer func() { err = errors.Join(err, lock.Unlock()) }()
+	if err := w.abandonLaunches(ctx); err != nil {
+		return result, err
+	}
+	return write(w)
+}
+
+func (r *Runner) lock() *flock.Flock { return flock.New(filepath.Join(r.Dir, "runner.lock")) }
+
+func (r *Runner) open(ctx context.Context) (*work, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.opened == nil {
+		db, err := store.Open(ctx, filepath.Join(r.Dir, "runner.db"), schemaV1)
+		if err != nil {
+			return nil, err
+		}
+		r.opened = db
+	}
+	settings := r.Bridge.Settings
+	target := Target{strings.ToLower(settings.DBConnection), strings.ToUpper(settings.ResourceName), settings.ListenerPort}
+	return &work{r, r.opened, target, r.Bridge.Mask()}, nil
+}
+
+// abandonLaunches needs the lock, which proves that their launcher is gone.
+func (w *work) abandonLaunches(ctx context.Context) error {
+	return w.exec(ctx, `UPDATE runs SET state = ?, reason = 'the server ended while it was launching' WHERE state = ?`, Unknown, Starting)
+}
+
+// ready refuses a write while an earlier run is unsettled or the runtime is not
+// idle. It returns the sessions that the listener lists.
+func (w *work) ready(ctx context.Context) ([]bridge.Session, error) {
+	if err := w.checkUnblocked(ctx); err != nil {
+		return nil, err
+	}
+	runtime, err := w.Bridge.Runtime(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("check that the runtime is idle: %w", err)
+	}
+	if err := runtime.CheckIdle(); err != nil {
+		return nil, fmt.Errorf("%w; nothing was changed, so try again when it has finished", err)
+	}
+	return runtime.Sessions, nil
+}
+
+// checkUnblocked looks again at runs that may have come good since they were
+// last inspected.
+func (w *work) checkUnblocked(ctx context.Context) error {
+	runs, err := w.blockers(ctx)
+	if err != nil {
+		return err
+	}
+	for _, run := range runs {
+		if run.State == Running || run.State == Completed && run.Verification == NotRun {
+			seen, err := w.observe(ctx, run)
+			if err != nil {
+				return err
+			}
+			run = seen.Run
+		}
+		if run.Blocks() {
+			return fmt.Errorf("writes are blocked by run %s (%s): %s", run.ID, run.Verdict(), run.Next())
+		}
+	}
+	return nil
+}
