@@ -26,7 +26,7 @@ const (
 	linger = 2 * time.Second
 	// quotedLength bounds how much of a reply an error repeats.
 	quotedLength = 600
-	loginError  = "You must supply valid login details"
+	loginError   = "You must supply valid login details"
 )
 
 var (

@@ -28,6 +28,9 @@ import (
 	"example.com/rpa-mcp.git/shared/store"
 )
 
+// DatabaseFile is the name of the records in the state folder.
+const DatabaseFile = "runner.db"
+
 const schemaV1 = `
 CREATE TABLE deployments (
 	artifact_id TEXT NOT NULL,
@@ -159,7 +162,7 @@ func (r *Runner) open(ctx context.Context) (*work, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.opened == nil {
-		db, err := store.Open(ctx, filepath.Join(r.Dir, "runner.db"), schemaV1)
+		db, err := store.Open(ctx, filepath.Join(r.Dir, DatabaseFile), schemaV1)
 		if err != nil {
 			return nil, err
 		}

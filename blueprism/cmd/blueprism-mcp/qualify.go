@@ -1,0 +1,106 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"runtime"
+	"strings"
+	"time"
+
+	"example.com/rpa-mcp.git/blueprism/internal/bridge"
+	"example.com/rpa-mcp.git/blueprism/internal/tools"
+	"example.com/rpa-mcp.git/blueprism/internal/tour"
+	"example.com/rpa-mcp.git/shared/cli"
+	"example.com/rpa-mcp.git/shared/gate"
+	"example.com/rpa-mcp.git/shared/store"
+)
+
+// qualification is the report that an owner of Blue Prism can send us.
+type qualification struct {
+	Format   int         `json:"formatVersion"`
+	Passed   bool        `json:"passed"`
+	Server   string      `json:"server"`
+	Platform string      `json:"platform"`
+	Started  string      `json:"started"`
+	Steps    []tour.Step `json:"steps"`
+}
+
+func qualifyCommand() cli.Command[config] {
+	var path string
+	return cli.Command[config]{
+		Name:    "qualify",
+		Summary: "Run the demo's scenarios on your Blue Prism, and write a report with no secrets",
+		Flags: func(fs *flag.FlagSet) {
+			fs.StringVar(&path, "out", "blueprism-qualification.json", "The report's file")
+		},
+		Run: withServer(0, 0, func(ctx context.Context, env cli.Env[config], server *tools.Server, _ []string) error {
+			if err := (gate.Writes{Allowed: server.AllowWrites, Setting: "BP_ALLOW_WRITES"}).Check(); err != nil {
+				return fmt.Errorf("qualify imports objects and processes and creates a queue, so use a development database: %w", err)
+			}
+			began := time.Now().UTC()
+			report := qualification{Format: 1, Server: cli.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH, Started: began.Format(time.RFC3339)}
+			// Finding out now that it cannot be saved spares a wasted run.
+			if err := report.save(path); err != nil {
+				return err
+			}
+			show, hide := stepPrinter(env.Stdout), privateMask(server)
+			failure := qualify(ctx, server, "BPDEV Q"+began.Format("060102-150405")+" ", func(step tour.Step) {
+				show(step)
+				step.Detail, step.Reply = hide(step.Detail), hide(step.Reply)
+				report.Steps = append(report.Steps, step)
+			})
+			report.Passed = failure == nil
+			if err := report.save(path); err != nil {
+				return errors.Join(failure, err)
+			}
+			fmt.Fprintf(env.Stdout, "\nWrote %s, without your password or the names of your user, machine and connection. Read it before you send it.\n", path)
+			return failure
+		}),
+	}
+}
+
+func qualify(ctx context.Context, server *tools.Server, prefix string, record func(tour.Step)) error {
+	var unready error
+	for _, check := range examine(ctx, server) {
+		step := tour.Step{Scenario: "Check the set-up", Name: check.Name, Passed: check.Err == nil || check.Optional, Detail: check.Detail}
+		if check.Err != nil {
+			step.Detail = fmt.Sprintf("warning: %v; %s", check.Err, check.Fix)
+		}
+		if !step.Passed {
+			step.Detail, unready = check.Err.Error(), errors.New("the set-up is not ready; blueprism-mcp doctor gives the fixes")
+		}
+		record(step)
+	}
+	if unready != nil {
+		return unready
+	}
+	return onTour(ctx, server, func(t *tour.Tour) error {
+		t.Prefix, t.Report = prefix, record
+		return inTurn(ctx, t.Form, t.Queue)
+	})
+}
+
+// privateMask hides what identifies the owner, also as a JSON reply spells it.
+func privateMask(server *tools.Server) func(string) string {
+	settings := server.BluePrism.Settings
+	home, _ := os.UserHomeDir()
+	host, _ := os.Hostname()
+	var private []string
+	for _, value := range []string{settings.Password, settings.User, settings.ResourceName, settings.DBConnection, server.StateDir, server.RobotProfileDir, home, host} {
+		quoted, _ := json.Marshal(value)
+		private = append(private, value, strings.ToUpper(value), string(quoted[1:len(quoted)-1]))
+	}
+	return bridge.Masker(private...)
+}
+
+func (q qualification) save(path string) error {
+	encoded, err := json.MarshalIndent(q, "", "  ")
+	if err != nil {
+		return err
+	}
+	return store.WriteFile(path, append(encoded, '\n'))
+}
