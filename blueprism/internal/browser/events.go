@@ -79,7 +79,12 @@ func (t *Tab) track(event networkEvent) {
 		}
 		t.pending[event.RequestID] = time.Now()
 	case responseReceived:
-		if event.Type == "Document" && event.FrameID == string(t.target) {
+		if event.Type != "Document" {
+			return
+		}
+		// The end of another site's frame is reported to its own target.
+		delete(t.pending, event.RequestID)
+		if event.FrameID == string(t.target) {
 			t.status = event.Response.Status
 		}
 	default:

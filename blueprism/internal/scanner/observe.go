@@ -69,7 +69,9 @@ type identity struct {
 type candidate struct {
 	XPath string `json:"xpath"`
 	// ByOrder marks one that may depend on where the element stands.
-	ByOrder  bool `json:"byOrder"`
+	ByOrder bool `json:"byOrder"`
+	// Vague marks one that any new element of the kind would match too.
+	Vague    bool `json:"vague"`
 	LabelFor bool `json:"labelFor"`
 	// ambiguous marks one that matches in another frame too.
 	ambiguous bool
@@ -269,7 +271,7 @@ func (c candidate) risk() int {
 		return 3
 	case c.ambiguous:
 		return 2
-	case c.ByOrder:
+	case c.ByOrder || c.Vague:
 		return 1
 	}
 	return 0

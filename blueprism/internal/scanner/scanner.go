@@ -21,7 +21,7 @@ const (
 	// settleLimit is how long a page may keep changing before it is scanned as it is.
 	settleLimit = 10 * time.Second
 	// A page has settled after this long without a change, or after emptyQuiet
-	// when it has no controls, as an application's shell has at first.
+	// when it has no fields or buttons, as an application's shell has at first.
 	quiet, emptyQuiet = 600 * time.Millisecond, 3 * time.Second
 	// requestPatience is how long one request can keep a page from settling.
 	requestPatience = 4 * time.Second
@@ -127,8 +127,8 @@ func (s *Scanner) openTab(ctx context.Context, address string) (*browser.Tab, er
 
 type activity struct {
 	Loaded   bool `json:"loaded"`
-	Nodes    int  `json:"nodes"`
 	Controls int  `json:"controls"`
+	Others   int  `json:"others"`
 }
 
 // settle waits until neither load is fetching or building anything.
@@ -144,7 +144,7 @@ func (s *Scanner) settle(ctx context.Context) error {
 			for _, frame := range frames {
 				var own activity
 				err := frame.Call(ctx, script, "activity", &own)
-				now = activity{now.Loaded && own.Loaded && err == nil, now.Nodes + own.Nodes, now.Controls + own.Controls}
+				now = activity{now.Loaded && own.Loaded && err == nil, now.Controls + own.Controls, now.Others + own.Others}
 			}
 		}
 		if now != last || !now.Loaded {

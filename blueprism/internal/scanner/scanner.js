@@ -69,7 +69,7 @@
         // Words after a text field are its label only when they are marked as one.
         const placed = after || direction === 'previousSibling' || node.localName === 'label';
         const heading = /^(h[1-3]|legend|nav|header)$/.test(node.localName);
-        if (placed && !heading && !holdsControl(node) && !node.control && quotable(normalize(node.textContent))) return node;
+        if (placed && !heading && !holdsControl(node) && !node.control && (node.localName === 'label' || quotable(normalize(node.textContent)))) return node;
         break;
       }
     }
@@ -174,8 +174,11 @@
       // field3 is often just the third field.
       byOrder: ['id', 'name'].includes(name) && /\d/.test(element.getAttribute(name)),
     })).filter(({path}) => path);
-    if (label) yield* byLabel(element, label);
+    // Words that merely stand beside a field may not be about it.
+    const marked = label?.localName === 'label' || label?.querySelector?.('label');
+    if (marked) yield* byLabel(element, label);
     yield* byAttribute(['name', 'id']);
+    if (label && !marked) yield* byLabel(element, label);
     if (element.matches(`${buttons}, ${links}, ${toggles}, label`)) {
       yield* textSteps(element).map(path => ({path}));
       const image = element.querySelector('img[alt]'), picture = image && attributeStep(image, 'alt');
@@ -187,8 +190,9 @@
         yield* textSteps(heading).map(text => ({path: `${step(element)}[${pathDown(element, heading, text)}]`}));
       }
     }
-    yield* byAttribute(['aria-label', 'placeholder', 'data-testid', 'data-test', 'data-qa', 'title', 'role', 'aria-live', 'autocomplete', 'type']);
-    if (element.matches('output, textarea, select, table')) yield {path: step(element)};
+    yield* byAttribute(['aria-label', 'placeholder', 'data-testid', 'data-test', 'data-qa', 'title', 'role', 'aria-live']);
+    yield* byAttribute(['autocomplete', 'type']).map(({path}) => ({path, vague: true}));
+    if (element.matches('output, textarea, select, table')) yield {path: step(element), vague: true};
     if (label?.htmlFor && label.control === element) {
       yield* textSteps(label).map(text => ({path: `${step(element)}[@id=//${text}/@for]`, labelFor: true}));
     }
@@ -230,7 +234,7 @@
 
   function candidates(element) {
     const found = [], shared = [];
-    const enough = () => found.filter(c => !c.byOrder && !c.labelFor).length >= maxCandidates;
+    const enough = () => found.filter(c => !c.byOrder && !c.vague && !c.labelFor).length >= maxCandidates;
     for (const {path, ...traits} of paths(element)) {
       if (enough()) break;
       if (selectsOnly('//' + path, element)) found.push({xpath: '//' + path, ...traits});
@@ -294,8 +298,8 @@
     // activity changes for as long as the document is being built.
     activity: () => ({
       loaded: document.readyState !== 'loading',
-      nodes: document.getElementsByTagName('*').length,
-      controls: document.querySelectorAll(`${controls}, ${links}`).length,
+      controls: document.querySelectorAll(controls).length,
+      others: document.querySelectorAll(`${links}, ${liveRegions}, table`).length,
     }),
 
     // list identifies what the frame holds, and keeps it for describe.
