@@ -142,7 +142,6 @@ func TestEveryCorpusProcessEnds(t *testing.T) {
 			t.Fatalf("%s: %+v, %v", process.Name, result, err)
 		}
 		ends[result.Status]++
-		t.Log(process.Name, result.Status, result.Failure)
 	}
 	if ends[Completed] < 15 {
 		t.Errorf("too few completed: %v", ends)
