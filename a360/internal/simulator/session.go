@@ -1,26 +1,31 @@
 package simulator
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"strconv"
 	"time"
 )
 
+const tokenLife = 20 * time.Minute
+
 // session holds the one live token: a login or a refresh kills the last.
 type session struct {
-	life    time.Duration
 	token   string
 	expires time.Time
+	claimed time.Duration
 }
 
-// SetTokenLife sets the life, in whole seconds, of tokens issued from now on.
-func (r *Room) SetTokenLife(life time.Duration) {
+// SetTokenClaim makes new tokens claim a shorter life than they have, so that a
+// test sees them refreshed however slowly it runs. 0 restores the truth.
+func (r *Room) SetTokenClaim(life time.Duration) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.session.life = life
+	r.session.claimed = life
 }
 
 // Evict ends the session, as a login from elsewhere does.
@@ -32,8 +37,9 @@ func (r *Room) Evict() {
 
 func (s *session) issue() string {
 	now := time.Now()
-	s.expires = now.Add(s.life)
-	claims := fmt.Appendf(nil, `{"sub":"1","iat":%d,"exp":%d}`, now.Unix(), s.expires.Unix())
+	s.expires = now.Add(tokenLife)
+	exp := strconv.FormatFloat(float64(now.Unix())+cmp.Or(s.claimed, tokenLife).Seconds(), 'f', -1, 64)
+	claims := fmt.Appendf(nil, `{"sub":"1","iat":%d,"exp":%s}`, now.Unix(), exp)
 	s.token = "eyJhbGciOiJSUzUxMiJ9." + base64.RawURLEncoding.EncodeToString(claims) + "." + rand.Text()
 	return s.token
 }
@@ -50,7 +56,7 @@ func (r *Room) login(req *http.Request) any {
 }
 
 func (r *Room) refresh(*http.Request) any {
-	return object{"token": r.session.issue(), "ttlSeconds": fmt.Sprint(r.session.life.Seconds())}
+	return object{"token": r.session.issue(), "ttlSeconds": fmt.Sprint(tokenLife.Seconds())}
 }
 
 func (r *Room) logout(*http.Request) any {

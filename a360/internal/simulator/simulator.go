@@ -43,7 +43,7 @@ func Start() (*Room, error) {
 		return nil, err
 	}
 	r := &Room{
-		URL: "http://" + listener.Addr().String(), session: session{life: 20 * time.Minute},
+		URL:  "http://" + listener.Addr().String(),
 		runs: runTable(), events: eventTable(), bots: botTable(), queues: queueTable(), items: map[string]*table[WorkItem]{},
 	}
 	r.server = &http.Server{Handler: r.handler(), ReadHeaderTimeout: 10 * time.Second}
