@@ -21,10 +21,14 @@ const (
 	maxFiles      = 200_000
 )
 
+// repositoryRoot starts the path by which one bot calls another.
+const repositoryRoot = "Automation Anywhere/"
+
 var errTooMuch = fmt.Errorf("too large: the limit is %d MiB of bots in %d files; review a part of it", maxTotalBytes>>20, maxFiles)
 
 // Load reads a bot's JSON file, an export zip, or a folder: one that the Git
-// integration wrote, an unpacked export, or plain bot files.
+// integration wrote, an unpacked export, or plain bot files. A file inside one of
+// the first two folders brings the bots that it calls.
 func Load(name string) (*Set, error) {
 	info, err := os.Stat(name)
 	if err != nil {
@@ -67,10 +71,41 @@ func (l *loader) file(name string) error {
 		return err
 	}
 	f := fileAt(absolute(name), name)
-	if f.Bot, err = Parse(content); err == nil {
-		l.set.Add(f)
+	if f.Bot, err = Parse(content); err != nil {
+		return err
 	}
-	return err
+	l.set.Add(f)
+	if at := strings.LastIndex(absolute(name), repositoryRoot); at >= 0 {
+		return l.callees(absolute(name)[:at])
+	}
+	return nil
+}
+
+// callees adds the bots that the set calls, where the export or Git folder at root has them.
+func (l *loader) callees(root string) error {
+	for i := 0; i < len(l.set.Files); i++ {
+		if l.set.Files[i].Bot == nil {
+			continue
+		}
+		for _, a := range l.set.Files[i].Bot.Lines {
+			call, _ := a.Call()
+			dir, base := path.Split(call.Path)
+			if a.Off || !strings.HasPrefix(dir, repositoryRoot) || !filepath.IsLocal(call.Path) {
+				continue
+			}
+			for _, inside := range []string{call.Path, dir + "bot_" + base + "/content.json"} {
+				name := filepath.FromSlash(root + inside)
+				if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() || l.set.ByPath(call.Path) != nil {
+					continue
+				}
+				f := &File{Name: base, Path: call.Path, Source: name}
+				if err := l.add(f, inside, func() (io.ReadCloser, error) { return os.Open(name) }); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
 }
 
 func (l *loader) zip(name string, entries []*zip.File) error {
@@ -164,7 +199,7 @@ func fileAt(location, source string) *File {
 		location = parent + strings.TrimPrefix(folder, "bot_")
 	}
 	location = strings.TrimSuffix(location, ".json")
-	if at := strings.LastIndex(location, "Automation Anywhere/"); at >= 0 {
+	if at := strings.LastIndex(location, repositoryRoot); at >= 0 {
 		location = location[at:]
 	}
 	return &File{Name: path.Base(location), Path: location, Source: source}

@@ -56,5 +56,12 @@ func (s *Set) Callee(caller *File, a *Action) *File {
 	if call.Self {
 		return caller
 	}
-	return s.ByPath(call.Path)
+	if f := s.ByPath(call.Path); f != nil {
+		return f
+	}
+	// A loose file on disk has only its name to go by.
+	if named := s.Named(BaseName(call.Path)); len(named) == 1 && named[0].Source != "" && !strings.HasPrefix(named[0].Path, repositoryRoot) {
+		return named[0]
+	}
+	return nil
 }

@@ -26,6 +26,7 @@ var (
 
 	optionValue  = regexp.MustCompile(`^[A-Za-z_]{1,30}$`)
 	windowsPath  = regexp.MustCompile(`^([A-Za-z]:[\\/]|\\\\\w)`)
+	pathPart     = regexp.MustCompile(`^(\\[\pL\d _.-]*)+$|^\.[a-z]{3,4}$`)
 	siteOfURL    = regexp.MustCompile(`^(https?://)(?:[^/]*@)?([\w.-]+(?::\d+)?)(?:$|[/?#])`)
 	refArguments = regexp.MustCompile(`(?s)\(.*\)`)
 )
@@ -191,7 +192,7 @@ func (s summarizer) literal(name string, v *Value, text string) string {
 	case optionArgument.MatchString(name) && optionValue.MatchString(text):
 		return text
 	case s.guarded:
-	case windowsPath.MatchString(text) && !strings.ContainsAny(text, " \n"):
+	case windowsPath.MatchString(text) && !strings.ContainsAny(text, " \n"), v.Expression != "" && pathPart.MatchString(text):
 		return redact.Message(text)
 	case proseArgument.MatchString(name) && !s.action.Is("Rest") && (name != "key" || s.action.Is("Dictionary") || s.action.Is("If")):
 		return redact.Prose(text)
