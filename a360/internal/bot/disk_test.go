@@ -60,16 +60,19 @@ func TestLoadLinksCallsInEveryLayout(t *testing.T) {
 	for name, content := range export {
 		backslashed[strings.ReplaceAll(name, "/", `\`)] = content
 	}
+	git := writeFolder(t, map[string][]byte{
+		bottest.Folder + "bot_Main/content.json":               caller,
+		bottest.Folder + "bot_Main/dependencies.json":          []byte(`{"path":"x"}`),
+		bottest.Folder + "Lib/bot_Write log v1.2/content.json": callee,
+		".git/objects/ab": callee,
+	})
 	for layout, path := range map[string]string{
 		"zip":             writeZip(t, export),
 		"backslash zip":   writeZip(t, backslashed),
 		"unpacked export": writeFolder(t, export),
-		"Git": writeFolder(t, map[string][]byte{
-			bottest.Folder + "bot_Main/content.json":               caller,
-			bottest.Folder + "bot_Main/dependencies.json":          []byte(`{"path":"x"}`),
-			bottest.Folder + "Lib/bot_Write log v1.2/content.json": callee,
-			".git/objects/ab": callee,
-		}),
+		"Git":             git,
+		"one file of Git": filepath.Join(git, bottest.Folder, "bot_Main/content.json"),
+		"loose files":     writeFolder(t, map[string][]byte{"Main.json": caller, "Write log v1.2.json": callee}),
 	} {
 		set, err := bot.Load(path)
 		if err != nil || len(set.Files) != 2 {
