@@ -20,6 +20,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"example.com/rpa-mcp.git/shared/auth"
 )
 
@@ -97,6 +100,9 @@ func (c Config) authorities() (*x509.CertPool, error) {
 		return nil, nil
 	}
 	pem, err := os.ReadFile(c.CAFile)
+	if err == nil {
+		pem, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), pem)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("A360_CA_FILE: %w", err)
 	}
@@ -249,7 +255,7 @@ func (c *Client) newRequest(ctx context.Context, r request, token string) (_ *ht
 
 // decode skips a field of an unexpected type, as releases differ; doctor reports those.
 func decode(reply []byte, into any) error {
-	err := json.Unmarshal(reply, into)
+	err := json.Unmarshal(bytes.TrimPrefix(reply, []byte("\ufeff")), into)
 	if mistyped := (*json.UnmarshalTypeError)(nil); err == nil || errors.As(err, &mistyped) && mistyped.Field != "" {
 		return nil
 	}

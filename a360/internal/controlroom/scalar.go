@@ -36,7 +36,7 @@ func (t *Time) UnmarshalJSON(raw []byte) error {
 	*t = Time{}
 	if at, err := time.Parse(time.RFC3339, text); err != nil {
 		t.Unreadable = text
-	} else if at.Unix() > 0 { // the epoch stands for "not yet"
+	} else if at.Unix() > 0 && at.Year() < 9999 { // the ends of time stand for "not yet"
 		t.Time = at.UTC()
 	}
 	return nil

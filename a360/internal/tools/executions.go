@@ -21,8 +21,8 @@ const maxName = 120
 
 func (s *Server) executionTools() []tool.Tool {
 	return []tool.Tool{
-		tool.Read("list_executions", "Bot runs, newest first.", s.listExecutions),
-		tool.Read("get_execution", "Status and error of a run.", s.getExecution),
+		tool.Read("list_executions", "Bot runs, newest first.", s.listExecutions).WithTimeout(longJob),
+		tool.Read("get_execution", "Status and error of a run.", s.getExecution).WithTimeout(longJob),
 	}
 }
 

@@ -14,8 +14,8 @@ import (
 
 func (s *Server) queueTools() []tool.Tool {
 	return []tool.Tool{
-		tool.Read("list_queues", "WLM queues, with waiting and failed counts.", s.listQueues),
-		tool.Read("list_work_items", "A queue's items, each with its execution_id.", s.listWorkItems),
+		tool.Read("list_queues", "WLM queues, with waiting and failed counts.", s.listQueues).WithTimeout(longJob),
+		tool.Read("list_work_items", "A queue's items, each with its execution_id.", s.listWorkItems).WithTimeout(longJob),
 	}
 }
 

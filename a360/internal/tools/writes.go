@@ -14,8 +14,8 @@ import (
 
 func (s *Server) writeTools() []tool.Tool {
 	return []tool.Tool{
-		tool.Write("manage_execution", "Stop, pause or resume a run. Ask the user first.", s.mayManage, s.manageExecution),
-		tool.Write("deploy_bot", "Run a bot unattended. Ask the user first.", s.mayDeploy, s.deployBot),
+		tool.Write("manage_execution", "Stop, pause or resume a run. Ask the user first.", s.mayManage, s.manageExecution).WithTimeout(longJob),
+		tool.Write("deploy_bot", "Run a bot unattended. Ask the user first.", s.mayDeploy, s.deployBot).WithTimeout(longJob),
 	}
 }
 
