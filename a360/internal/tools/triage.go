@@ -53,6 +53,7 @@ type groupRow struct {
 	Last        string   `json:"last,omitempty"`
 	LastGood    string   `json:"last_good,omitempty"`
 	Devices     []string `json:"devices,omitempty"`
+	FileID      string   `json:"file_id,omitempty"`
 	ExecutionID string   `json:"execution_id"`
 }
 
@@ -151,7 +152,7 @@ func rowOfGroup(g *diagnose.Group) groupRow {
 	row := groupRow{
 		Bot: d.Bot, Line: d.Line, Count: g.Count, Verdict: redact.Clip(strings.TrimPrefix(d.Verdict, d.Bot+" "), 160),
 		Pattern: strings.Join(g.Patterns(), ", "), First: stamp(g.First), Last: stamp(g.Last), LastGood: stamp(g.LastGood),
-		Devices: g.Devices(), ExecutionID: string(g.Latest.ID),
+		Devices: g.Devices(), FileID: d.FileID, ExecutionID: string(g.Latest.ID),
 	}
 	if d.FileID != string(g.Latest.FileID) {
 		row.Via = g.Latest.FileName
