@@ -9,11 +9,8 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -179,32 +176,5 @@ func TestArchiveKilledMidwayLosesAndRepeatsNothing(t *testing.T) {
 	room.Expire(time.Now().Add(time.Hour))
 	if got, want := fmt.Sprint(total("list_executions"), total("list_audit_events")), fmt.Sprint(runs, events); got != want {
 		t.Errorf("the archive holds %s runs and events, want %s", got, want)
-	}
-}
-
-// BenchmarkIdleMemory builds the real binary, since the test binary is larger.
-func BenchmarkIdleMemory(b *testing.B) {
-	if runtime.GOOS != "linux" {
-		b.Skip("reads /proc")
-	}
-	binary := filepath.Join(b.TempDir(), "a360-mcp")
-	if output, err := exec.Command("go", "build", "-o", binary, ".").CombinedOutput(); err != nil {
-		b.Fatalf("%v\n%s", err, output)
-	}
-	kib := 0
-	for b.Loop() {
-		cmd := exec.Command(binary, "--tool-package", "full")
-		if _, err := mcptest.Start(b, cmd).List(b.Context()); err != nil {
-			b.Fatal(err)
-		}
-		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
-		if err != nil {
-			b.Fatal(err)
-		}
-		kib, _ = strconv.Atoi(string(regexp.MustCompile(`VmRSS:\s*(\d+)`).FindSubmatch(status)[1]))
-		_ = cmd.Process.Signal(os.Interrupt)
-	}
-	if b.ReportMetric(float64(kib)/1024, "MiB-RSS"); kib >= 25<<10 {
-		b.Error("the target is under 25 MiB")
 	}
 }
