@@ -22,7 +22,7 @@ func Value(property, dataType, name, value string) Property {
 	return p
 }
 
-func item(name string, item *model.Item) []Property {
+func item(name string, item *model.Item, carriesSecret bool) []Property {
 	list := []Property{plain("type", item.DataType), minor("reset when the page runs", strconv.FormatBool(item.AlwaysInit))}
 	if item.Private {
 		list = append(list, minor("scope", "page"))
@@ -33,7 +33,11 @@ func item(name string, item *model.Item) []Property {
 		list = append(list, plain("exposure", item.Exposure))
 	}
 	if item.Initial != "" {
-		list = append(list, Value("initial", item.DataType, name, item.Initial))
+		initial := Value("initial", item.DataType, name, item.Initial)
+		if carriesSecret {
+			initial.Value = secret.Hidden
+		}
+		list = append(list, initial)
 	}
 	if len(item.Fields) > 0 {
 		list = append(list, plain("fields", fields(item.Fields)))

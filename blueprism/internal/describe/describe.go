@@ -36,11 +36,13 @@ type Describer struct {
 	exports *model.Exports
 	def     *model.Definition
 	app     *model.Application
+	carriers map[*model.Stage]bool
 }
 
 // New returns a describer for one of the exports' definitions.
 func New(exports *model.Exports, def *model.Definition) *Describer {
-	return &Describer{exports: exports, def: def, app: exports.Application(def)}
+	app := exports.Application(def)
+	return &Describer{exports: exports, def: def, app: app, carriers: secret.Carriers(def, app)}
 }
 
 var builtin = catalog.Builtin()
@@ -53,11 +55,6 @@ func ObjectName(stage *model.Stage) string {
 	return stage.Object
 }
 
-// Expression returns one of a stage's expressions with any secret in it hidden.
-func (d *Describer) Expression(stage *model.Stage, source string) string {
-	return d.properties(stage).shown(source)
-}
-
 // properties gathers those of one stage.
 type properties struct {
 	*Describer
@@ -66,13 +63,9 @@ type properties struct {
 	list    []Property
 }
 
-func (d *Describer) properties(stage *model.Stage) *properties {
-	return &properties{Describer: d, stage: stage, secrets: secret.Destinations(stage, d.app)}
-}
-
 // Stage lists what a stage does. Blank values are left out.
 func (d *Describer) Stage(stage *model.Stage) []Property {
-	p := d.properties(stage)
+	p := &properties{Describer: d, stage: stage, secrets: secret.Destinations(stage, d.app)}
 	p.callee()
 	p.parameters()
 	p.expression("if", stage.Expression)
@@ -100,7 +93,7 @@ func (d *Describer) Stage(stage *model.Stage) []Property {
 		p.code("global code", options.GlobalCode)
 	}
 	if stage.Item != nil {
-		p.list = append(p.list, item(stage.Name, stage.Item)...)
+		p.list = append(p.list, item(stage.Name, stage.Item, d.carriers[stage])...)
 	} else if stage.Runs() {
 		level := [...]string{model.LogAlways: "enabled", model.LogErrors: "errors only", model.LogNever: "disabled"}[stage.Logging]
 		p.list = append(p.list, minor("logging", level))

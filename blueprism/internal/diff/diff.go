@@ -216,9 +216,10 @@ func matchElements(before, after *model.Application) *matching[*model.Element] {
 	}
 	selector := func(e *model.Element) string { return fingerprint(describe.Selector(e)) }
 	return match(list(before), list(after)).
-		by(func(e *model.Element) string { return e.ID }).
+		by(func(e *model.Element) string { return e.ID + e.Name }).
 		by(func(e *model.Element) string { return describe.ElementPath(e) + selector(e) }).
 		by(describe.ElementPath).
+		by(func(e *model.Element) string { return e.ID }).
 		byUnique(func(e *model.Element) string { return e.Name }).
 		byUnique(selector)
 }

@@ -14,9 +14,10 @@ import (
 func (c *comparer) pages(before, after *model.Definition) {
 	pages := match(before.Pages, after.Pages)
 	pages.pair(before.Pages[0], after.Pages[0])
-	pages.by(func(p *model.Page) string { return p.ID }).
+	pages.by(func(p *model.Page) string { return p.ID + p.Name }).
 		by(func(p *model.Page) string { return p.Name + "\n" + stageNames(p.Stages) }).
 		by(func(p *model.Page) string { return p.Name }).
+		by(func(p *model.Page) string { return p.ID }).
 		byUnique(func(p *model.Page) string { return stageNames(p.Stages) })
 	earlier, later := describe.New(c.before, before), describe.New(c.after, after)
 	earlier.ElementAliases, earlier.PageAliases = c.elementAliases, map[*model.Page]string{}
@@ -94,7 +95,8 @@ func (n *node) surroundings() string {
 }
 
 func matchStages(m *matching[*node]) {
-	m.by(func(n *node) string { return string(n.Type) + n.ID }).byUnique((*node).name)
+	// A generator may give an old id to a new stage, so a name counts for more.
+	m.by(func(n *node) string { return n.name() + n.ID }).byUnique((*node).name).by(func(n *node) string { return string(n.Type) + n.ID })
 	followRoutes(m, (*node).name)
 	m.byUnique((*node).surroundings)
 	followRoutes(m, (*node).name)

@@ -67,10 +67,10 @@ func TestCorpusSurvivesEncoding(t *testing.T) {
 
 // authored compares what an author fills in, and not what parsing derives.
 var authored = cmp.Options{
-	cmpopts.IgnoreUnexported(model.Definition{}, model.Page{}, model.Application{}),
+	cmpopts.IgnoreUnexported(model.Definition{}, model.Page{}, model.Stage{}, model.Application{}),
 	cmpopts.IgnoreFields(model.Definition{}, "Stages", "Node"),
 	cmpopts.IgnoreFields(model.Page{}, "Definition", "Start", "Info"),
-	cmpopts.IgnoreFields(model.Stage{}, "Page", "Block", "Partner", "Node"),
+	cmpopts.IgnoreFields(model.Stage{}, "Page", "Block", "Partner", "Node", "Index"),
 	cmpopts.IgnoreFields(model.Application{}, "Elements"),
 	cmpopts.IgnoreFields(model.Element{}, "Parent", "Line"),
 	cmpopts.IgnoreFields(model.Variable{}, "Line"),

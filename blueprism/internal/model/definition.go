@@ -89,7 +89,7 @@ func (d *Definition) PageNamed(name string) (found *Page) {
 
 // Action finds the page that an Action stage means by name, in any letter case,
 // or returns nil. A published page wins over a namesake that is not.
-func (d *Definition) Action(name string) *Page { return d.actions[strings.ToLower(name)] }
+func (d *Definition) Action(name string) *Page { return d.actions[Fold(name)] }
 
 // SavedSince reports whether the definition was saved by this version of Studio or a later one.
 func (d *Definition) SavedSince(major, minor int) bool {
@@ -108,6 +108,16 @@ func (p *Page) Item(name string) *Stage {
 		return item
 	}
 	return p.Definition.globals[name]
+}
+
+// ItemIn is like Item, for an expression that is nothing but a name in brackets.
+func (p *Page) ItemIn(expression string) *Stage {
+	name, opens := strings.CutPrefix(strings.TrimSpace(expression), "[")
+	name, closes := strings.CutSuffix(name, "]")
+	if !opens || !closes {
+		return nil
+	}
+	return p.Item(name)
 }
 
 // Resolve is like Item, for a name such as Orders.Total. It also returns the path of the field.
@@ -180,11 +190,12 @@ func readDefinition(node *Node) *Definition {
 		def.Pages = append(def.Pages, page)
 		keepFirst(def.pages, page.ID, page)
 		if twin := def.Action(page.Name); twin == nil || !twin.Published {
-			def.actions[strings.ToLower(page.Name)] = page
+			def.actions[Fold(page.Name)] = page
 		}
 	}
 	for child := range node.All("stage") {
 		stage := readStage(child)
+		stage.Index = len(def.Stages)
 		def.Stages = append(def.Stages, stage)
 		keepFirst(def.stages, stage.ID, stage)
 		stage.Page = first
@@ -204,7 +215,11 @@ func readDefinition(node *Node) *Definition {
 func (p *Page) index() {
 	p.items, p.recovers = map[string]*Stage{}, map[*Stage]*Stage{}
 	placeInBlocks(p.Stages)
-	groups := map[string]*Stage{}
+	type group struct {
+id string
+end StageType
+}
+groups := map[group]*Stage{}
 	for _, stage := range p.Stages {
 		switch stage.Type {
 		case Start:
@@ -222,13 +237,16 @@ func (p *Page) index() {
 				keepFirst(p.Definition.globals, stage.Name, stage)
 			}
 		case ChoiceEnd, WaitEnd, LoopEnd:
-			keepFirst(groups, stage.Group, stage)
+			keepFirst(groups, group{stage.Group, stage.Type}, stage)
 		}
 	}
 	for _, stage := range p.Stages {
-		if end := groups[stage.Group]; end != nil && end.Type == groupEnd(stage.Type) {
+		if end := groups[group{stage.Group, groupEnd(stage.Type)}]; end != nil {
 			stage.Partner, end.Partner = end, stage
 		}
+	}
+	for _, stage := range p.Stages {
+		stage.exits = stage.findExits()
 	}
 }
 

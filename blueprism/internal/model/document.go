@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -47,27 +48,24 @@ func (e *NotExportError) Error() string {
 	return fmt.Sprintf("line %d: not a Blue Prism export: the root element is <%s>, not a <process> or <bpr:release> of Blue Prism", e.Root.Line, e.Root.Name)
 }
 
-var errTooLarge = fmt.Errorf("the file is larger than the limit of %d MiB; export it in several releases", MaxBytes>>20)
+var errTooLarge = fmt.Errorf("the file is too large: it passes the limit of %d MiB; export it in several releases", MaxBytes>>20)
 
 // Load reads and parses a file.
 func Load(path string) (*Document, error) {
-	file, err := os.Open(path)
-	if err != nil {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
-	if info.Size() > MaxBytes {
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is not a regular file", path)
+	case info.Size() > MaxBytes:
 		return nil, fmt.Errorf("%s: %d bytes: %w", path, info.Size(), errTooLarge)
 	}
-	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	if _, err := data.ReadFrom(io.LimitReader(file, MaxBytes+1)); err != nil {
+	data, err := os.ReadFile(path)
+	if err != nil {
 		return nil, err
 	}
-	doc, err := Parse(data.Bytes())
+	doc, err := Parse(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -81,12 +79,14 @@ func Parse(data []byte) (*Document, error) {
 	if len(data) > MaxBytes {
 		return nil, errTooLarge
 	}
-	source, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	var source strings.Builder
+	source.Grow(len(data))
+	_, err := io.Copy(&source, transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(transform.Nop)))
 	if err != nil {
 		return nil, err
 	}
 	doc := &Document{marked: bytes.HasPrefix(data, []byte(byteOrderMark))}
-	if doc.Root, doc.rest, err = readTree(string(source)); err != nil {
+	if doc.Root, doc.rest, err = readTree(source.String()); err != nil {
 		return nil, err
 	}
 	switch {

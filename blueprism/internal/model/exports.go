@@ -10,8 +10,11 @@ import (
 	"strings"
 )
 
-// MaxFolderBytes bounds the exports of one folder, taken together.
-const MaxFolderBytes = 2 * MaxBytes
+// The limits on one folder: its exports taken together, and all that it holds.
+const (
+	MaxFolderBytes   = 2 * MaxBytes
+	MaxFolderEntries = 200_000
+)
 
 var exportExtensions = []string{".bprelease", ".bpprocess", ".bpobject", ".xml"}
 
@@ -47,7 +50,7 @@ func NewExports(documents ...*Document) *Exports {
 		for _, def := range doc.Definitions {
 			e.Definitions = append(e.Definitions, def)
 			e.homes[def] = doc
-			name := strings.ToLower(def.Name)
+			name := Fold(def.Name)
 			e.byName[name] = append(e.byName[name], def)
 			if def.ID != "" {
 				e.byID[def.ID] = append(e.byID[def.ID], def)
@@ -122,10 +125,13 @@ func isOtherXML(err error) bool {
 // exportFiles lists what may be an export, leaving out hidden files and folders.
 func exportFiles(folder string) (files []string, err error) {
 	var total int64
+	entries := 0
 	err = fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
+		switch entries++; {
 		case err != nil:
 			return fmt.Errorf("%s: %w", folder, err)
+		case entries > MaxFolderEntries:
+			return fmt.Errorf("%s holds more than %d files; give a smaller folder", folder, MaxFolderEntries)
 		case name != "." && strings.HasPrefix(entry.Name(), "."):
 			if entry.IsDir() {
 				return fs.SkipDir
@@ -155,7 +161,7 @@ func (e *Exports) Document(def *Definition) *Document { return e.homes[def] }
 
 // Named returns the definitions of that name, in any letter case. A folder may
 // hold several versions of one.
-func (e *Exports) Named(name string) []*Definition { return e.byName[strings.ToLower(name)] }
+func (e *Exports) Named(name string) []*Definition { return e.byName[Fold(name)] }
 
 // Object returns the object that from means by name, or nil. A namesake in
 // from's own file wins. From may be nil.

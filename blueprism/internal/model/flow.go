@@ -40,8 +40,10 @@ func (s *Stage) Runs() bool {
 }
 
 // Exits lists every exit that a stage of this type has, linked or not, apart
-// from exceptions. The stage must be on a page.
-func (s *Stage) Exits() []Exit {
+// from exceptions. The list is derived, and shared between callers.
+func (s *Stage) Exits() []Exit { return s.exits }
+
+func (s *Stage) findExits() []Exit {
 	switch {
 	case !s.Runs(), s.Type == End, s.Type == Exception:
 		return nil
@@ -84,14 +86,15 @@ func (p *Page) Flow() []*Stage {
 		exits []Exit
 	}
 	var flow []*Stage
+	var path []visit
 	seen := make(map[*Stage]bool, len(p.Stages))
 	walk := func(root *Stage) {
-		var finished []*Stage
+		from := len(flow)
 		seen[root] = true
-		for path := []visit{{root, root.Exits()}}; len(path) > 0; {
+		for path = append(path, visit{root, root.Exits()}); len(path) > 0; {
 			top := &path[len(path)-1]
 			if len(top.exits) == 0 {
-				finished = append(finished, top.stage)
+				flow = append(flow, top.stage)
 				path = path[:len(path)-1]
 				continue
 			}
@@ -103,9 +106,7 @@ func (p *Page) Flow() []*Stage {
 				path = append(path, visit{next, next.Exits()})
 			}
 		}
-		for i := range finished {
-			flow = append(flow, finished[len(finished)-1-i])
-		}
+		slices.Reverse(flow[from:])
 	}
 	if p.Start != nil {
 		walk(p.Start)

@@ -48,11 +48,13 @@ func placeInBlocks(stages []*Stage) {
 	cell := func(at float64) int { return int(math.Floor(at / cellSize)) }
 	grid := map[[2]int][]*Stage{}
 	var huge []*Stage
+	filed := map[Rect]bool{}
 	for _, block := range stages {
-		if block.Type != Block {
+		r := block.Bounds()
+		if block.Type != Block || filed[r] {
 			continue
 		}
-		r := block.Bounds()
+		filed[r] = true
 		if (cell(r.Right)-cell(r.Left)+1)*(cell(r.Bottom)-cell(r.Top)+1) > maxCells {
 			huge = append(huge, block)
 			continue

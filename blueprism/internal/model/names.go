@@ -23,6 +23,9 @@ func Clip(text string, limit int) string {
 	}, strings.ReplaceAll(text, "\r\n", " "))
 }
 
+// Fold gives the form in which names are compared when letter case and outer spaces must not count.
+func Fold(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+
 // SameName reports whether a name that someone typed means one in a file. It
 // disregards letter case, spacing and control characters.
 func SameName(a, b string) bool {

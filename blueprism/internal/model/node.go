@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"strings"
+	"unicode/utf8"
 )
 
 // Node is an XML element. A parsed node remembers its source, so that comments,
@@ -132,8 +133,10 @@ func escape(out *bytes.Buffer, text string, inAttribute bool) {
 			out.WriteString("&gt;")
 		case r == '"' && inAttribute:
 			out.WriteString("&quot;")
-		case r < ' ' && (inAttribute || r != '\n' && r != '\t'), r == 0xFFFE, r == 0xFFFF:
+		case r < ' ' && (inAttribute || r != '\n' && r != '\t'):
 			fmt.Fprintf(out, "&#x%X;", r)
+		case r == 0xFFFE, r == 0xFFFF:
+			out.WriteRune(utf8.RuneError) // XML has no way to spell these two.
 		default:
 			out.WriteRune(r)
 		}

@@ -22,6 +22,9 @@ func readStage(node *Node) *Stage {
 	switch s.Type {
 	case Data, Collection:
 		s.Item = readItem(node)
+		if s.Type == Collection {
+			s.Item.DataType = "collection"
+		}
 	case Exception:
 		s.Throw = readThrow(node.Child("exception"))
 	case Code:

@@ -113,6 +113,10 @@ type Stage struct {
 	Page           *Page
 	Block, Partner *Stage
 	Node           *Node
+	// Index is derived: the stage's place in [Definition.Stages].
+	Index int
+
+	exits []Exit
 }
 
 // Font is a stage's lettering. Color is RRGGBB.

@@ -37,11 +37,34 @@ type treeReader struct {
 	taken int
 	// text is the character data since the last tag.
 	text []byte
+	// children holds those of all open nodes, each one's after its parent's.
+	children []*Node
+
+	nodeSlab  slab[Node]
+	attrSlab  slab[Attr]
+	childSlab slab[*Node]
+}
+
+// slab hands out small slices from large ones, which spares the collector
+// millions of objects in a large release.
+type slab[T any] []T
+
+func (s *slab[T]) take(n int) []T {
+	if n == 0 {
+		return nil
+	}
+	if len(*s) < n {
+		*s = make([]T, max(n, 256))
+	}
+	taken := (*s)[:n:n]
+	*s = (*s)[n:]
+	return taken
 }
 
 type openNode struct {
 	*Node
-	name xml.Name
+	name       xml.Name
+	firstChild int
 }
 
 // readTree returns the root element and the source that follows it.
@@ -87,20 +110,16 @@ func (r *treeReader) start(token xml.StartElement, line int) error {
 	case len(r.open) == 0 && r.root != nil:
 		return fmt.Errorf("<%s> follows the end of the export", token.Name.Local)
 	}
-	node := &Node{Name: token.Name.Local, Line: line, head: r.take()}
-	if len(token.Attr) > 0 {
-		node.Attrs = make([]Attr, len(token.Attr))
-		for i, attr := range token.Attr {
-			node.Attrs[i] = Attr{qualified(attr.Name), r.unmask(attr.Value)}
-		}
+	node := &r.nodeSlab.take(1)[0]
+	*node = Node{Name: token.Name.Local, Attrs: r.attrSlab.take(len(token.Attr)), Line: line, head: r.take()}
+	for i, attr := range token.Attr {
+		node.Attrs[i] = Attr{qualified(attr.Name), r.unmask(attr.Value)}
 	}
-	if len(r.open) == 0 {
+	if r.root == nil {
 		r.root = node
-	} else {
-		parent := r.open[len(r.open)-1]
-		parent.Children = append(parent.Children, node)
 	}
-	r.open = append(r.open, openNode{node, token.Name})
+	r.children = append(r.children, node)
+	r.open = append(r.open, openNode{node, token.Name, len(r.children)})
 	return nil
 }
 
@@ -112,6 +131,9 @@ func (r *treeReader) end(token xml.EndElement) error {
 	if node.name != token.Name {
 		return fmt.Errorf("<%s> of line %d is closed by </%s>", qualified(node.name), node.Line, qualified(token.Name))
 	}
+	node.Children = r.childSlab.take(len(r.children) - node.firstChild)
+	copy(node.Children, r.children[node.firstChild:])
+	r.children = r.children[:node.firstChild]
 	if len(node.Children) == 0 {
 		node.Text = r.unmask(string(r.text))
 	}

@@ -11,6 +11,7 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/describe"
 	"example.com/rpa-mcp.git/blueprism/internal/expr"
 	"example.com/rpa-mcp.git/blueprism/internal/model"
+	"example.com/rpa-mcp.git/blueprism/internal/secret"
 )
 
 // Totals counts definitions and their parts. Each first page counts as a page.
@@ -152,9 +153,9 @@ func (f *Finder) name(stage *model.Stage, input string) string {
 	if value, constant := e.Constant(); constant {
 		return value.String()
 	}
-	item := stage.Page.Item(strings.TrimSuffix(strings.TrimPrefix(source, "["), "]"))
+	item := stage.Page.ItemIn(source)
 	if item == nil {
-		return describe.New(f.exports, stage.Page.Definition).Expression(stage, source)
+		return secret.Scrub(source)
 	}
 	fromEnvironment := item.Item.Exposure == "Environment"
 	switch initial := describe.Value("", item.Item.DataType, item.Name, item.Item.Initial).Value; {

@@ -23,7 +23,7 @@ func (c *checker) checkCall(stage *model.Stage) {
 	case model.SubSheet:
 		page := stage.CalledPage()
 		if page == nil {
-			c.reportIf(stage.Callee != "" || c.reached[stage], missingPage, stage, "the page that it calls does not exist")
+			c.reportIf(stage.Callee != "" || c.reached.has(stage), missingPage, stage, "the page that it calls does not exist")
 			return
 		}
 		faults = c.compare(stage, page, fmt.Sprintf("the page %q", page.Name))
@@ -99,7 +99,7 @@ func (c *checker) compare(stage *model.Stage, page *model.Page, callee string) (
 		return nil
 	}
 	check := func(direction string, p model.Parameter, declared map[string]string) {
-		want, exists := declared[fold(p.Name)]
+		want, exists := declared[model.Fold(p.Name)]
 		switch fit := expr.Casts(expr.TypeNamed(p.Type), expr.TypeNamed(want)); {
 		case !exists:
 			faults = append(faults, disagreement{true, fmt.Sprintf("%s has no %s %q", callee, direction, p.Name)})
@@ -145,10 +145,10 @@ func (r *run) signature(page *model.Page) signature {
 	}
 	s = signature{map[string]string{}, map[string]string{}}
 	for _, input := range page.Start.Inputs {
-		s.inputs[fold(input.Name)] = input.Type
+		s.inputs[model.Fold(input.Name)] = input.Type
 	}
 	for _, output := range page.Outputs() {
-		s.outputs[fold(output.Name)] = output.Type
+		s.outputs[model.Fold(output.Name)] = output.Type
 	}
 	r.signatures[page] = s
 	return s

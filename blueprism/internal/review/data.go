@@ -19,7 +19,7 @@ func (c *checker) store(at slot, name string, value expr.Type) {
 		return
 	}
 	if at.stage.Type != model.Start {
-		c.written[item] = true
+		c.written.add(item)
 	}
 	if item.Item.Exposure == "Environment" {
 		c.report(readOnlyData, at.stage, "%s is stored in [%s], which is an environment variable", at, name)
@@ -33,7 +33,7 @@ func (c *checker) resolve(at slot, name string) expr.Type {
 		c.reportUnseen(at, name)
 		return expr.Unknown
 	}
-	c.used[item] = true
+	c.used.add(item)
 	current := model.Field{Name: item.Name, Type: item.Item.DataType, Fields: item.Item.Fields}
 	for path != "" {
 		if current.Type != "collection" {
@@ -73,7 +73,7 @@ func (c *checker) reportUnseen(at slot, name string) {
 	head, _, _ := strings.Cut(name, ".")
 	if near := c.nearItem(at.stage.Page, head); near != nil {
 		// Whether Blue Prism forgives letter case and spaces here is not known.
-		c.used[near] = true
+		c.used.add(near)
 		c.reportIf(false, unknownData, at.stage, "%s names [%s], but the item is spelled %q", at, name, near.Name)
 		return
 	}
@@ -81,7 +81,7 @@ func (c *checker) reportUnseen(at slot, name string) {
 		c.reportIf(!at.lenient, hiddenData, at.stage, "%s names [%s], which is hidden on the page %q", at, name, hidden.Page.Name)
 		return
 	}
-	c.reportIf(!at.lenient, unknownData, at.stage, "%s names [%s], and there is no such data item", at, name)
+	c.reportIf(!at.lenient && !c.strayItems[head], unknownData, at.stage, "%s names [%s], and there is no such data item", at, name)
 }
 
 // nearItem finds an item that the page sees, and whose name differs only in case or spacing.
@@ -89,20 +89,18 @@ func (c *checker) nearItem(page *model.Page, name string) *model.Stage {
 	if c.folded == nil {
 		c.folded = map[string][]string{}
 		for _, stage := range c.def.Stages {
-			if key := fold(stage.Name); stage.Item != nil && c.def.AnyItem(stage.Name) == stage {
+			if key := model.Fold(stage.Name); stage.Item != nil && c.def.AnyItem(stage.Name) == stage {
 				c.folded[key] = append(c.folded[key], stage.Name)
 			}
 		}
 	}
-	for _, spelling := range c.folded[fold(name)] {
+	for _, spelling := range c.folded[model.Fold(name)] {
 		if item := page.Item(spelling); item != nil {
 			return item
 		}
 	}
 	return nil
 }
-
-func fold(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
 // quote notes text that may name a collection, as the Collections actions take it.
 func (c *checker) quote(text string) {
@@ -128,7 +126,7 @@ func (c *checker) checkItems() {
 		switch {
 		case twin != item:
 			c.report(clashingData, item, "another data item on the page %q has this name", twin.Page.Name)
-		case !c.used[item] && (item.Type != model.Collection || !c.quoted[item.Name]):
+		case !c.used.has(item) && (item.Type != model.Collection || !c.quoted[item.Name]):
 			c.report(unusedData, item, "no stage reads or writes it")
 		}
 	}

@@ -175,7 +175,7 @@ func (c *checker) explain(at slot, source string, fault *expr.Error) string {
 // keepItemsOf counts the items that a broken expression seems to name as used.
 func (c *checker) keepItemsOf(page *model.Page, source string) {
 	for name := range strings.FieldsFuncSeq(source, func(r rune) bool { return r == '[' || r == ']' || r == '.' }) {
-		c.used[page.Item(name)] = true
+		c.used.add(page.Item(name))
 	}
 }
 
@@ -192,7 +192,7 @@ func (c *checker) fit(at slot, got, want expr.Type) {
 // condition checks an expression that must give a flag.
 func (c *checker) condition(at slot, source string) {
 	if source == "" {
-		c.reportIf(c.reached[at.stage], badExpression, at.stage, "%s is blank", at)
+		c.reportIf(c.reached.has(at.stage), badExpression, at.stage, "%s is blank", at)
 		return
 	}
 	got := c.expression(at, source)

@@ -30,9 +30,9 @@ func (c *checker) checkQueueLocks() {
 		return
 	}
 	releasing := c.pagesThat(releasesItem)
+	// What one item's walk has seen, the next need not.
+	seen := newStageSet(c.def)
 	for _, page := range c.def.Pages {
-		// What one item's walk has seen, the next need not.
-		seen := map[*model.Stage]bool{}
 		for _, stage := range c.flows[page] {
 			if takesItem(stage) {
 				c.followItem(stage, releasing, seen)
@@ -41,7 +41,7 @@ func (c *checker) checkQueueLocks() {
 	}
 }
 
-func (c *checker) followItem(take *model.Stage, releasing map[*model.Page]bool, seen map[*model.Stage]bool) {
+func (c *checker) followItem(take *model.Stage, releasing map[*model.Page]bool, seen stageSet) {
 	page := take.Page
 	var id string
 	for _, output := range take.Outputs {
@@ -52,11 +52,13 @@ func (c *checker) followItem(take *model.Stage, releasing map[*model.Page]bool, 
 	// On a called page, it may be the caller that marks the item.
 	final := page.ID == "" || len(releasing) == 0
 	var leak string
-	walk(successors(take), func(stage *model.Stage) []*model.Stage {
-		if leak != "" || seen[stage] || releasesItem(stage) {
+	c.walk(successors(take), func(stage *model.Stage) []*model.Stage {
+		if leak != "" || seen.has(stage) || releasesItem(stage) {
 			return nil
 		}
-		seen[stage] = stage.Type != model.End && !takesItem(stage)
+		if stage.Type != model.End && !takesItem(stage) {
+			seen.add(stage)
+		}
 		next, handler := c.withItem(stage, id), page.Handler(stage)
 		risky := mayThrow(stage) && !stage.CallsInternalObject()
 		switch {

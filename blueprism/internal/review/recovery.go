@@ -11,7 +11,7 @@ import (
 const retryHorizon = 100
 
 func (c *checker) checkRecovery() {
-	recovering := map[*model.Stage]bool{}
+	recovering := newStageSet(c.def)
 	var recovers []*model.Stage
 	for _, page := range c.def.Pages {
 		for _, stage := range c.flows[page] {
@@ -21,8 +21,8 @@ func (c *checker) checkRecovery() {
 		}
 	}
 	// A page that is called during recovery runs in recovery.
-	walk(recovers, func(stage *model.Stage) []*model.Stage {
-		recovering[stage] = true
+	c.walk(recovers, func(stage *model.Stage) []*model.Stage {
+		recovering.add(stage)
 		if stage.Type == model.Resume {
 			return nil
 		}
@@ -31,16 +31,17 @@ func (c *checker) checkRecovery() {
 		}
 		return successors(stage)
 	})
+	judged, catches, normal := newStageSet(c.def), newStageSet(c.def), newStageSet(c.def)
 	for _, page := range c.def.Pages {
-		c.checkNormalFlow(page, recovering)
-		c.checkRecovers(page)
+		c.checkNormalFlow(page, recovering, judged)
+		c.checkRecovers(page, catches, normal)
 	}
 }
 
 // checkNormalFlow follows the paths on which no exception is in recovery.
-func (c *checker) checkNormalFlow(page *model.Page, recovering map[*model.Stage]bool) {
-	var roots []*model.Stage
-	if !recovering[page.Start] {
+func (c *checker) checkNormalFlow(page *model.Page, recovering, judged stageSet) {
+	var roots, forks []*model.Stage
+	if !recovering.has(page.Start) {
 		roots = append(roots, page.Start)
 	}
 	for _, stage := range c.flows[page] {
@@ -50,8 +51,12 @@ func (c *checker) checkNormalFlow(page *model.Page, recovering map[*model.Stage]
 	}
 	// With no caller in sight, a page may be meant for use during recovery.
 	certain := page.ID == "" || page.Published || len(c.callers[page]) > 0
-	rejoined := recovering[page.Start]
-	walk(roots, func(stage *model.Stage) []*model.Stage {
+	rejoined := recovering.has(page.Start)
+	judge := func(stage *model.Stage) []*model.Stage {
+		if judged.has(stage) {
+			return nil
+		}
+		judged.add(stage)
 		switch {
 		case stage.Type == model.Recover:
 			return nil
@@ -60,12 +65,20 @@ func (c *checker) checkNormalFlow(page *model.Page, recovering map[*model.Stage]
 			return nil
 		case stage.Type == model.Exception && stage.Throw.Rethrow:
 			c.reportIf(certain, outsideRecovery, stage, "a path reaches this re-throw with no exception in recovery%s", caughtAgain(stage))
-		case recovering[stage] && !rejoined && mayThrow(stage) && stage.Type != model.Exception:
+		case !recovering.has(stage):
+		case certain && (stage.Type == model.Decision || stage.Type == model.ChoiceStart):
+			forks = append(forks, successors(stage)...)
+			return nil
+		case !rejoined && mayThrow(stage) && stage.Type != model.Exception:
 			rejoined = true
 			c.report(missingResume, stage, "both the normal flow and a Recover lead here, so a later exception would not be caught on this page")
 		}
 		return successors(stage)
-	})
+	}
+	c.walk(roots, judge)
+	// A test that both flows pass through may tell them apart again, by a flag.
+	certain = false
+	c.walk(forks, judge)
 }
 
 func caughtAgain(stage *model.Stage) string {
@@ -86,20 +99,20 @@ func mayThrow(stage *model.Stage) bool {
 	return !stage.Type.Known()
 }
 
-// checkRecovers uses the geometry of blocks to see what each Recover catches.
-func (c *checker) checkRecovers(page *model.Page) {
+// checkRecovers uses the geometry of blocks to see what each Recover catches. It adds the
+// Recovers that have work to catches, and the stages that Start leads to to normal.
+func (c *checker) checkRecovers(page *model.Page, catches, normal stageSet) {
 	if !slices.ContainsFunc(page.Stages, isA(model.Recover)) {
 		return
 	}
-	catches, normal := map[*model.Stage]bool{}, map[*model.Stage]bool{}
 	for _, stage := range c.flows[page] {
 		// In the vendor's templates, a note in the flow stands for work to come.
 		if stage.Type == model.Note || doesWork(stage) && stage.Type != model.Start && stage.Type != model.Recover && stage.Type != model.Resume {
-			catches[page.Handler(stage)] = true
+			catches.add(page.Handler(stage))
 		}
 	}
-	walk([]*model.Stage{page.Start}, func(stage *model.Stage) []*model.Stage {
-		normal[stage] = true
+	c.walk([]*model.Stage{page.Start}, func(stage *model.Stage) []*model.Stage {
+		normal.add(stage)
 		return successors(stage)
 	})
 	for _, stage := range page.Stages {
@@ -113,7 +126,7 @@ func (c *checker) checkRecovers(page *model.Page) {
 		switch first := page.Handler(stage); {
 		case first != stage:
 			c.report(idleRecover, stage, "%s already has the Recover %q", scope, first.Name)
-		case !catches[stage]:
+		case !catches.has(stage):
 			c.report(idleRecover, stage, "nothing in %s can raise an exception", scope)
 		case stage.Attempts == 0:
 			c.checkRetry(stage, normal)
@@ -122,7 +135,7 @@ func (c *checker) checkRecovers(page *model.Page) {
 }
 
 // checkRetry looks for a way from a Recover back to the work that it protects, past no limit.
-func (c *checker) checkRetry(handler *model.Stage, normal map[*model.Stage]bool) {
+func (c *checker) checkRetry(handler *model.Stage, normal stageSet) {
 	var resumed []*model.Stage
 	c.followUnbounded(successors(handler), func(stage *model.Stage) bool {
 		if stage.Type == model.Resume {
@@ -132,7 +145,7 @@ func (c *checker) checkRetry(handler *model.Stage, normal map[*model.Stage]bool)
 	})
 	var again *model.Stage
 	c.followUnbounded(resumed, func(stage *model.Stage) bool {
-		if again == nil && normal[stage] && mayThrow(stage) && stage.Page.Handler(stage) == handler {
+		if again == nil && normal.has(stage) && mayThrow(stage) && stage.Page.Handler(stage) == handler {
 			again = stage
 		}
 		return again == nil
@@ -146,7 +159,7 @@ func (c *checker) checkRetry(handler *model.Stage, normal map[*model.Stage]bool)
 // loop. Visit says whether to go on past its stage.
 func (c *checker) followUnbounded(from []*model.Stage, visit func(*model.Stage) bool) {
 	budget := retryHorizon
-	walk(from, func(stage *model.Stage) []*model.Stage {
+	c.walk(from, func(stage *model.Stage) []*model.Stage {
 		if budget--; budget < 0 || c.bounds(stage) || !visit(stage) {
 			return nil
 		}
@@ -171,7 +184,7 @@ func (c *checker) changes(page *model.Page, source string) bool {
 		return true
 	}
 	for name := range e.Items() {
-		if item, _ := page.Resolve(name); item == nil || c.written[item] {
+		if item, _ := page.Resolve(name); item == nil || c.written.has(item) {
 			return true
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/catalog"
 	"example.com/rpa-mcp.git/blueprism/internal/expr"
 	"example.com/rpa-mcp.git/blueprism/internal/model"
+	"example.com/rpa-mcp.git/blueprism/internal/secret"
 )
 
 // Options adjust a review. The zero value runs every rule.
@@ -127,15 +128,21 @@ type checker struct {
 	app *model.Application
 
 	flows   map[*model.Page][]*model.Stage
-	reached map[*model.Stage]bool
+	reached stageSet
 	// callers are the reachable SubSheet stages that call each page.
 	callers map[*model.Page][]*model.Stage
 	parsed  map[string]parsed
 	// used and written are data items; quoted is the text that may name one at run time.
-	used, written map[*model.Stage]bool
+	used, written stageSet
 	quoted        map[string]bool
+	// strayItems are the names of global items whose page is gone, which Blue Prism may still find.
+	strayItems map[string]bool
+	carriers map[*model.Stage]bool
 	// folded lists the spellings of each folded item name, once a name is not found.
 	folded map[string][]string
+	// visits holds the number of the walk that last met each stage.
+	visits []int
+	walks  int
 }
 
 type parsed struct {
@@ -147,17 +154,19 @@ func (r *run) definition(doc *model.Document, def *model.Definition) *checker {
 	c := &checker{
 		run: r, file: doc.Path, def: def, app: r.exports.Application(def),
 		flows:   make(map[*model.Page][]*model.Stage, len(def.Pages)),
-		reached: make(map[*model.Stage]bool, len(def.Stages)),
+		reached: newStageSet(def),
 		callers: map[*model.Page][]*model.Stage{},
 		parsed:  map[string]parsed{},
-		used:    map[*model.Stage]bool{},
-		written: map[*model.Stage]bool{},
+		used:    newStageSet(def),
+		written: newStageSet(def),
+		visits:  make([]int, len(def.Stages)),
+		strayItems: map[string]bool{},
 		quoted:  map[string]bool{},
 	}
 	for _, page := range def.Pages {
 		c.flows[page] = page.Flow()
 		for _, stage := range c.flows[page] {
-			c.reached[stage] = true
+			c.reached.add(stage)
 			if callee := stage.CalledPage(); callee != nil {
 				c.callers[callee] = append(c.callers[callee], stage)
 			}
@@ -167,6 +176,7 @@ func (r *run) definition(doc *model.Document, def *model.Definition) *checker {
 }
 
 func (c *checker) check() {
+	c.carriers = secret.Carriers(c.def, c.app)
 	c.checkIDs()
 	c.checkOrphans()
 	for _, page := range c.def.Pages {
@@ -217,47 +227,4 @@ func (c *checker) parse(source string) parsed {
 		c.parsed[source] = result
 	}
 	return result
-}
-
-// pagesThat returns the pages that have a stage which passes the test, and those
-// that call such a page, however indirectly.
-func (c *checker) pagesThat(test func(*model.Stage) bool) map[*model.Page]bool {
-	found := map[*model.Page]bool{}
-	var pending []*model.Page
-	for _, page := range c.def.Pages {
-		if slices.ContainsFunc(c.flows[page], test) {
-			found[page] = true
-			pending = append(pending, page)
-		}
-	}
-	for i := 0; i < len(pending); i++ {
-		for _, caller := range c.callers[pending[i]] {
-			if !found[caller.Page] {
-				found[caller.Page] = true
-				pending = append(pending, caller.Page)
-			}
-		}
-	}
-	return found
-}
-
-// walk visits each stage once, nearest first, starting with from. Visit returns
-// the stages to go on to, where nil stands for a missing link.
-func walk(from []*model.Stage, visit func(*model.Stage) []*model.Stage) {
-	seen := map[*model.Stage]bool{nil: true}
-	for pending := slices.Clone(from); len(pending) > 0; pending = pending[1:] {
-		if stage := pending[0]; !seen[stage] {
-			seen[stage] = true
-			pending = append(pending, visit(stage)...)
-		}
-	}
-}
-
-func successors(stage *model.Stage) []*model.Stage {
-	exits := stage.Exits()
-	next := make([]*model.Stage, len(exits))
-	for i, exit := range exits {
-		next[i] = exit.To
-	}
-	return next
 }

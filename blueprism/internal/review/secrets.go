@@ -26,7 +26,7 @@ func (r *run) checkVariables(doc *model.Document) {
 
 func (c *checker) checkSecrets(stage *model.Stage) {
 	if item := stage.Item; item != nil {
-		if holdsSecret(item.DataType, stage.Name, item.Initial) {
+		if holdsSecret(item.DataType, stage.Name, item.Initial) || c.carriers[stage] && item.Initial != "" {
 			c.report(plainSecret, stage, "its initial value is a secret that anyone with the export can use")
 		} else if field, found := secretField(item.Rows); found {
 			c.report(plainSecret, stage, "its initial rows hold a secret in the field %q", field)

@@ -21,7 +21,7 @@ func (c *checker) checkSteps(stage *model.Stage) {
 			c.checkDynamic(stage, step, element)
 			c.checkOffered(stage, step, element)
 		case step.Element == "":
-			c.reportIf(c.reached[stage], missingElement, stage, "a step has no element")
+			c.reportIf(c.reached.has(stage), missingElement, stage, "a step has no element")
 		case c.app != nil || c.def.ParentObject == "":
 			c.report(missingElement, stage, "the element %s is not in the application model", step.Element)
 		}

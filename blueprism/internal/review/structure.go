@@ -15,8 +15,12 @@ func (r *run) checkDefinitionIDs(doc *model.Document) {
 			first[def.ID] = def
 			continue
 		}
-		r.add(duplicateID, Finding{File: doc.Path, Line: def.Node.Line, Definition: def.Name,
-			Message: fmt.Sprintf("its id %s is also that of the %s %q", def.ID, other.Kind(), other.Name)})
+		f := Finding{File: doc.Path, Line: def.Node.Line, Definition: def.Name,
+			Message: fmt.Sprintf("its id %s is also that of the %s %q", def.ID, other.Kind(), other.Name)}
+		if other.Name == def.Name {
+			f.Severity, f.Message = Warning, "the release holds it twice"
+		}
+		r.add(duplicateID, f)
 	}
 }
 
@@ -28,17 +32,17 @@ func (c *checker) checkIDs() {
 	}
 	for _, page := range c.def.Pages[1:] {
 		if other := c.def.Page(page.ID); other != page {
-			c.reportPage(duplicateID, page, fmt.Sprintf("its id %s is also that of the page %q", page.ID, other.Name))
+			c.add(duplicateID, c.atPage(page, fmt.Sprintf("its id %s is also that of the page %q", page.ID, other.Name)))
 		}
 	}
 }
 
-func (c *checker) reportPage(id ruleID, page *model.Page, message string) {
+func (c *checker) atPage(page *model.Page, message string) Finding {
 	line := c.def.Node.Line
 	if len(page.Stages) > 0 {
 		line = page.Stages[0].Node.Line
 	}
-	c.add(id, Finding{File: c.file, Line: line, Definition: c.def.Name, Page: page.Name, Message: message})
+	return Finding{File: c.file, Line: line, Definition: c.def.Name, Page: page.Name, Message: message}
 }
 
 // checkOrphans reports each page that is gone while its stages remain. A stray
@@ -53,6 +57,9 @@ func (c *checker) checkOrphans() {
 				ids = append(ids, id)
 			}
 			orphans[id] = append(orphans[id], stage)
+			if stage.Item != nil && !stage.Item.Private {
+				c.strayItems[stage.Name] = true
+			}
 		}
 	}
 	for _, id := range ids {
@@ -69,15 +76,24 @@ func isA(kind model.StageType) func(*model.Stage) bool {
 }
 
 func (c *checker) checkPage(page *model.Page) {
-	switch {
+	switch called := c.isAction(page) || len(c.callers[page]) > 0; {
 	case page.ID != "" && c.def.Page(page.ID) != page:
 		// Its twin has its stages.
 	case page.Start == nil:
-		c.add(missingLink, Finding{File: c.file, Line: c.def.Node.Line, Definition: c.def.Name, Page: page.Name,
-			Message: "the page has no Start stage", Fix: "Make the page again"})
-	case page.ID != "" && !page.CleanUp && !c.isAction(page) && len(c.callers[page]) == 0:
-		c.reportPage(unreachable, page, "no stage calls the page, and it is not a published action")
+		f := c.atPage(page, "the page has no Start stage")
+		f.Fix = "Make the page again"
+		if !called && !slices.ContainsFunc(page.Stages, (*model.Stage).Runs) {
+			f.Severity = Warning
+		}
+		c.add(missingLink, f)
+	case page.ID != "" && !page.CleanUp && !called && !onlyHoldsGlobals(page):
+		c.add(unreachable, c.atPage(page, "no stage calls the page, and it is not a published action"))
 	}
+}
+
+func onlyHoldsGlobals(page *model.Page) bool {
+	return slices.ContainsFunc(page.Stages, func(s *model.Stage) bool { return s.Item != nil && !s.Item.Private }) &&
+		!slices.ContainsFunc(page.Stages, func(s *model.Stage) bool { return doesWork(s) && s.Type != model.Start })
 }
 
 func (c *checker) isAction(page *model.Page) bool {
@@ -85,7 +101,7 @@ func (c *checker) isAction(page *model.Page) bool {
 }
 
 func (c *checker) checkLinks(stage *model.Stage) {
-	reached := c.reached[stage]
+	reached := c.reached.has(stage)
 	for _, exit := range stage.Exits() {
 		switch {
 		case exit.Implied:
@@ -114,7 +130,7 @@ func (c *checker) reportDangling(stage *model.Stage, exit model.Exit) {
 		where = fmt.Sprintf("%q, which is on another page", other.Name)
 	}
 	// A free-standing note may keep a link from the page that it was copied from.
-	c.reportIf(c.reached[stage] || stage.Type != model.Note, danglingLink, stage, "%s leads to %s", exitName(stage, exit), where)
+	c.reportIf(c.reached.has(stage) || stage.Type != model.Note, danglingLink, stage, "%s leads to %s", exitName(stage, exit), where)
 }
 
 func exitName(stage *model.Stage, exit model.Exit) string {

@@ -97,7 +97,7 @@ func (c *checker) firstUses(guard func(*model.Stage) bool, waitsCount bool) (fou
 			return use
 		}
 		first[page] = nil
-		walk([]*model.Stage{page.Start}, func(stage *model.Stage) []*model.Stage {
+		c.walk([]*model.Stage{page.Start}, func(stage *model.Stage) []*model.Stage {
 			if first[page] != nil {
 				return nil
 			}

@@ -4,6 +4,7 @@ package secret
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"example.com/rpa-mcp.git/blueprism/internal/model"
@@ -14,8 +15,11 @@ const Hidden = "***"
 
 var (
 	// A name must end in the word: "Password XPath" and "Token URL" are no secrets.
-	secretName = regexp.MustCompile(`(?i)(pass(word|wd|phrase|code|wort)|pwd|secret|token|(api|access|secret|private|subscription)[ _-]?key|contraseña|mot de passe|(^|[ _.-])(pass|pin|senha))([ _-]?(value|text|field|box|input))?[ _-]?\d*\W*$`)
+	secretName = regexp.MustCompile(`(?i)(pass(word|wd|phrase|code|wort)|pwd|secret|token|authorization|(api|access|secret|private|subscription)[ _-]?key|contraseña|mot de passe|(^|[ _.-])(pass|pw|pin|senha))([ _-]?(value|text|field|box|input))?[ _-]?\d*\W*$`)
 	embedded   = regexp.MustCompile(`(?i)(\b(?:password|pwd|client_secret|api_?key|access_token)=|\bbearer |://[^/\s:@"]+:)([^\s;&"'@{\[<]{4,})`)
+	jsonSecret = regexp.MustCompile(`(?i)("(?:password|client_secret|api_?key|access_token)"+\s*:\s*"+)[^"\s&{\[<][^"]{3,}`)
+	// wellKnown matches the keys of popular services, and JSON web tokens.
+	wellKnown = regexp.MustCompile(`\b(?:sk-|AIza|AKIA|gh[pos]_|gsk_|xox[bp]-|eyJ)[\w.-]{16,}`)
 	literal    = regexp.MustCompile(`\[[^\]]*\]|"(?:[^"]|"")*"?|[\pL\pN_]+\(?`)
 )
 
@@ -34,7 +38,14 @@ func Embedded(text string) bool { return Scrub(text) != text }
 
 // Scrub hides the secrets that [Embedded] finds.
 func Scrub(text string) string {
-	if !strings.ContainsAny(text, "=@") && !strings.Contains(text, "earer ") {
+	// Most text is short or plain, and is spared the patterns.
+	if hasLongWord(text) {
+		text = wellKnown.ReplaceAllLiteralString(text, Hidden)
+	}
+	if strings.Contains(text, `":`) {
+		text = jsonSecret.ReplaceAllString(text, "${1}"+Hidden)
+	}
+	if !slices.ContainsFunc([]string{"d=", "D=", "t=", "T=", "y=", "Y=", "n=", "N=", "://", "earer "}, func(hint string) bool { return strings.Contains(text, hint) }) {
 		return text
 	}
 	var out strings.Builder
@@ -49,6 +60,31 @@ func Scrub(text string) string {
 		}
 	}
 	return out.String() + text[done:]
+}
+
+func hasLongWord(text string) bool {
+	for word := range strings.FieldsSeq(text) {
+		if len(word) >= 19 {
+			return true
+		}
+	}
+	return false
+}
+
+// Carriers returns the data items that are passed, whole, to where a secret
+// belongs, whatever their own names. The application may be nil.
+func Carriers(def *model.Definition, app *model.Application) map[*model.Stage]bool {
+	carriers := map[*model.Stage]bool{}
+	for _, page := range def.Pages {
+		for _, stage := range page.Stages {
+			for _, expression := range Destinations(stage, app) {
+				if item := page.ItemIn(expression); item != nil {
+					carriers[item] = true
+				}
+			}
+		}
+	}
+	return carriers
 }
 
 // Item reports whether a data item or Collection.Field, as a page names it, is meant for a secret.
