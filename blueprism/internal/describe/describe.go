@@ -33,9 +33,9 @@ type Describer struct {
 	PageAliases    map[*model.Page]string
 	ElementAliases map[*model.Element]string
 
-	exports *model.Exports
-	def     *model.Definition
-	app     *model.Application
+	exports  *model.Exports
+	def      *model.Definition
+	app      *model.Application
 	carriers map[*model.Stage]bool
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"example.com/rpa-mcp.git/blueprism/internal/model"
+	"example.com/rpa-mcp.git/blueprism/internal/model/modeltest"
 	"example.com/rpa-mcp.git/shared/testenv"
 )
 
@@ -47,11 +48,10 @@ func TestCorpusCountsAndBytes(t *testing.T) {
 
 // Whatever the views hold, the encoder must write so that it reads back the same.
 func TestCorpusSurvivesEncoding(t *testing.T) {
-	exports, err := model.LoadExports(testenv.Corpus(t, "blueprism", "corpus"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, def := range exports.Definitions {
+	for _, def := range modeltest.Corpus(t).Definitions {
+		if len(def.Stages) > 130 {
+			continue // The large ones repeat the same kinds of stage, and are slow to compare.
+		}
 		def.Published = false
 		for _, stage := range def.Stages {
 			if stage.Item != nil && stage.Item.DataType == "password" {

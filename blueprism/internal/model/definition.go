@@ -216,10 +216,10 @@ func (p *Page) index() {
 	p.items, p.recovers = map[string]*Stage{}, map[*Stage]*Stage{}
 	placeInBlocks(p.Stages)
 	type group struct {
-id string
-end StageType
-}
-groups := map[group]*Stage{}
+		id  string
+		end StageType
+	}
+	groups := map[group]*Stage{}
 	for _, stage := range p.Stages {
 		switch stage.Type {
 		case Start:

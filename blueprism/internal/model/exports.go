@@ -116,7 +116,7 @@ func (l *loader) add(path string) error {
 
 func isOtherXML(err error) bool {
 	if syntax, ok := errors.AsType[*SyntaxError](err); ok {
-		return syntax.Root != "process" && syntax.Root != "release"
+		return !syntax.Export
 	}
 	_, ok := errors.AsType[*NotExportError](err)
 	return ok

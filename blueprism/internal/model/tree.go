@@ -16,8 +16,8 @@ type SyntaxError struct {
 	// Line and Column count from 1.
 	Line, Column int
 	Cause        string
-	// Root names the root element, if the file got that far.
-	Root string
+	// Export says that the file starts as an export does.
+	Export bool
 }
 
 func (e *SyntaxError) Error() string {
@@ -194,12 +194,13 @@ func (r *treeReader) finish(err error) error {
 func (r *treeReader) errorAt(offset int, cause string) error {
 	before := r.source[:offset]
 	line := before[strings.LastIndexByte(before, '\n')+1:]
-	err := &SyntaxError{Line: strings.Count(before, "\n") + 1, Column: utf8.RuneCountInString(line) + 1, Cause: Clip(cause, 300)}
-	if r.root != nil {
-		err.Root = r.root.Name
+	return &SyntaxError{
+		Line: strings.Count(before, "\n") + 1, Column: utf8.RuneCountInString(line) + 1, Cause: Clip(cause, 300),
+		Export: exportStart.MatchString(r.source[:min(len(r.source), 1024)]),
 	}
-	return err
 }
+
+var exportStart = regexp.MustCompile(`<process name=|<bpr:release|\bbpversion\b`)
 
 func qualified(name xml.Name) string {
 	if name.Space == "" {

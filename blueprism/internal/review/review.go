@@ -137,7 +137,7 @@ type checker struct {
 	quoted        map[string]bool
 	// strayItems are the names of global items whose page is gone, which Blue Prism may still find.
 	strayItems map[string]bool
-	carriers map[*model.Stage]bool
+	carriers   map[*model.Stage]bool
 	// folded lists the spellings of each folded item name, once a name is not found.
 	folded map[string][]string
 	// visits holds the number of the walk that last met each stage.
@@ -153,15 +153,15 @@ type parsed struct {
 func (r *run) definition(doc *model.Document, def *model.Definition) *checker {
 	c := &checker{
 		run: r, file: doc.Path, def: def, app: r.exports.Application(def),
-		flows:   make(map[*model.Page][]*model.Stage, len(def.Pages)),
-		reached: newStageSet(def),
-		callers: map[*model.Page][]*model.Stage{},
-		parsed:  map[string]parsed{},
-		used:    newStageSet(def),
-		written: newStageSet(def),
-		visits:  make([]int, len(def.Stages)),
+		flows:      make(map[*model.Page][]*model.Stage, len(def.Pages)),
+		reached:    newStageSet(def),
+		callers:    map[*model.Page][]*model.Stage{},
+		parsed:     map[string]parsed{},
+		used:       newStageSet(def),
+		written:    newStageSet(def),
+		visits:     make([]int, len(def.Stages)),
 		strayItems: map[string]bool{},
-		quoted:  map[string]bool{},
+		quoted:     map[string]bool{},
 	}
 	for _, page := range def.Pages {
 		c.flows[page] = page.Flow()

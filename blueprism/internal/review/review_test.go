@@ -2,6 +2,7 @@ package review_test
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"testing"
@@ -167,7 +168,9 @@ func TestEveryRuleIsDocumentedAndTested(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	tested := fmt.Sprint(ruleCases) + " error unreadable-file"
+	broken := model.NewExports()
+	broken.Unreadable = []model.Unreadable{{Path: "a.xml", Err: io.ErrUnexpectedEOF}}
+	tested := fmt.Sprint(ruleCases) + summarize(run(t, broken))
 	for _, rule := range review.Rules() {
 		if row := fmt.Sprintf("| `%s` | %s", rule.Name, rule.Summary); !strings.Contains(string(page), row) {
 			t.Errorf("review.md lacks the row %s", row)

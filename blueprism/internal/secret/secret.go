@@ -20,7 +20,7 @@ var (
 	jsonSecret = regexp.MustCompile(`(?i)("(?:password|client_secret|api_?key|access_token)"+\s*:\s*"+)[^"\s&{\[<][^"]{3,}`)
 	// wellKnown matches the keys of popular services, and JSON web tokens.
 	wellKnown = regexp.MustCompile(`\b(?:sk-|AIza|AKIA|gh[pos]_|gsk_|xox[bp]-|eyJ)[\w.-]{16,}`)
-	literal    = regexp.MustCompile(`\[[^\]]*\]|"(?:[^"]|"")*"?|[\pL\pN_]+\(?`)
+	literal   = regexp.MustCompile(`\[[^\]]*\]|"(?:[^"]|"")*"?|[\pL\pN_]+\(?`)
 )
 
 // Named reports whether a data item, parameter, field or element of this type
@@ -52,7 +52,7 @@ func Scrub(text string) string {
 	done := 0
 	for _, match := range embedded.FindAllStringSubmatchIndex(text, -1) {
 		lead, value, rest := text[match[2]:match[3]], text[match[4]:match[5]], text[match[5]:]
-		isPort := strings.HasPrefix(lead, "://") && !strings.HasPrefix(rest, "@")
+		isPort := strings.HasPrefix(lead, "://") && (!strings.HasPrefix(rest, "@") || strings.Contains(value, "/"))
 		isProse := strings.HasSuffix(lead, " ") && len(value) < 16
 		if !isPort && !isProse {
 			out.WriteString(text[done:match[4]] + Hidden)

@@ -74,11 +74,14 @@ func Corpus(t testing.TB) *model.Exports {
 	return exports
 }
 
-var identifier = regexp.MustCompile(`\bid-[a-z-]+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+var identifier = regexp.MustCompile(`=?(\bid-[a-z-]+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})`)
 
 // NewIDs replaces every id by a GUID that depends on it and on the seed.
 func NewIDs(source string, seed int) string {
 	return identifier.ReplaceAllStringFunc(source, func(id string) string {
+		if id[0] == '=' {
+			return id // It is part of a URL.
+		}
 		sum := sha256.Sum256(fmt.Append(nil, seed, id))
 		return fmt.Sprintf("%x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:16])
 	})
