@@ -22,7 +22,10 @@ func reviewCommand() cli.Command[config] {
 		Flags: func(flags *flag.FlagSet) { flags.StringVar(&format, "format", "text", "text, json or sarif") },
 		Run: func(_ context.Context, env cli.Env[config], paths []string) error {
 			write := map[string]func(io.Writer, *bot.Set, []review.Finding) error{"text": writeText, "json": writeJSON, "sarif": writeSARIF}[format]
-			if write == nil || len(paths) == 0 {
+			if write == nil {
+				return fmt.Errorf("%w: --format is text, json or sarif", cli.ErrUsage)
+			}
+			if len(paths) == 0 {
 				return cli.ErrUsage
 			}
 			var all bot.Set
