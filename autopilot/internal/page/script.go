@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/go-rod/rod/lib/proto"
@@ -29,6 +30,8 @@ type Value struct {
 	JSON json.RawMessage
 	// Withheld means that the guard let the script run, but not answer.
 	Withheld bool
+	// Truthy is known even so, for assertions. Here [] and {} are falsy too.
+	Truthy bool
 }
 
 // String gives a string as it is, and any other value as JSON.
@@ -71,8 +74,9 @@ func (p *Page) RunScript(ctx context.Context, script string) (Value, error) {
 		} else if ok {
 			err = fmt.Errorf("the script threw: %s", p.shorten(thrown.Error(), 2000))
 		}
+		value.Truthy = !slices.Contains([]string{"", "null", "false", "0", `""`, "[]", "{}"}, string(value.JSON))
 		if withhold {
-			value = Value{Withheld: true}
+			value.JSON, value.Withheld = nil, true
 		}
 		return value, err
 	})

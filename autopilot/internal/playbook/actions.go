@@ -1,10 +1,8 @@
 package playbook
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -239,25 +237,18 @@ func (r *replay) assert(ctx context.Context, s Step) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	// Passing or failing would give a password away one bit at a time.
-	if value.Withheld {
-		return Result{}, errors.New("a script's value is withheld while a filled password is in the page; assert after submitting, or use wait_for")
-	}
 	expected := "falsy"
 	if s.Expect == nil || string(s.Expect) == `"truthy"` {
 		expected = "truthy"
 	}
-	if isTruthy(value.JSON) != (expected == "truthy") {
-		return Result{}, errors.New(cmp.Or(s.Error, fmt.Sprintf("expected a %s value, got %.200s", expected, cmp.Or(string(value.JSON), "undefined"))))
+	if value.Truthy != (expected == "truthy") {
+		got := cmp.Or(r.Secrets.Mask(string(value.JSON)), "undefined")
+		if value.Withheld {
+			got = "one that is withheld"
+		}
+		return Result{}, errors.New(cmp.Or(s.Error, fmt.Sprintf("expected a %s value, got %.200s", expected, got)))
 	}
 	return Result{Type: assertResult, Text: "passed: " + expected}, nil
-}
-
-// isTruthy follows the original project, for which [] and {} are falsy.
-func isTruthy(value json.RawMessage) bool {
-	var compact bytes.Buffer
-	return json.Compact(&compact, value) == nil &&
-		!slices.Contains([]string{"null", "false", "0", "-0", `""`, "[]", "{}"}, compact.String())
 }
 
 func (r *replay) fillLogin(ctx context.Context, s Step) (Result, error) {

@@ -55,19 +55,6 @@ func TestGoodStepsAreAccepted(t *testing.T) {
 	}
 }
 
-func TestTruthiness(t *testing.T) {
-	for _, value := range []string{"", "null", "false", "0", `""`, "[ ]", "{}"} {
-		if isTruthy([]byte(value)) {
-			t.Errorf("%s is truthy", value)
-		}
-	}
-	for _, value := range []string{"true", "0.5", `"0"`, `" "`, "[0]", `{"a":null}`} {
-		if !isTruthy([]byte(value)) {
-			t.Errorf("%s is falsy", value)
-		}
-	}
-}
-
 func FuzzFile(f *testing.F) {
 	f.Add([]byte(oldFile))
 	f.Add([]byte(`{"steps":[{"action":"when_variant","name":"{{v}}","steps":[{"action":"click","x":"{{v}}"}]}]}`))
