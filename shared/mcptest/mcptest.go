@@ -148,3 +148,6 @@ func Golden(t testing.TB, path, got string) {
 		t.Errorf("%s is stale; rerun with -update if intended (-want +got):\n%s", path, diff)
 	}
 }
+
+// For returns the same connection for a subtest to fail.
+func (c *Client) For(t testing.TB) *Client { return &Client{c.Client, t} }

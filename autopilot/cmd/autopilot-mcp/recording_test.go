@@ -1,0 +1,169 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"example.com/rpa-mcp.git/shared/mcptest"
+)
+
+// recordOrder does ten steps on the order site, and saves them as "order".
+func (s *stage) recordOrder(site *orderSite) {
+	s.do("navigate", "url", site.URL)
+	s.do("fill", "target", s.refs(`textbox "Customer"`)[0], "text", "Ada Lovelace")
+	s.do("fill", "target", s.refs(`textbox "Email"`)[0], "text", "ada@shop.example")
+	s.do("fill", "target", "input[name=street]", "text", "1 Quay Lane")
+	s.do("fill", "target", "text=Notes", "text", "Ring twice")
+	s.do("select_option", "target", "select", "value", "Large")
+	s.do("click", "target", s.refs(`checkbox "Gift"`)[0])
+	s.do("click", "target", "text=Place order")
+	s.do("wait_for", "text", "Thank you, Ada Lovelace")
+	s.do("get_text")
+	s.holds(s.Text("save_playbook", mcptest.Args{"name": "order", "start_url": site.URL, "vars": mcptest.Args{"customer": "Ada Lovelace"}}), "10 steps")
+}
+
+// save saves what was just done, and returns the file.
+func (s *stage) save(name, path string, vars mcptest.Args) string {
+	s.t.Helper()
+	s.Text("save_playbook", mcptest.Args{"name": name, "start_url": s.site + path, "vars": vars})
+	content, err := os.ReadFile(s.file(name))
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	if regexp.MustCompile(`"(ref=)?e\d+"`).Match(content) {
+		s.t.Errorf("a ref was saved: %s", content)
+	}
+	return string(content)
+}
+
+// recordOn records on a page whose address is then the variable url.
+func (s *stage) recordOn(name, path string, vars mcptest.Args, task func()) {
+	s.do("navigate", "url", s.site+path)
+	task()
+	vars["url"] = s.site + path
+	s.save(name, path, vars)
+}
+
+func TestFiftyReplaysOnAShufflingPage(t *testing.T) {
+	s, site := newStage(t), newOrderSite(t)
+	s.recordOrder(site)
+	s.Fails("run_playbook", mcptest.Args{"name": "order"}, "missing variable customer")
+	for n := range 50 {
+		customer := `O'Brien "` + strings.Repeat("京", n) + `"`
+		s.play("order", mcptest.Args{"customer": customer}, "Thank you, "+customer, "Repaired step")
+		site.wantOrder(t, n+2, customer)
+	}
+	s.holds(s.Text("list_playbooks", nil), `"success_count":50,"fail_count":0`)
+}
+
+func TestRecordedPlaybooks(t *testing.T) {
+	s := newStage(t, "BROWSER_TIMEOUT=4000")
+	s.sub("every action", testEveryActionIsRecorded)
+	s.sub("repair", testRepair)
+	s.sub("rows", testRows)
+	s.sub("wizard", testWizard)
+	s.sub("typed password", testTypedPassword)
+	s.sub("instance", testRecordingOnAnInstance)
+}
+
+func testEveryActionIsRecorded(s *stage) {
+	scan := filepath.Join(s.t.TempDir(), "scan.txt")
+	if err := os.WriteFile(scan, nil, 0o600); err != nil {
+		s.t.Fatal(err)
+	}
+	s.do("navigate", "url", s.site+"/everything")
+	s.do("navigate", "url", s.site+"/form")
+	s.do("history", "action", "back")
+	s.do("hover", "target", s.refs(`button "Menu"`)[0])
+	s.do("click", "target", s.refs(`button "Item"`)[0], "mode", "double")
+	s.do("click", "target", "text=Item", "mode", "right")
+	s.do("drag", "target", "text=Card", "to", "section")
+	s.do("press_key", "selector", s.refs(`textbox "Search"`)[0], "key", "x")
+	s.do("type_text", "text", "{{yz}}")
+	s.do("press_key", "key", "Enter")
+	s.do("attach_file", "selector", "[type=file]", "path", scan)
+	s.do("click", "target", "text=Ask")
+	s.do("handle_dialog", "accept", true, "text", "late")
+	s.do("click", "target", "text=Terms")
+	s.do("tabs", "action", "select", "tab", 2)
+	s.do("click", "target", "text=Agree")
+	s.do("tabs", "action", "close")
+	s.do("click", "x", 10, "y", 310)
+	s.do("wait_for", "target", s.refs(`button "Go"`)[1])
+	s.do("click", "target", s.refs(`button "Go"`)[1])
+	s.do("click", "target", s.refs(`button "Go"`)[0])
+	s.do("scroll")
+	s.do("run_js", "script", "log('script')")
+	s.do("screenshot", "target", s.refs(`button "Ask"`)[0])
+	const want = "hover;double;right;drop;search x{{yz}};scan.txt;prompt late;agreed;point;frame;top;script;"
+	s.holds(s.do("get_text"), want)
+	s.holds(s.save("all", "/everything", nil), `"name": "Corner"`)
+	for range 2 {
+		s.play("all", mcptest.Args{}, want)
+	}
+}
+
+func testRepair(s *stage) {
+	s.recordOn("save", "/form?button=a", mcptest.Args{}, func() { s.do("click", "target", "#a") })
+	on := func(query string) mcptest.Args { return mcptest.Args{"url": s.site + "/form?" + query} }
+	if reply := s.play("save", on("button=b&button=a"), "[a]"); strings.Contains(reply, "Repaired") {
+		s.t.Errorf("nothing had moved: %s", reply)
+	}
+	s.play("save", on("button=b"), "[b]", `Repaired step 1 (click): #a matches nothing, so button "Save" was found by role and name`)
+	s.holds(s.lastRun("save").Trace[1].Repair, "#a matches nothing")
+	for query, want := range map[string]string{
+		"button=b&button=c":     "ambiguous: 2 candidates",
+		"button=a&label=Delete": `#a now matches button "Delete"`,
+	} {
+		s.Fails("run_playbook", mcptest.Args{"name": "save", "vars": on(query)}, "Step 1 (click)", want)
+		s.holds(s.do("run_js", "script", "'clicked:' + out.textContent + '.'"), "clicked:.")
+	}
+}
+
+func testRows(s *stage) {
+	s.recordOn("delete", "/rows?row=Ann&row=Bob", mcptest.Args{"who": "Bob"}, func() { s.do("click", "target", s.refs(`button "Delete"`)[1]) })
+	on := func(query, who string) mcptest.Args {
+		return mcptest.Args{"url": s.site + "/rows?" + query, "who": who}
+	}
+	s.play("delete", on("row=Bob&row=Bobby&row=Ann", "Bob"), "Deleted Bob\n")
+	s.play("delete", on("row=Bob&row=Cy", "Cy"), "Deleted Cy")
+	s.Fails("run_playbook", mcptest.Args{"name": "delete", "vars": on("row=Ann", "Bob")}, `no button "Delete" within "Bob" appeared`)
+}
+
+func testWizard(s *stage) {
+	s.do("navigate", "url", s.site+"/wizard")
+	first := s.refs(`button "Next"`)[0]
+	s.do("click", "target", first)
+	s.do("wait_for", "target", first, "gone", true)
+	s.do("click", "target", "text=Next")
+	s.do("wait_for", "text", "Finished")
+	s.save("wizard", "/wizard", nil)
+	s.play("wizard", nil, "Finished")
+}
+
+func testTypedPassword(s *stage) {
+	s.do("navigate", "url", s.site+"/password")
+	s.do("fill", "target", "[type=password]", "text", "first-pin")
+	s.do("click", "target", "text=Send")
+	if file := s.save("pin", "/password", nil); strings.Contains(file, "first-pin") {
+		s.t.Errorf("the password was saved: %s", file)
+	}
+	reply := s.play("pin", mcptest.Args{"password": "second-pin"}, "of 10 bytes")
+	if strings.Contains(reply+s.Text("playbook_run_list", mcptest.Args{"name": "pin"}), "second-pin") {
+		s.t.Errorf("the password is in the ledger or in %s", reply)
+	}
+}
+
+func testRecordingOnAnInstance(s *stage) {
+	var instance struct {
+		ID string `json:"instance_id"`
+	}
+	s.JSON("spawn_instance", mcptest.Args{"url": s.site + "/form?button=i", "clone_from_profile": "work"}, &instance)
+	s.Text("instance_click", mcptest.Args{"instance_id": instance.ID, "target": "#i"})
+	s.Text("close_instance", mcptest.Args{"instance_id": instance.ID})
+	s.Text("save_playbook", mcptest.Args{"name": "cloned", "profile": instance.ID})
+	s.play("cloned", nil, "[i]", "Profile: work")
+}
