@@ -155,13 +155,14 @@ func testOriginalSteps(s *stage) {
 		{"action": "press_key"},
 		{"action": "extract_text", "description": "hits"},
 		{"action": "scroll"},
-		{"action": "run_js", "script": "() => ({scrolled: scrollY, asked: confirm('Sure?')})"},
+		{"action": "run_js", "script": "() => confirm('Sure?')"},
+		{"action": "assert_js", "script": "gaps()[0] > 1900 && gaps()[1] > 900", "error": "a pause was cut short"},
 		{"action": "run_js", "script": "scrollY", "description": "depth"},
 		{"action": "teleport", "text": 5},
 		{"action": "wait", "seconds": 0.01},
 		{"action": "screenshot"}]`)
 	reply := s.Reply("run_playbook", mcptest.Args{"name": "old", "vars": mcptest.Args{"what": "ink", "n": 2}})
-	s.holds(reply.Text(), "completed", "[hits] Found ink 2", "[depth] 500", "dismissed a dialog", `unknown action "teleport"`)
+	s.holds(reply.Text(), "completed", "[hits] Found ink 2", "[depth] 500", `dismissed confirm "Sure?"`, `unknown action "teleport"`)
 	if last := len(reply.Blocks) - 1; !strings.HasPrefix(reply.Blocks[last].Text, "Run ledger: ") || reply.Blocks[last-1].MIMEType != "image/png" {
 		s.t.Error("the reply does not end with the screenshot and the ledger")
 	}
@@ -170,7 +171,7 @@ func testOriginalSteps(s *stage) {
 		trace = append(trace, fmt.Sprint(step.Step, step.Action, " ", step.ResultType))
 	}
 	s.holds(strings.Join(trace, ","), "0navigate ,1detect_variant variant,2when_variant variant,3when_variant ,0click ,4type ")
-	s.holds(s.Text("list_playbooks", nil), `"steps":13`, `"success_count":1`, `"variables":["n","what"]`)
+	s.holds(s.Text("list_playbooks", nil), `"steps":14`, `"success_count":1`, `"variables":["n","what"]`)
 }
 
 func testVariables(s *stage) {

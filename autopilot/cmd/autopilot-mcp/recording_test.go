@@ -4,8 +4,10 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"example.com/rpa-mcp.git/shared/mcptest"
 )
@@ -18,7 +20,7 @@ func (s *stage) recordOrder(site *orderSite) {
 	s.do("fill", "target", "input[name=street]", "text", "1 Quay Lane")
 	s.do("fill", "target", "text=Notes", "text", "Ring twice")
 	s.do("select_option", "target", "select", "value", "Large")
-	s.do("click", "target", s.refs(`checkbox "Gift"`)[0])
+	s.do("click", "target", "text=Gift")
 	s.do("click", "target", "text=Place order")
 	s.do("wait_for", "text", "Thank you, Ada Lovelace")
 	s.do("get_text")
@@ -39,12 +41,16 @@ func (s *stage) save(name, path string, vars mcptest.Args) string {
 	return string(content)
 }
 
-// recordOn records on a page whose address is then the variable url.
+// recordOn records on a page whose address is then the variable url, and
+// makes the first click give up soon.
 func (s *stage) recordOn(name, path string, vars mcptest.Args, task func()) {
 	s.do("navigate", "url", s.site+path)
 	task()
 	vars["url"] = s.site + path
-	s.save(name, path, vars)
+	file := strings.Replace(s.save(name, path, vars), `"click",`, `"click", "seconds": 0.3,`, 1)
+	if err := os.WriteFile(s.file(name), []byte(file), 0o600); err != nil {
+		s.t.Fatal(err)
+	}
 }
 
 func TestFiftyReplaysOnAShufflingPage(t *testing.T) {
@@ -60,7 +66,7 @@ func TestFiftyReplaysOnAShufflingPage(t *testing.T) {
 }
 
 func TestRecordedPlaybooks(t *testing.T) {
-	s := newStage(t, "BROWSER_TIMEOUT=4000")
+	s := newStage(t)
 	s.sub("every action", testEveryActionIsRecorded)
 	s.sub("repair", testRepair)
 	s.sub("rows", testRows)
@@ -88,7 +94,7 @@ func testEveryActionIsRecorded(s *stage) {
 	s.do("click", "target", "text=Ask")
 	s.do("handle_dialog", "accept", true, "text", "late")
 	s.do("click", "target", "text=Terms")
-	s.do("tabs", "action", "select", "tab", 2)
+	s.do("tabs", "action", "select", "tab", s.popup())
 	s.do("click", "target", "text=Agree")
 	s.do("tabs", "action", "close")
 	s.do("click", "x", 10, "y", 310)
@@ -104,6 +110,17 @@ func testEveryActionIsRecorded(s *stage) {
 	for range 2 {
 		s.play("all", mcptest.Args{}, want)
 	}
+}
+
+func (s *stage) popup() (tab int) {
+	for range 600 {
+		if match := regexp.MustCompile(`Tab (\d+): \S+/popup`).FindStringSubmatch(s.do("tabs")); match != nil {
+			tab, _ = strconv.Atoi(match[1])
+			break
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+	return tab
 }
 
 func testRepair(s *stage) {
@@ -141,6 +158,13 @@ func testWizard(s *stage) {
 	s.do("click", "target", "text=Next")
 	s.do("wait_for", "text", "Finished")
 	s.save("wizard", "/wizard", nil)
+	s.play("wizard", nil, "Finished")
+
+	// Without the wait, the second click must not settle for the first button.
+	s.write("wizard", "/wizard", `[{"action": "navigate"},
+		{"action": "click", "target": "#next1", "role": "button", "name": "Next"},
+		{"action": "click", "target": "#next2", "role": "button", "name": "Next"},
+		{"action": "wait_for", "text": "Finished"}]`)
 	s.play("wizard", nil, "Finished")
 }
 

@@ -25,9 +25,14 @@ func (p *Page) OpenTabs() OpenTabs {
 	})
 }
 
-// HasDialog reports whether a dialog blocks the page.
-func (p *Page) HasDialog() bool {
-	return peek(p, func() bool { return len(p.dialogs) > 0 })
+// Dialog describes the dialog that blocks the page, or is empty.
+func (p *Page) Dialog() string {
+	return peek(p, func() string {
+		if len(p.dialogs) == 0 {
+			return ""
+		}
+		return p.dialogs[0].String()
+	})
 }
 
 // AwaitsAnswer reports whether [Page.AnswerDialog] has something to answer.

@@ -189,7 +189,10 @@ func (r *replay) wait(ctx context.Context, s Step) error {
 func (r *replay) waitFor(ctx context.Context, s Step) error {
 	condition := page.Condition{Text: s.text(), Target: s.selector(), URL: s.URL, Gone: s.Gone, Timeout: s.Seconds.seconds(0)}
 	if s.Role != "" {
-		condition.Target = s.byRole()
+		if err := r.awaitElement(ctx, s.Locator, s.Gone); err != nil || condition.Text+condition.URL == "" {
+			return err
+		}
+		condition.Target = ""
 	}
 	return r.page.Wait(ctx, condition)
 }

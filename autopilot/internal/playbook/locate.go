@@ -61,7 +61,7 @@ func (r *replay) locate(ctx context.Context, l Locator) (string, error) {
 			return "", err
 		}
 		waited := time.Since(start)
-		patient := waited < min(doubt, r.page.Timeout())
+		patient := waited < min(doubt, r.patience)
 		switch {
 		case found.bySelector != nil:
 			return r.use(found.bySelector, l), nil
@@ -70,13 +70,34 @@ func (r *replay) locate(ctx context.Context, l Locator) (string, error) {
 			return r.use(found.byName[0], l), nil
 		case len(found.byName) > 1 && !patient:
 			return "", ambiguous(l, found.byName)
-		case len(found.byName) == 0 && waited >= r.page.Timeout():
-			return "", fmt.Errorf("no %s appeared within %s%s", l, r.page.Timeout(), found.instead(l))
+		case len(found.byName) == 0 && waited >= r.patience:
+			return "", fmt.Errorf("no %s appeared within %s%s", l, r.patience, found.instead(l))
 		}
 		if err := sleep(ctx, pollAfter(waited)); err != nil {
 			return "", fmt.Errorf("waiting for one %s%s: %w", l, found.instead(l), err)
 		}
 	}
+}
+
+// awaitElement waits for any element that fits a locator, or for none. An element
+// that an earlier step used is gone even if its like has taken its place.
+func (r *replay) awaitElement(ctx context.Context, l Locator, gone bool) error {
+	failure := fmt.Sprintf("no %s appeared", l)
+	if gone {
+		failure = fmt.Sprintf("%s did not go", l)
+		for _, used := range slices.Backward(r.used) {
+			if used.Locator == l {
+				return r.page.Wait(ctx, page.Condition{Target: used.ref, Gone: true, Timeout: r.patience})
+			}
+		}
+	}
+	var lookErr error
+	err := r.until(ctx, failure, func() bool {
+		var found sighting
+		found, lookErr = r.look(ctx, l)
+		return lookErr != nil || gone == (found.bySelector == nil && len(found.byName) == 0)
+	})
+	return errors.Join(err, lookErr)
 }
 
 // sighting is what one look at the page found for a locator.
@@ -143,16 +164,21 @@ func withoutQuery(address string) string {
 	return address
 }
 
+// usedElement is an element, and the locator that a step found it by.
+type usedElement struct {
+	Locator
+	ref string
+}
+
 func (r *replay) use(e *page.Element, l Locator) string {
-	r.selectors[e.Ref] = l.selector()
+	r.used = append(r.used, usedElement{l, e.Ref})
 	return e.Ref
 }
 
 // usedOtherwise spots the Next button of a wizard's last page, still standing
 // where the step wants that of the next.
 func (r *replay) usedOtherwise(e *page.Element, l Locator) bool {
-	selector, used := r.selectors[e.Ref]
-	return used && selector != l.selector()
+	return slices.ContainsFunc(r.used, func(used usedElement) bool { return used.ref == e.Ref && used.selector() != l.selector() })
 }
 
 func (r *replay) noteRepair(l Locator, found sighting) {

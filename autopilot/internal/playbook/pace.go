@@ -46,12 +46,12 @@ func (r *replay) pauseAfter(ctx context.Context, s Step) error {
 	return nil
 }
 
-// until waits for a condition for as long as a page action may take.
+// until waits for a condition for as long as the step may.
 func (r *replay) until(ctx context.Context, failure string, holds func() bool) error {
 	for start := time.Now(); !holds(); {
 		waited := time.Since(start)
-		if waited >= r.page.Timeout() {
-			return fmt.Errorf("%s within %s", failure, r.page.Timeout())
+		if waited >= r.patience {
+			return fmt.Errorf("%s within %s", failure, r.patience)
 		}
 		if err := sleep(ctx, pollAfter(waited)); err != nil {
 			return fmt.Errorf("%s: %w", failure, err)

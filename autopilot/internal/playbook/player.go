@@ -116,7 +116,7 @@ func (p *Player) Run(ctx context.Context, request Request) Report {
 		}
 	}
 	report := Report{Name: request.Name, LedgerPath: p.Ledger.Path()}
-	r := &replay{Player: p, Request: request, report: &report, resume: request.From, selectors: map[string]string{}}
+	r := &replay{Player: p, Request: request, report: &report, resume: request.From}
 	steps, unfit := r.load()
 	report.Profile = r.Request.Profile
 	log, err := p.Ledger.Begin(ctx, ledger.Run{
@@ -196,6 +196,9 @@ func (r *replay) play(ctx context.Context, steps []Step) error {
 		r.report.FailedAt = failure.At
 		r.capture(ctx, failure)
 	}
+	if dialog := r.page.Dialog(); dialog != "" {
+		r.report.Notes = append(r.report.Notes, "Dialog open: "+dialog+"; answer it with handle_dialog.")
+	}
 	r.report.URL = r.page.URL()
 	return err
 }
@@ -206,7 +209,7 @@ func (r *replay) finish(ctx context.Context) {
 	results := r.report.Results
 	endsWithResult := len(results) > 0 && slices.Equal(results[len(results)-1].At, r.at) &&
 		slices.Contains([]string{TextResult, ScreenshotResult}, results[len(results)-1].Type)
-	if err == nil && !endsWithResult && !r.page.HasDialog() {
+	if err == nil && !endsWithResult && r.page.Dialog() == "" {
 		r.report.PageText, err = r.page.Text(ctx)
 	}
 	r.report.warn(err)

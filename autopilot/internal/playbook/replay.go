@@ -46,14 +46,15 @@ type replay struct {
 	// resume is what is left of the position to start at.
 	resume Position
 	// at and action are those of the latest step to start.
-	at      Position
-	action  string
-	entries int
-	variant string
-	readyAt time.Time
-	tabs    tabOrder
-	// selectors has, by ref, the selector that a step knew an element by.
-	selectors map[string]string
+	at     Position
+	action string
+	// patience is how long the current step waits for what it needs.
+	patience time.Duration
+	entries  int
+	variant  string
+	readyAt  time.Time
+	tabs     tabOrder
+	used     []usedElement
 	// repair is how the current step found an element that had moved.
 	repair string
 }
@@ -129,6 +130,7 @@ func (r *replay) perform(ctx context.Context, s Step) (Result, error) {
 	if err := s.check(func(string) bool { return false }); err != nil {
 		return Result{}, err
 	}
+	r.patience = s.Seconds.seconds(r.page.Timeout())
 	if err := r.prepare(ctx, s); err != nil {
 		return Result{}, err
 	}
@@ -151,9 +153,8 @@ func (r *replay) prepare(ctx context.Context, s Step) error {
 		}
 	}
 	// The original project dismisses every dialog, and its playbooks go on past them.
-	if r.page.HasDialog() && s.Action != "handle_dialog" && s.Action != "wait" {
-		r.noteEvents(r.at)
-		r.report.Notes = append(r.report.Notes, fmt.Sprintf("step %s: dismissed a dialog that no handle_dialog step answers", r.at))
+	if dialog := r.page.Dialog(); dialog != "" && s.Action != "handle_dialog" && s.Action != "wait" {
+		r.report.Notes = append(r.report.Notes, fmt.Sprintf("step %s: dismissed %s, which no handle_dialog step answers", r.at, dialog))
 		return r.page.AnswerDialog(ctx, false, "")
 	}
 	return ctx.Err()
@@ -161,7 +162,11 @@ func (r *replay) prepare(ctx context.Context, s Step) error {
 
 func (r *replay) noteEvents(at Position) {
 	r.tabs.see(r.page.OpenTabs())
+	dialog := r.page.Dialog()
 	for _, event := range r.page.Events() {
-		r.report.Notes = append(r.report.Notes, fmt.Sprintf("step %s: %s", at, strings.TrimSpace(event)))
+		// The next step deals with an open dialog.
+		if dialog == "" || !strings.Contains(event, dialog) {
+			r.report.Notes = append(r.report.Notes, fmt.Sprintf("step %s: %s", at, event))
+		}
 	}
 }

@@ -221,7 +221,8 @@ function describe(elements) {
     return (counts.get(role).get(name) || []).filter(isVisible).length;
   };
   return elements.map((el) => {
-    const control = (!shownRole(el) && closest(el, (e) => CONTROLS.has(roleOf(e)) && NAMED_BY_CONTENT.has(roleOf(e)))) || el;
+    const named = (e) => CONTROLS.has(roleOf(e)) && NAMED_BY_CONTENT.has(roleOf(e));
+    const control = (!shownRole(el) && (closest(el, named) || el.closest("label")?.control)) || el;
     const role = /^[\w-]*/.exec(shownRole(control))[0];
     const name = nameOf(control, role || "clickable");
     return {
