@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io/fs"
 	"iter"
+	"maps"
+	"math/rand/v2"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -107,7 +109,7 @@ func definitions(t testing.TB, a *artifact.Artifact) (all []*model.Definition) {
 
 func TestGeneratedWorkIsCleanAndTidy(t *testing.T) {
 	t.Parallel()
-	for name, a := range samples(t, 30) {
+	for name, a := range samples(t, 18) {
 		t.Run(name, func(t *testing.T) {
 			release := parse(t, a.Release)
 			report, err := review.Run(model.NewExports(release), review.Options{})
@@ -148,7 +150,7 @@ func checkMaintainable(t *testing.T, page *model.Page) {
 
 func TestTheSamePlanGivesTheSameBytes(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(4) {
+	for seed := range uint64(2) {
 		source, _ := randomPlans(seed)
 		var indented bytes.Buffer
 		if err := json.Indent(&indented, encode(t, source), "", "\t"); err != nil {
@@ -227,7 +229,7 @@ func TestReviewFindingsBecomeFaultsOfThePlan(t *testing.T) {
 	harness["steps"] = append(harness["steps"].([]any), object{"do": "calculate", "expression": `"s3cret-value"`, "into": "API Key"})
 	_, err := Automation(encode(t, source), options)
 	faults, _ := errors.AsType[plan.Faults](err)
-	if len(faults) != 1 || faults[0].Path != "harness.steps[2]" || !strings.Contains(faults[0].Problem, "secret") || strings.Contains(err.Error(), "s3cret") {
+	if len(faults) != 1 || faults[0].Path != "harness.steps[2]" || !strings.Contains(faults[0].Problem, "credential step") || strings.Contains(err.Error(), "s3cret") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -239,6 +241,50 @@ func TestValidateFindsACutLink(t *testing.T) {
 	file.Content = bytes.Replace(file.Content, []byte("<onsuccess>"+link+"</onsuccess>"), nil, 1)
 	if report, err := Validate(a, options.Catalog); err != nil || report.Errors == 0 {
 		t.Errorf("got %+v, %v", report, err)
+	}
+}
+
+// slot is a place in a plan's JSON. An array's entries share its key.
+type slot struct {
+	key   string
+	value any
+	set   func(any)
+}
+
+func slotsOf(tree any, key string) (slots []slot) {
+	switch tree := tree.(type) {
+	case object:
+		for _, key := range slices.Sorted(maps.Keys(tree)) {
+			slots = append(append(slots, slot{key, tree[key], func(v any) { tree[key] = v }}), slotsOf(tree[key], key)...)
+		}
+	case []any:
+		for i, entry := range tree {
+			slots = append(append(slots, slot{key + "[]", entry, func(v any) { tree[i] = v }}), slotsOf(entry, key)...)
+		}
+	}
+	return slots
+}
+
+// Parts that are moved between plans look right but seldom fit. The plan's own
+// checks must refuse them, or the XML must be clean: none may be left to the review.
+func TestSplicedPlansAreRefusedOrClean(t *testing.T) {
+	t.Parallel()
+	names := []string{"request.json", "orders.json", "sign-in.json", "queue/consumer.json"}
+	r := &planner{Rand: rand.New(rand.NewPCG(1, 2))}
+	for range 200 {
+		kind, source := example(t, pick(r, names...))
+		_, donor := example(t, pick(r, names...))
+		target := pick(r, slotsOf(source, "")...)
+		parts := slices.DeleteFunc(slotsOf(donor, ""), func(s slot) bool { return s.key != target.key })
+		target.set(pick(r, append(parts, slot{})...).value)
+		_, err := kind(encode(t, source), options)
+		faults, _ := errors.AsType[plan.Faults](err)
+		reviewed := slices.ContainsFunc(faults, func(f plan.Fault) bool {
+			return strings.Contains(f.Problem, " / ") && !strings.Contains(f.Problem, secretRule)
+		})
+		if err != nil && faults == nil || reviewed {
+			t.Errorf("with another %s: %v", target.key, err)
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -19,15 +20,21 @@ import (
 
 // These tests hold the generator to faults that others met on Blue Prism 7.5.1.
 
-// sampleStages yields the stages of one type from the samples, and fails if there are none.
+var sampled struct {
+	sync.Once
+	stages []*model.Stage
+}
+
+// sampleStages yields the samples' stages of the given types, and fails if there are none.
 func sampleStages(t *testing.T, types ...model.StageType) iter.Seq[*model.Stage] {
-	var stages []*model.Stage
-	for _, a := range samples(t, 2) {
-		for _, def := range definitions(t, a) {
-			stages = append(stages, def.Stages...)
+	sampled.Do(func() {
+		for _, a := range samples(t, 2) {
+			for _, def := range definitions(t, a) {
+				sampled.stages = append(sampled.stages, def.Stages...)
+			}
 		}
-	}
-	stages = slices.DeleteFunc(stages, func(s *model.Stage) bool { return len(types) > 0 && !slices.Contains(types, s.Type) })
+	})
+	stages := slices.DeleteFunc(slices.Clone(sampled.stages), func(s *model.Stage) bool { return len(types) > 0 && !slices.Contains(types, s.Type) })
 	if len(stages) == 0 {
 		t.Fatalf("no sample has a stage of type %v", types)
 	}

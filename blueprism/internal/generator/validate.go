@@ -27,6 +27,9 @@ func reviewed(a *artifact.Artifact, known *catalog.Catalog) (*model.Exports, rev
 	return exports, report, err
 }
 
+// secretRule judges by names, so a plan can break it innocently.
+const secretRule = "plain-secret"
+
 // check refuses a plan whose XML the review objects to, such as one that spells
 // out a secret, and says where in the plan each finding comes from.
 func (b *build) check() error {
@@ -46,9 +49,13 @@ func (b *build) check() error {
 	}
 	var faults plan.Faults
 	for _, f := range report.Findings {
+		fix := f.Fix
+		if f.Rule == secretRule {
+			fix = "Get it with a credential step. If it is no secret, give it a name that does not suggest one."
+		}
 		faults = append(faults, plan.Fault{
 			Path:    cmp.Or(origins[place{f.Definition, f.Line}], b.origins[id(f.Definition)]),
-			Problem: fmt.Sprintf("%s (%s at %s). %s", f.Message, f.Rule, f.Place(), f.Fix),
+			Problem: fmt.Sprintf("%s (%s at %s). %s", f.Message, f.Rule, f.Place(), fix),
 		})
 	}
 	return faults

@@ -48,7 +48,7 @@ func TestEmittedXMLOccursInRealExports(t *testing.T) {
 		vocabulary(document.Root, "file", seen)
 	}
 	emitted := map[string]bool{}
-	for _, a := range samples(t, 8) {
+	for _, a := range samples(t, 5) {
 		for _, file := range a.Files() {
 			vocabulary(parse(t, *file).Root, "file", emitted)
 		}

@@ -154,7 +154,7 @@ func TestOneMistakeGivesOneFault(t *testing.T) {
 		{request, "harness.steps", `[{"do":"calculate","expression":"[Reference]","into":"Confirmation"},{"do":"raise","type":"System Exception","detail":"x"}]`, "", "never end"},
 		{request, "harness.steps[1].object", `"Nope"`, "", "allowed: BPDEV Request - Basic Actions, BPDEV Request - Service Request"},
 		{request, "harness.steps[0].action", `"Open"`, "", "allowed: Close, Launch"},
-		{request, "harness.steps[1].inputs.Sumary", `"x"`, "", "allowed: Amount, CaseKey, Summary, Urgent"},
+		{request, "harness.steps[1].inputs.Title", `"x"`, "", "allowed: Amount, CaseKey, Summary, Urgent"},
 		{request, "harness.steps[0]", `{"do":"call","object":"BPDEV Request - Service Request","action":"Submit Request","inputs":{"CaseKey":"","Amount":1}}`, ".inputs.Summary", "missing"},
 		{request, "harness.steps[1].outputs.Status", `"S"`, "", "allowed: Confirmation"},
 		{request, action + ".steps[5]", `{"do":"call","object":"BPDEV Request - Basic Actions","action":"Close"}`, ".page", "only its own pages"},
