@@ -40,6 +40,8 @@ type desktop struct {
 	warn     func(string)
 	open     []*browser.Browser
 	attached map[*model.Application]*browser.Browser
+	// unavailable is why no browser would start.
+	unavailable error
 	// lastSeen is the latest screenshot.
 	lastSeen []byte
 	// secretShown is set once a password was written where it can be read.
@@ -54,6 +56,7 @@ func (d *desktop) launch(ctx context.Context, app *model.Application, commandLin
 	}
 	b, err := browser.Start(ctx, d.options)
 	if err != nil {
+		d.unavailable = err
 		return &Exception{ends: Stopped, Detail: err.Error()}
 	}
 	d.open, d.attached[app] = append(d.open, b), b

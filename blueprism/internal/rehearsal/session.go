@@ -133,7 +133,7 @@ type engine struct {
 }
 
 // Run runs a process to its end, and closes the browsers that it leaves open.
-// The error says why a session could not start.
+// The error says why the session, or its browser, could not start.
 func Run(ctx context.Context, session Session) (*Result, error) {
 	exports := model.NewExports(&model.Document{Definitions: session.Definitions})
 	named := exports.Named(session.Process)
@@ -158,6 +158,9 @@ func Run(ctx context.Context, session Session) (*Result, error) {
 	defer e.desktop.closeAll()
 	e.write(sessionlog.Created(e.started))
 	outputs, failure := e.runPage(ctx, nil, newInstance(main.Definition), main, session.Inputs)
+	if e.desktop.unavailable != nil && ctx.Err() == nil {
+		return nil, e.desktop.unavailable
+	}
 	if failure == nil || failure.ends == "" {
 		e.cleanUp(ctx)
 	}

@@ -1,0 +1,272 @@
+package tools
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"image/jpeg"
+	"os"
+	"strings"
+	"testing"
+
+	"example.com/rpa-mcp.git/blueprism/internal/artifact"
+	"example.com/rpa-mcp.git/blueprism/internal/browser"
+	"example.com/rpa-mcp.git/blueprism/internal/catalog"
+	"example.com/rpa-mcp.git/blueprism/internal/demosite"
+	"example.com/rpa-mcp.git/blueprism/internal/rehearsal"
+	"example.com/rpa-mcp.git/blueprism/internal/sessionlog"
+	"example.com/rpa-mcp.git/shared/mcptest"
+	"example.com/rpa-mcp.git/shared/testenv"
+	"example.com/rpa-mcp.git/shared/tool"
+)
+
+// rehearsalStage is a server with the demo site to rehearse on.
+type rehearsalStage struct {
+	*mcptest.Client
+	t      *testing.T
+	server *Server
+	site   *demosite.Site
+}
+
+func newRehearsalStage(t *testing.T, chromePath string) rehearsalStage {
+	t.Helper()
+	t.Parallel()
+	site, err := demosite.Start("127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	stateDir := t.TempDir()
+	s := &Server{StateDir: stateDir, ChromePath: chromePath, Catalog: catalog.Builtin(), Artifacts: artifact.NewStore(stateDir)}
+	t.Cleanup(func() {
+		if err := errors.Join(s.Close(), site.Close()); err != nil {
+			t.Error(err)
+		}
+	})
+	return rehearsalStage{mcptest.Connect(t, &tool.Server{Tools: s.Tools()}), t, s, site}
+}
+
+// prepare returns the id of an example, with replacements made in its text.
+func (s rehearsalStage) prepare(example string, replacements ...string) string {
+	s.t.Helper()
+	preparer := map[string]string{"queue/seed.json": "bp_prepare_queue_seed", "queue/consumer.json": "bp_prepare_queue_consumer"}[example]
+	var result prepared
+	s.JSON(cmp.Or(preparer, "bp_prepare"), exampleArguments(s.t, example, append(replacements, "http://"+demosite.DefaultAddress, s.site.URL)...), &result)
+	return result.ArtifactID
+}
+
+func (s rehearsalStage) rehearse(arguments mcptest.Args) (report rehearsalReport, reply tool.Reply) {
+	s.t.Helper()
+	reply = s.Reply("bp_rehearse", arguments)
+	if err := json.Unmarshal([]byte(reply.Text()), &report); err != nil || reply.IsError {
+		s.t.Fatalf("%v: %s", err, reply.Text())
+	}
+	return report, reply
+}
+
+func (s rehearsalStage) wantSubmissions(want string) {
+	s.t.Helper()
+	if got := fmt.Sprint(s.site.Records().Submissions); got != "map["+want+"]" {
+		s.t.Errorf("the site received %s, want %s", got, want)
+	}
+}
+
+func TestRehearseThreeRoundsOfAShufflingForm(t *testing.T) {
+	s := newRehearsalStage(t, testenv.Browser(t))
+	id := s.prepare("contacts.json")
+	report, reply := s.rehearse(mcptest.Args{"artifactId": id})
+	if report.Verdict != "passed" || len(report.Assertions) != 7 || report.Outputs["Company"] != `"Quoted" <Ltd>` ||
+		!strings.Contains(report.Note, "no native proof") || report.Warnings != nil || len(reply.Blocks) != 1 {
+		t.Errorf("got %s", reply.Text())
+	}
+	s.wantSubmissions("one@example.com:1 three@example.com:1 two@example.com:1")
+
+	saved, err := os.ReadFile(report.LogFile)
+	if err != nil {
+		t.Fatal(err)
+	}
+	whole, wholeErr := sessionlog.ParseGetlog(string(saved), nil)
+	shown, shownErr := sessionlog.ParseGetlog(report.Log, nil)
+	if err := errors.Join(wholeErr, shownErr); err != nil {
+		t.Fatal(err)
+	}
+	if left := len(whole.Rows) - len(shown.Rows); !strings.HasPrefix(report.More, fmt.Sprint(left, " earlier log rows")) {
+		t.Errorf("%d rows were left out, but the reply says %q", left, report.More)
+	}
+}
+
+func TestRehearseFailures(t *testing.T) {
+	s := newRehearsalStage(t, testenv.Browser(t))
+	wantScreenshot := func(reply tool.Reply) {
+		t.Helper()
+		if _, err := jpeg.Decode(bytes.NewReader(reply.Blocks[len(reply.Blocks)-1].Image)); err != nil {
+			t.Errorf("no screenshot (%v): %s", err, reply.Text())
+		}
+	}
+	report, reply := s.rehearse(mcptest.Args{"artifactId": s.prepare("request.json", "'Submit'", "'Send'", `"windowTitle"`, `"timeout": 2, "windowTitle"`)})
+	if f := report.Failure; report.Verdict != "failed" || f == nil || f.Element != "Submit" || !strings.Contains(f.Selector, "'Send'") || !strings.HasSuffix(f.Definition, "Service Request") {
+		t.Fatalf("a wrong selector: %s", reply.Text())
+	}
+	wantScreenshot(reply)
+	s.wantSubmissions("")
+
+	report, reply = s.rehearse(mcptest.Args{"artifactId": s.prepare("request.json", `\"Accepted \"`, `\"Done \"`), "inputs": mcptest.Args{"Reference": "demo-7"}})
+	if report.Verdict != "failed" || report.Status != rehearsal.Completed || report.Assertions[0].Status != artifact.Failed {
+		t.Errorf("a wrong result: %s", reply.Text())
+	}
+	wantScreenshot(reply)
+	s.wantSubmissions("demo-7:1")
+}
+
+func TestRehearseKeepsPasswordsOut(t *testing.T) {
+	s := newRehearsalStage(t, testenv.Browser(t))
+	s.server.RehearsalCredentials = rehearsal.Credentials{"BPDEV Demo Desk": {Username: demosite.Username, Password: demosite.Password}}
+	id := s.prepare("sign-in.json")
+	if report, reply := s.rehearse(mcptest.Args{"artifactId": id}); report.Verdict != "passed" || strings.Contains(reply.Text(), demosite.Password) {
+		t.Errorf("got %s", reply.Text())
+	}
+	report, reply := s.rehearse(mcptest.Args{"artifactId": id, "credentials": mcptest.Args{"BPDEV Demo Desk": mcptest.Args{"username": "demo", "password": "Wrong username"}}})
+	saved, err := os.ReadFile(report.LogFile)
+	if err != nil || report.Failure.Detail != "******** or password" || strings.Contains(reply.Text()+string(saved), "Wrong username") {
+		t.Errorf("a password that the page repeats: %v, %s", err, reply.Text())
+	}
+}
+
+func TestRehearseQueue(t *testing.T) {
+	const mixed = "CompletedWithExceptions NoAvailableItem 2/1/1: Completed Exception Exception Completed"
+	for name, test := range map[string]struct {
+		seed, consumer          []string
+		empty                   bool
+		verdict, want, received string
+	}{
+		"mixed":      {verdict: "passed", want: mixed, received: "demo-1:1 demo-4:1 demo-lost-3:1 demo-reject-2:1"},
+		"empty":      {empty: true, verdict: "failed", want: "NoAvailableItem NoAvailableItem 0/0/0:"},
+		"item limit": {consumer: itemLimit, verdict: "passed", want: "Stopped ItemLimit 1/1/0: Completed Exception Pending Pending", received: "demo-1:1 demo-reject-2:1"},
+		"system limit": {
+			seed: []string{"demo-1", "lost-1", "demo-reject-2", "lost-2"}, consumer: []string{`"timeout": 5`, `"timeout": 2`},
+			verdict: "failed", want: "Stopped SystemExceptionLimit 0/0/3: Exception Exception Exception Pending", received: "demo-lost-3:1 lost-1:1 lost-2:1",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newRehearsalStage(t, testenv.Browser(t))
+			arguments := mcptest.Args{"artifactId": s.prepare("queue/consumer.json", test.consumer...)}
+			if !test.empty {
+				arguments["seedArtifactId"] = s.prepare("queue/seed.json", test.seed...)
+			}
+			report, reply := s.rehearse(arguments)
+			out := report.Outputs
+			got := fmt.Sprintf("%s %s %s/%s/%s:", out["Outcome"], out["Stop Reason"], out["Completed"], out["Business Exceptions"], out["System Exceptions"])
+			for _, item := range report.Queue.Items {
+				got += " " + string(item.State)
+			}
+			if got != test.want || report.Verdict != test.verdict || report.Queue.Locked > 0 {
+				t.Errorf("got %s, want %s\n%s", got, test.want, reply.Text())
+			}
+			s.wantSubmissions(test.received)
+		})
+	}
+}
+
+var itemLimit = []string{
+	`"maxItems": 100`, `"maxItems": 2`, `"CompletedWithExceptions"`, `"Stopped"`,
+	`"completed": 2`, `"completed": 1`, `"systemExceptions": 1`, `"systemExceptions": 0`,
+}
+
+// The tool cannot cause these endings, so they go to the engine, on the queue
+// that a rehearsal of the seed left.
+func TestRehearseInterruptedQueue(t *testing.T) {
+	for name, test := range map[string]struct {
+		consumer []string
+		stop     bool
+		breaks   string
+		want     string
+	}{
+		"operator stop":       {stop: true, want: "Completed StopRequested: Completed Pending Pending Pending"},
+		"failed finalisation": {breaks: "Mark Completed", want: "Failed the database is down: Exception Pending Pending Pending"},
+		"failed clean-up": {
+			consumer: []string{`{"do": "close"}`, `{"do": "close"}, {"do": "decide", "if": "True", "then": [{"do": "raise", "type": "System Exception", "detail": "stuck"}]}`}, stop: true,
+			want: "Failed stuck: Completed Pending Pending Pending",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newRehearsalStage(t, testenv.Browser(t))
+			if report, reply := s.rehearse(mcptest.Args{"artifactId": s.prepare("queue/seed.json")}); report.Verdict != "passed" || report.Queue.Pending != 4 {
+				t.Fatalf("the seed: %s", reply.Text())
+			}
+			consumer, err := s.server.Artifacts.Load(s.prepare("queue/consumer.json", test.consumer...))
+			if err != nil {
+				t.Fatal(err)
+			}
+			exports, err := consumer.Exports()
+			if err != nil {
+				t.Fatal(err)
+			}
+			queues := &s.server.rehearsed.queues
+			result, err := rehearsal.Run(t.Context(), rehearsal.Session{
+				Definitions: exports.Definitions, Process: consumer.Process.Name,
+				Browser:       browser.Options{Path: s.server.ChromePath, LoopbackOnly: true},
+				StopRequested: func() bool { return test.stop && s.site.Records().Total > 0 },
+				Objects: map[string]rehearsal.Object{catalog.WorkQueues: func(ctx context.Context, action string, in rehearsal.Values) (rehearsal.Values, error) {
+					if action == test.breaks {
+						return nil, errors.New("the database is down")
+					}
+					return queues.Call(ctx, action, in)
+				}},
+			})
+			if err != nil {
+				t.Fatal(err)
+			}
+			got := fmt.Sprintf("%s %s:", result.Status, result.Outputs[artifact.OutputStopReason])
+			if result.Failure != nil {
+				got = fmt.Sprintf("%s %s:", result.Status, result.Failure.Detail)
+			}
+			for _, item := range queues.Items(consumer.Queue.Name) {
+				got += " " + string(item.State)
+			}
+			if got != test.want || result.Warnings != nil {
+				t.Errorf("got %s, want %s; warnings %q", got, test.want, result.Warnings)
+			}
+			s.wantSubmissions("demo-1:1")
+		})
+	}
+}
+
+func TestRehearseRefusals(t *testing.T) {
+	// With no browser, nothing can leave the machine, and a run that starts says so.
+	s := newRehearsalStage(t, "no-such-browser")
+	request, consumer, seed := s.prepare("request.json"), s.prepare("queue/consumer.json"), s.prepare("queue/seed.json", "BPDEV Requests", "BPDEV Other")
+	remote := mcptest.Args{"artifactId": s.prepare("request.json", "http://"+demosite.DefaultAddress, "https://desk.invalid")}
+	s.Fails("bp_rehearse", remote, "desk.invalid", "not on loopback", "BP_ALLOW_WRITES")
+	s.Fails("bp_rehearse", mcptest.Args{"artifactId": "unknown"}, "bp_prepare")
+	s.Fails("bp_rehearse", mcptest.Args{"artifactId": request, "inputs": mcptest.Args{"Reference": []int{1}, "Other": 1}}, "inputs.Reference must be", "inputs.Other is not")
+	s.Fails("bp_rehearse", mcptest.Args{"artifactId": s.prepare("sign-in.json")}, "BPDEV Demo Desk", "BP_REHEARSAL_CREDENTIALS")
+	s.Fails("bp_rehearse", mcptest.Args{"artifactId": request, "credentials": mcptest.Args{"A": "secret"}}, "credentials: want JSON")
+	s.Fails("bp_rehearse", mcptest.Args{"artifactId": request, "seedArtifactId": seed}, "bp_prepare_queue_consumer")
+	s.Fails("bp_rehearse", mcptest.Args{"artifactId": consumer, "seedArtifactId": seed}, "one queueName")
+	s.server.AllowWrites = true
+	s.Fails("bp_rehearse", remote, "CHROME_PATH")
+}
+
+func TestScanTools(t *testing.T) {
+	s := newRehearsalStage(t, testenv.Browser(t))
+	s.Fails("scan_observe", mcptest.Args{}, "scan_open")
+	var first, rest observation
+	s.JSON("scan_open", mcptest.Args{"url": s.site.URL + "/contacts"}, &first)
+	for _, field := range first.Elements[:7] {
+		if field.XPath != "//label[normalize-space(.)='"+field.Label+"']/following-sibling::input" || field.Alternative != "" {
+			t.Errorf("got %+v", field)
+		}
+	}
+	if got := s.Text("scan_verify", mcptest.Args{"xpath": first.Elements[0].XPath}); !strings.HasPrefix(got, `{"accepted":true`) {
+		t.Errorf("got %s", got)
+	}
+	s.JSON("scan_observe", mcptest.Args{"offset": 7}, &rest)
+	if len(rest.Elements) != first.Total-7 || rest.Elements[0].Label != "Submit" {
+		t.Errorf("got %+v", rest)
+	}
+	s.Text("scan_close", mcptest.Args{})
+	s.Fails("scan_verify", mcptest.Args{"xpath": "//a"}, "scan_open")
+	s.wantSubmissions("")
+}
