@@ -195,15 +195,14 @@ func (d *desktop) locate(ctx context.Context, op *operation) (*browser.Frame, er
 		if err != nil {
 			absent = err
 		}
-		for _, frame := range frames {
-			var count int
-			switch err := frame.Call(ctx, script, "count", &count, op.selector); {
+		for _, count := range browser.CallAll[int](ctx, frames, script, "count", op.selector) {
+			switch err := count.Err; {
 			case errors.As(err, new(browser.ScriptError)):
 				return nil, err
 			case err != nil:
 				absent = err
-			case count > 0:
-				home, total = frame, total+count
+			case count.Value > 0:
+				home, total = count.Frame, total+count.Value
 			}
 		}
 	}

@@ -26,6 +26,8 @@ type Observation struct {
 	// Total counts the page's elements, of which Elements starts at the offset asked for.
 	Total    int
 	Elements []Element
+	// Truncated says that the page has more frames or nodes than are scanned.
+	Truncated bool
 	// Notes says what was not scanned, or may stand in a robot's way.
 	Notes []string
 }
@@ -97,6 +99,7 @@ type survey struct {
 	// order has the fields' labels, in the page's order.
 	order []string
 	notes []string
+	cut   bool
 }
 
 func surveyTab(ctx context.Context, tab *browser.Tab) (*survey, error) {
@@ -104,23 +107,21 @@ func surveyTab(ctx context.Context, tab *browser.Tab) (*survey, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &survey{frames: frames}
+	s := &survey{frames: frames, cut: cut}
 	s.note(tab.Status() >= 400, fmt.Sprintf("the server answered HTTP %d", tab.Status()))
-	s.note(cut, fmt.Sprintf("truncated: only %d frames were scanned; open a frame's own address to scan it", browser.MaxFrames))
-	for i, frame := range frames {
-		if !frame.Visible {
-			continue
-		}
-		var l listing
-		err := frame.Call(ctx, script, "list", &l)
+	s.note(cut, fmt.Sprintf("only %d frames were scanned; open a frame's own address to scan it", browser.MaxFrames))
+	visible := slices.DeleteFunc(slices.Clone(frames), func(f *browser.Frame) bool { return !f.Visible })
+	for i, answer := range browser.CallAll[listing](ctx, visible, script, "list") {
+		frame, l, err := answer.Frame, answer.Value, answer.Err
 		if i == 0 {
 			if s.main = l; err != nil {
 				return nil, err
 			}
 		}
 		s.note(err != nil, "a frame was loading and was not scanned; call scan_observe")
-		s.note(l.Cut, "truncated: only a frame's first 50,000 nodes were listed; scan_verify looks at all")
+		s.note(l.Cut, "only a frame's first 50,000 nodes were listed; scan_verify looks at all")
 		s.note(l.ShadowRoots > 0, "controls inside shadow DOM are not listed, as XPath cannot reach them")
+		s.cut = s.cut || l.Cut
 		s.order = append(s.order, l.Order...)
 		for index, rank := range l.Ranks {
 			s.slots = append(s.slots, slot{frame, index, rank})
@@ -172,10 +173,11 @@ func (s *Scanner) observe(ctx context.Context, offset int) (*Observation, error)
 		return nil, err
 	}
 	observation := &Observation{
-		URL:   fmt.Sprintf("%.160s", browser.Redact(page.main.URL)),
-		Title: page.main.Title,
-		Total: len(page.slots),
-		Notes: append(page.notes, s.browser.Notices()...),
+		URL:       fmt.Sprintf("%.160s", browser.Redact(page.main.URL)),
+		Title:     page.main.Title,
+		Total:     len(page.slots),
+		Truncated: page.cut,
+		Notes:     append(page.notes, s.browser.Notices()...),
 	}
 	frameIDs := s.nameFrames(page.frames)
 	for _, d := range described {
@@ -260,6 +262,11 @@ func confirm(ctx context.Context, described []*description, frames, reloadFrames
 			}
 		}
 		slices.SortStableFunc(kept, func(a, b candidate) int { return a.risk() - b.risk() })
+		// Any id of a shuffled field may have been dealt to it twice, so one is
+		// offered only when nothing is better.
+		if shuffled && len(kept) > 1 {
+			kept = append(kept[:1], slices.DeleteFunc(kept[1:], func(c candidate) bool { return strings.Contains(c.XPath, "[@id=") })...)
+		}
 		d.Candidates = kept
 	}
 	return ctx.Err()

@@ -141,10 +141,8 @@ func (s *Scanner) settle(ctx context.Context) error {
 			// A frame that fails to answer is navigating, so has not loaded.
 			frames, _, err := tab.Frames(ctx)
 			now.Loaded = now.Loaded && err == nil && !tab.Loading(requestPatience)
-			for _, frame := range frames {
-				var own activity
-				err := frame.Call(ctx, script, "activity", &own)
-				now = activity{now.Loaded && own.Loaded && err == nil, now.Controls + own.Controls, now.Others + own.Others}
+			for _, own := range browser.CallAll[activity](ctx, frames, script, "activity") {
+				now = activity{now.Loaded && own.Value.Loaded, now.Controls + own.Value.Controls, now.Others + own.Value.Others}
 			}
 		}
 		if now != last || !now.Loaded {

@@ -1,5 +1,5 @@
 (() => {
-  const maxNodes = 50000, maxText = 160, maxXPath = 2048, maxCandidates = 3, maxLabels = 2000;
+  const maxNodes = 50000, maxText = 160, maxXPath = 2048, maxCandidates = 3, maxLabels = 500;
 
   const roles = names => names.split(' ').map(name => `[role~=${name}]`).join(', ');
   const pushButtons = 'input:is([type=submit], [type=button], [type=reset], [type=image])';
@@ -25,7 +25,7 @@
     ['table', 'WebTable', 1],
     [liveRegions, 'WebText', 1],
   ];
-  const kindOf = element => kinds.find(([selector]) => element.matches(selector)) ?? ['', 'WebElement', 3];
+  const kindOf = element => kinds.find(([selector]) => is(element, selector)) ?? ['', 'WebElement', 3];
 
   // Text.
 
@@ -47,21 +47,21 @@
   // captions returns the text nodes of a label or button that hold no value.
   function captions(node) {
     if (node.nodeType === Node.TEXT_NODE) return /\S/.test(node.data) ? [node] : [];
-    if (node.nodeType !== Node.ELEMENT_NODE || node.matches(unquotable) || node.isContentEditable) return [];
+    if (node.nodeType !== Node.ELEMENT_NODE || is(node, unquotable) || node.isContentEditable) return [];
     return [...node.childNodes].flatMap(captions);
   }
   const caption = node => captions(node).map(text => text.data).join(' ');
 
   // Labels.
 
-  const holdsControl = node => node.nodeType === Node.ELEMENT_NODE && (node.matches(controls) || node.querySelector(controls));
+  const holdsControl = node => node.nodeType === Node.ELEMENT_NODE && (is(node, controls) || node.querySelector(controls));
 
   // nearbyText finds the words beside a field that has no label of its own.
   function nearbyText(element) {
-    const after = element.matches('[type=checkbox], [type=radio]');
+    const after = is(element, '[type=checkbox], [type=radio]');
     for (const direction of after ? ['nextSibling', 'previousSibling'] : ['previousSibling', 'nextSibling']) {
       let level = element;
-      for (let climbed = 0; climbed < 4 && level !== document.body && level; climbed++, level = level.parentElement) {
+      for (let climbed = 0; climbed < 4 && level !== document.body && level; climbed++, level = parentOf(level)) {
         if (climbed && level.querySelectorAll(fields).length > 1) break;
         let node = level[direction];
         while (node && !holdsControl(node) && !captions(node).length) node = node[direction];
@@ -76,23 +76,23 @@
   }
 
   function labelNode(element) {
-    if (element.matches(pushButtons + ', button, a')) return;
-    const labels = [...element.labels ?? []].filter(label => captions(label).length);
+    if (is(element, pushButtons + ', button, a')) return;
+    const labels = labelsOf(element).filter(label => captions(label).length);
     const named = document.getElementById(element.getAttribute('aria-labelledby')?.trim().split(/\s+/)[0]);
     const label = labels.find(isVisible) ?? labels[0] ?? (named && named !== element && captions(named).length ? named : undefined);
-    if (label || !element.matches(fields)) return label;
+    if (label || !is(element, fields)) return label;
     const nearby = nearbyText(element);
-    if (nearby?.localName === 'label' || !element.matches('[aria-label], [placeholder]')) return nearby;
+    if (nearby?.localName === 'label' || !is(element, '[aria-label], [placeholder]')) return nearby;
   }
 
   function labelOf(element) {
     const node = labelNode(element);
     const attribute = name => element.getAttribute(name);
-    const pressable = element.matches(`${buttons}, ${links}, ${toggles}, label`);
+    const pressable = is(element, `${buttons}, ${links}, ${toggles}, label`);
     const texts = [
       node && caption(node),
       pressable && caption(element),
-      element.matches(pushButtons) && attribute('value'),
+      is(element, pushButtons) && attribute('value'),
       attribute('aria-label'), attribute('placeholder'), attribute('title'), attribute('alt'),
       pressable && element.querySelector('img[alt]')?.alt,
       element.localName === 'table' && (element.caption ? caption(element.caption) : [...element.rows[0]?.cells ?? []].filter(cell => cell.localName === 'th').map(caption).join(' | ')),
@@ -124,7 +124,7 @@
   }
 
   function pathDown(ancestor, node, last) {
-    for (node = node.parentNode; node !== ancestor; node = node.parentNode) last = `${step(node)}/${last}`;
+    for (node = parentOf(node); node !== ancestor; node = parentOf(node)) last = `${step(node)}/${last}`;
     return last;
   }
 
@@ -142,23 +142,23 @@
   }
 
   function* byLabel(element, label) {
-    let target = step(element), common = label.parentNode;
-    while (!common.contains(element)) common = common.parentNode;
+    let target = step(element), common = parentOf(label);
+    while (!contains(common, element)) common = parentOf(common);
     const rivals = [...common.getElementsByTagName(element.localName)].filter(other => other !== element);
     const type = element.getAttribute('type');
-    if (rivals.some(other => other.getAttribute('type') !== type) && !label.matches?.(':has(> input:only-of-type)')) {
+    if (rivals.some(other => other.getAttribute('type') !== type) && !contains(label, element)) {
       target += type ? `[@type=${literal(type)}]` : '[not(@type)]';
     }
     // Among labels and fields in one flat list, only the last pair is unique,
     // and only for as long as it is last.
-    const byOrder = rivals.some(other => other.matches(fields) && labelNode(other)?.parentNode === common);
+    const byOrder = rivals.some(other => is(other, fields) && parentOf(labelNode(other) ?? document) === common);
     const axis = label.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING ? 'following' : 'preceding';
     for (const text of textSteps(label)) {
-      if (label.contains(element)) {
+      if (contains(label, element)) {
         yield {path: `${text}//${target}`};
-      } else if (label.parentNode === common) {
+      } else if (parentOf(label) === common) {
         let sibling = element;
-        while (sibling.parentNode !== common) sibling = sibling.parentNode;
+        while (parentOf(sibling) !== common) sibling = parentOf(sibling);
         yield {path: `${text}/${axis}-sibling::${sibling === element ? target : `${step(sibling)}//${target}`}`, byOrder};
       } else {
         yield {path: `${step(common)}[${pathDown(common, label, text)}]//${target}`};
@@ -179,12 +179,12 @@
     if (marked) yield* byLabel(element, label);
     yield* byAttribute(['name', 'id']);
     if (label && !marked) yield* byLabel(element, label);
-    if (element.matches(`${buttons}, ${links}, ${toggles}, label`)) {
+    if (is(element, `${buttons}, ${links}, ${toggles}, label`)) {
       yield* textSteps(element).map(path => ({path}));
       const image = element.querySelector('img[alt]'), picture = image && attributeStep(image, 'alt');
       if (picture) yield {path: `${step(element)}[.//${picture}]`};
     }
-    if (element.matches(pushButtons)) yield* byAttribute(['value', 'alt']);
+    if (is(element, pushButtons)) yield* byAttribute(['value', 'alt']);
     if (element.localName === 'table') {
       for (const heading of [element.caption, ...element.querySelectorAll('th')].filter(Boolean).slice(0, 3)) {
         yield* textSteps(heading).map(text => ({path: `${step(element)}[${pathDown(element, heading, text)}]`}));
@@ -192,7 +192,7 @@
     }
     yield* byAttribute(['aria-label', 'placeholder', 'data-testid', 'data-test', 'data-qa', 'title', 'role', 'aria-live']);
     yield* byAttribute(['autocomplete', 'type']).map(({path}) => ({path, vague: true}));
-    if (element.matches('output, textarea, select, table')) yield {path: step(element), vague: true};
+    if (is(element, 'output, textarea, select, table')) yield {path: step(element), vague: true};
     if (label?.htmlFor && label.control === element) {
       yield* textSteps(label).map(text => ({path: `${step(element)}[@id=//${text}/@for]`, labelFor: true}));
     }
@@ -208,19 +208,19 @@
     }
     const title = titles.get(container);
     // A heading that shares a child with other controls is the title of those.
-    if (title && !title.contains(element) && (title.parentNode === container || !holdsControl(title.parentNode))) return title;
+    if (title && !contains(title, element) && (parentOf(title) === container || !holdsControl(parentOf(title)))) return title;
   }
 
   // scopes yields steps for the containers that tell an element from its namesakes.
   function* scopes(element) {
-    for (let outer = element.parentElement; outer && outer !== document.body; outer = outer.parentElement) {
+    for (let outer = parentOf(element); outer && outer !== document.body; outer = parentOf(outer)) {
       const title = titleOf(outer, element);
       if (title) yield* textSteps(title).map(text => ({scope: `${step(outer)}[${pathDown(outer, title, text)}]`}));
       for (const name of ['aria-label', 'name', 'id', 'data-testid', 'role']) {
         const scope = attributeStep(outer, name);
         if (scope) yield {scope, byOrder: /\d/.test(outer.getAttribute(name))};
       }
-      if (outer.matches('form, nav, header, footer, main, aside, dialog')) yield {scope: step(outer)};
+      if (is(outer, 'form, nav, header, footer, main, aside, dialog')) yield {scope: step(outer)};
     }
   }
 
@@ -253,7 +253,7 @@
   // Elements.
 
   function sectionOf(element) {
-    for (let outer = element.parentElement; outer && outer !== document.body; outer = outer.parentElement) {
+    for (let outer = parentOf(element); outer && outer !== document.body; outer = parentOf(outer)) {
       const title = titleOf(outer, element);
       if (title) return shorten(caption(title));
     }
@@ -272,26 +272,26 @@
   }
 
   function notes(element) {
-    const text = element.matches(`${buttons}, ${links}`) && !element.querySelector(unquotable) && element.innerText;
+    const text = is(element, `${buttons}, ${links}`) && !element.querySelector(unquotable) && element.innerText;
     const restyled = text && shorten(text) !== shorten(element.textContent) && shorten(text).toLowerCase() === shorten(element.textContent).toLowerCase();
     return [
-      element.matches(':disabled, [aria-disabled=true]') && 'disabled',
-      element.matches('[readonly]') && 'read-only',
-      element.matches('[required], [aria-required=true]') && 'required',
+      is(element, ':disabled, [aria-disabled=true]') && 'disabled',
+      is(element, '[readonly]') && 'read-only',
+      is(element, '[required], [aria-required=true]') && 'required',
       restyled && `shown, and read back, as "${shorten(text)}"`,
     ].filter(Boolean);
   }
 
   function listable(element) {
     if (element.localName === 'label') {
-      return element.control?.matches('[type=checkbox], [type=radio]') && !isVisible(element.control) && isVisible(element);
+      return /^(checkbox|radio)$/.test(element.control?.type) && !isVisible(element.control) && isVisible(element);
     }
     if (element.localName === 'table') {
-      const layout = element.querySelector(`table, ${fields}`) && !element.tHead || element.matches(roles('presentation none'));
+      const layout = element.querySelector(`table, ${fields}`) && !element.tHead || is(element, roles('presentation none'));
       return !layout && element.rows.length > 0 && isVisible(element);
     }
-    if (element.parentElement?.isContentEditable) return false;
-    return element.matches(liveRegions) || isVisible(element);
+    if (parentOf(element)?.isContentEditable) return false;
+    return is(element, liveRegions) || isVisible(element);
   }
 
   return {
@@ -307,14 +307,14 @@
       const wanted = `${controls}, ${links}, ${liveRegions}, table, label`;
       const all = document.getElementsByTagName('*'), count = Math.min(all.length, maxNodes);
       const nodes = Array.from({length: count}, (_, i) => all[i]);
-      globalThis.listed = nodes.filter(element => element.matches(wanted) && listable(element));
+      globalThis.listed = nodes.filter(element => is(element, wanted) && listable(element));
       return {
         title: shorten(document.title),
         url: location.href,
         cut: all.length > count,
         shadowRoots: nodes.filter(element => element.shadowRoot?.querySelector(`${controls}, ${links}`)).length,
         ranks: listed.map(element => kindOf(element)[2]),
-        order: listed.filter(element => element.matches(fields)).slice(0, maxLabels).map(labelOf),
+        order: listed.filter(element => is(element, fields)).slice(0, maxLabels).map(labelOf),
       };
     },
 
@@ -333,8 +333,8 @@
       return {count: matches.length, ...matches.length === 1 && {...identify(matches[0]), notes: notes(matches[0])}};
     }),
 
-    labels: () => [...document.querySelectorAll(`${controls}, ${links}, ${liveRegions}, table`)]
-      .slice(0, maxLabels).map(element => `${sectionOf(element)}\n${labelOf(element)}`),
+    labels: () => [controls, `${links}, ${liveRegions}, table`]
+      .flatMap(kind => [...document.querySelectorAll(kind)].slice(0, maxLabels)).map(element => `${sectionOf(element)}\n${labelOf(element)}`),
 
     generated: values => values.some(generated),
   };

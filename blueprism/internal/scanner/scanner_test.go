@@ -108,6 +108,7 @@ func TestForms(t *testing.T) {
 		"//input[@id='sum']",
 		"//input[@name='long']",
 		"//input[@aria-label='Session']",
+		"//input[@name='parentElement']", "//input[@name='matches']", "//input[@name='contains']",
 		"//div[@aria-label='Editor']",
 		"//table[@id='orders']",
 		"//div[@role='status']",
@@ -186,13 +187,13 @@ func TestIDsThatChangeOrMoveAreNotOffered(t *testing.T) {
 	s, seen := open(t, serve(t, func(_ string, load int) string {
 		// C keeps its place, and so its id, by luck.
 		order := map[int]string{1: "ABC", 2: "BAC"}[load]
-		html := fmt.Sprintf(`<div><input id="load-%c" placeholder="Counted"></div><form>`, 'a'+load)
+		html := fmt.Sprintf(`<div><input id="load-%c" placeholder="Counted"></div><div><label>Lucky</label><input id="dealt"></div><form>`, 'a'+load)
 		for i, name := range order {
 			html += fmt.Sprintf(`<label>%c</label><input id="field%d">`, name, i)
 		}
 		return html + "</form>"
 	}))
-	if diff := cmp.Diff([]string{"//input[@placeholder='Counted']", "", "", ""}, xpaths(seen)); diff != "" || strings.Contains(fmt.Sprint(seen), "load-") {
+	if diff := cmp.Diff([]string{"//input[@placeholder='Counted']", "//label[normalize-space(.)='Lucky']/following-sibling::input", "", "", ""}, xpaths(seen)); diff != "" || strings.Contains(fmt.Sprint(seen), "@id") {
 		t.Errorf("(-want +got):\n%s%+v", diff, seen)
 	}
 	for _, xpath := range []string{"//input[@id='load-b']", "//input[@id='field0']", "//form/input[2]"} {
@@ -247,7 +248,7 @@ func TestLargePageIsPagedWithItsFormFirst(t *testing.T) {
 		}
 		return html.String() + `<input name="last"><div hidden>` + strings.Repeat("<i></i>", 50_000) + `</div><input name="beyond">`
 	}))
-	if seen.Total != 131 || len(seen.Elements) > MaxElements || seen.Elements[0].XPath != "//input[@name='last']" || !strings.Contains(fmt.Sprint(seen.Notes), "50,000") {
+	if seen.Total != 131 || len(seen.Elements) > MaxElements || seen.Elements[0].XPath != "//input[@name='last']" || !seen.Truncated {
 		t.Fatalf("got %d of %d, first %+v, notes %q", len(seen.Elements), seen.Total, seen.Elements[0], seen.Notes)
 	}
 	rest, err := s.Observe(t.Context(), 130)

@@ -113,15 +113,14 @@ func matchAll(ctx context.Context, frames []*browser.Frame, xpaths []string) (ma
 	if len(xpaths) == 0 {
 		return found, nil
 	}
-	for i, frame := range frames {
-		var matches []match
+	xpaths = slices.Compact(slices.Sorted(slices.Values(xpaths)))
+	for i, answer := range browser.CallAll[[]match](ctx, frames, script, "match", xpaths) {
 		// An inner frame that does not answer, such as an advertisement's, is reloading.
-		if err := frame.Call(ctx, script, "match", &matches, xpaths); err != nil && (i == 0 || errors.As(err, new(browser.ScriptError))) {
+		if err := answer.Err; err != nil && (i == 0 || errors.As(err, new(browser.ScriptError))) {
 			return nil, err
 		}
-		for j, m := range matches {
-			repeated := slices.Index(xpaths, xpaths[j]) < j
-			if m.frame = frame; m.Count > 0 && !repeated {
+		for j, m := range answer.Value {
+			if m.frame = answer.Frame; m.Count > 0 {
 				found[xpaths[j]] = append(found[xpaths[j]], m)
 			}
 		}
@@ -135,10 +134,8 @@ func matchAll(ctx context.Context, frames []*browser.Frame, xpaths []string) (ma
 func sameness(ctx context.Context, frames, reloadFrames []*browser.Frame) func(first, second identity) bool {
 	labels := func(frames []*browser.Frame) func() []string {
 		return sync.OnceValue(func() (all []string) {
-			for _, frame := range frames {
-				var own []string
-				_ = frame.Call(ctx, script, "labels", &own) // a frame that is reloading has none
-				all = append(all, own...)
+			for _, own := range browser.CallAll[[]string](ctx, frames, script, "labels") {
+				all = append(all, own.Value...)
 			}
 			return all
 		})

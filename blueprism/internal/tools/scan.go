@@ -61,7 +61,7 @@ func (s *Server) scanObserve(ctx context.Context, in scanObserveArgs) (observati
 
 func fitObservation(seen *scanner.Observation, offset int) observation {
 	return tool.Fit(len(seen.Elements), tool.MaxText, func(n int) observation {
-		o := observation{URL: seen.URL, Title: seen.Title, Total: seen.Total, Notes: seen.Notes, Elements: seen.Elements[:n]}
+		o := observation{URL: seen.URL, Title: seen.Title, Total: seen.Total, Truncated: seen.Truncated, Notes: seen.Notes, Elements: seen.Elements[:n]}
 		if left := seen.Total - offset - n; left > 0 {
 			o.Truncated, o.More = true, fmt.Sprintf("%d more: scan_observe with offset %d", left, offset+n)
 		}
