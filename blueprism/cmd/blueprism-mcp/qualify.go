@@ -92,7 +92,7 @@ func privateMask(server *tools.Server) func(string) string {
 	var private []string
 	for _, value := range []string{settings.Password, settings.User, settings.ResourceName, settings.DBConnection, server.StateDir, server.RobotProfileDir, home, host} {
 		quoted, _ := json.Marshal(value)
-		private = append(private, value, strings.ToUpper(value), string(quoted[1:len(quoted)-1]))
+		private = append(private, value, strings.ToUpper(value), strings.ToLower(value), string(quoted[1:len(quoted)-1]))
 	}
 	return bridge.Masker(private...)
 }

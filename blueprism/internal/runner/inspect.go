@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 
@@ -23,68 +22,6 @@ const maxValueLength = 2000
 var states = map[string]State{
 	"Pending": Running, "Running": Running, "Debugging": Running, "Stalled": Running, "StopRequested": Running,
 	"Completed": Completed, "Failed": Failed, "Stopped": Stopped,
-}
-
-// Observation is a run, as Blue Prism has just described it.
-type Observation struct {
-	Run
-	// Fresh says that the status and the log were both read just now.
-	Fresh bool
-	// Status is Blue Prism's own word.
-	Status string
-	// Problems say what could not be read.
-	Problems []string
-	// Rows is the whole log, unmasked, and Explanation what it shows, masked.
-	Rows        []sessionlog.Row
-	Explanation sessionlog.Explanation
-	// LogRewritten says that rows which were read before have changed.
-	LogRewritten bool
-
-	statusErr error
-}
-
-// Verdict calls nothing a success that Blue Prism has not just confirmed.
-func (o Observation) Verdict() Verdict {
-	if verdict := o.Run.Verdict(); verdict != Success || o.Fresh {
-		return verdict
-	}
-	return Unverified
-}
-
-// Summary gives the grounds of the verdict.
-func (o Observation) Summary() string {
-	var summary string
-	switch unmet := o.Unmet(); {
-	case o.State == Starting:
-		return "It is being launched."
-	case o.State == Rejected:
-		return "Blue Prism refused the launch: " + o.Reason
-	case o.State == Unknown:
-		return "Whether it started is unknown: " + o.Reason
-	case o.State == Running:
-		summary = "It has not ended. Its status is " + cmp.Or(o.Status, "not known") + "."
-	case o.State == Stopped:
-		summary = "It was stopped before its End, so its work may be half done."
-	case o.State == Failed && o.Failure != nil:
-		summary = fmt.Sprintf("Failed at %s: %s", o.Failure.Place, Shorten(o.Failure.Detail, 200))
-	case o.State == Failed:
-		summary = "Failed, and its log does not show where."
-	case o.Verification == Passed:
-		summary = fmt.Sprintf("Completed, and its assertions held: %d of %[1]d.", len(o.Assertions))
-	case o.Verification == AssertionsFailed:
-		summary = fmt.Sprintf("Completed, but %d of %d assertions failed or are missing.", len(unmet), len(o.Assertions))
-	case o.Outputs != nil:
-		summary = "Completed, but the process asserts nothing, so its result is not verified."
-	default:
-		summary = "Completed, but its assertions could not be checked."
-	}
-	if o.Flag != "" {
-		summary += " It cannot be trusted: " + o.Flag + "."
-	}
-	if !o.Fresh {
-		summary += " Blue Prism could not be read in full just now, so this is as last seen."
-	}
-	return summary
 }
 
 // Inspect observes a run, first waiting up to wait for it to end. It calls
@@ -157,6 +94,9 @@ func (w *work) finishObserving(ctx context.Context, seen Observation) (Observati
 	if err := w.readLog(ctx, &seen, state, index); err != nil {
 		return seen, err
 	}
+	if state == Failed && seen.Explanation.Failure == nil {
+		seen.lastWords = w.askListener(ctx, seen.SessionID)
+	}
 	if a != nil && state == Completed && seen.Outputs == nil && (seen.State == Running || seen.State == Completed) {
 		if err := w.verify(ctx, &seen, a); err != nil {
 			return seen, err
@@ -164,6 +104,16 @@ func (w *work) finishObserving(ctx context.Context, seen Observation) (Observati
 	}
 	seen.Run, err = w.run(ctx, seen.ID)
 	return seen, err
+}
+
+func (w *work) askListener(ctx context.Context, sessionID string) string {
+	runtime, _ := w.Bridge.Runtime(ctx)
+	for _, session := range runtime.Sessions {
+		if session.ID == sessionID && session.Message != "" {
+			return "The listener says: " + w.shown(session.Message)
+		}
+	}
+	return "The listener gives no reason either."
 }
 
 func (w *work) recordState(ctx context.Context, seen Observation, state State) error {

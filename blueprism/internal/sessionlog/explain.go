@@ -152,7 +152,7 @@ func (x *explainer) conclude(known Ending) (Ending, *thrown) {
 func (x *explainer) handler(e *thrown) *model.Stage {
 	for row := e.latest; row >= 0; row = x.steps[row].frame.caller {
 		s := x.steps[row]
-		if s.stage == nil || s.frame.recovering != nil || s.stage.Throw != nil && s.stage.Throw.Rethrow {
+		if s.stage == nil || inRecovery(s.stage) || s.stage.Throw != nil && s.stage.Throw.Rethrow {
 			continue
 		}
 		if catcher := s.stage.Page.Handler(s.stage); catcher != nil {
@@ -212,6 +212,9 @@ func (x *explainer) describe(e *thrown) Incident {
 	}
 	switch {
 	case s.stage == nil:
+		if s.previous >= 0 && timeoutResult.MatchString(x.rows[s.previous].Result) {
+			incident.Wait = x.name(x.rows[s.previous].StageName)
+		}
 	case !s.certain:
 		for _, candidate := range s.stages[:min(len(s.stages), 5)] {
 			incident.Candidates = append(incident.Candidates, x.stagePlace(candidate).String())

@@ -24,8 +24,9 @@ const (
 
 var (
 	// engineError is the recalled wording of an engine error. It only ever narrows a search.
-	engineError = regexp.MustCompile(`step (\d+) in \w+ Stage '(.*?)' on page '(.*?)'`)
-	errUnknown  = errors.New("the log does not show the value")
+	engineError   = regexp.MustCompile(`step (\d+) in \w+ Stage '(.*?)' on page '(.*?)'`)
+	timeoutResult = regexp.MustCompile(`(?i)^\(\d+\) .*timed? ?out`)
+	errUnknown    = errors.New("the log does not show the value")
 )
 
 // Element is an element of the application model, as a step used it.

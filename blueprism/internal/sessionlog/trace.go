@@ -1,6 +1,7 @@
 package sessionlog
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -80,18 +81,21 @@ type trace struct {
 	ended   bool
 
 	errors []*thrown
+	// byText and byPage hold the latest exception with a text, and to reach a page.
 	byText map[Exception]*thrown
+	byPage map[*model.Page]*thrown
 	// flying has not been caught yet; escaped was flying when a teardown began.
 	flying, escaped *thrown
 }
 
 func follow(rows []Row, index *Index) *trace {
-	t := &trace{index: index, rows: rows, steps: make([]step, len(rows)), top: &frame{caller: -1, last: -1}, byText: map[Exception]*thrown{}}
+	t := &trace{index: index, rows: rows, steps: make([]step, len(rows)), top: &frame{caller: -1, last: -1}}
+	t.byText, t.byPage = map[Exception]*thrown{}, map[*model.Page]*thrown{}
 	var matches []*match
 	matches, t.votes = index.matchAll(rows)
 	for i, row := range rows {
 		exception, failed := row.Exception()
-		t.steps[i] = t.choose(matches[i])
+		t.steps[i] = t.choose(matches[i], matches[min(i+1, len(rows)-1)])
 		if row.StageID == NoStage && !failed {
 			t.steps[i].frame, t.steps[i].previous = t.top, -1
 			continue
@@ -114,16 +118,22 @@ func follow(rows []Row, index *Index) *trace {
 	return t
 }
 
-// choose picks among a row's possible stages by the pages that are running.
-func (t *trace) choose(m *match) step {
+// choose picks among a row's possible stages by the pages that are running, or
+// for a Start by the row after it.
+func (t *trace) choose(m, following *match) step {
 	switch len(m.stages) {
 	case 0:
 		return step{match: m}
 	case 1:
 		return step{match: m, stage: m.stages[0], certain: true}
 	}
-	called := m.onPage[t.index.callee(t.stageAt(t.top.last))]
+	called := m.onPage[t.called(t.top)]
 	starts := m.stages[0].Type == model.Start
+	if starts && len(following.onPage) == 1 {
+		if own := m.onPage[following.stages[0].Page]; len(own) == 1 {
+			called = own
+		}
+	}
 	if len(called) > 0 && (starts || len(m.onPage[t.top.page]) == 0) {
 		return step{match: m, stage: called[0], certain: len(called) == 1}
 	}
@@ -165,6 +175,23 @@ func leadsTo(from, to *model.Stage) bool {
 	})
 }
 
+// calling reports whether a frame's latest row is a call that has not failed.
+func (t *trace) calling(f *frame) bool {
+	if f.last < 0 {
+		return false
+	}
+	_, failed := t.rows[f.last].Exception()
+	return !failed && t.steps[f.last].mayCall()
+}
+
+// called returns the page that a frame is calling, or nil.
+func (t *trace) called(f *frame) *model.Page {
+	if !t.calling(f) {
+		return nil
+	}
+	return t.index.callee(t.steps[f.last].stage)
+}
+
 func (t *trace) stageAt(row int) *model.Stage {
 	if row < 0 {
 		return nil
@@ -185,6 +212,9 @@ func (t *trace) enter(s step, failed bool) {
 			return
 		}
 	}
+	if failed && s.isCall() && t.flying != nil && t.top.parent != nil {
+		t.top = t.top.parent
+	}
 	if s.stage != nil || t.top.page != nil && s.id != NoStage {
 		t.push(s)
 	}
@@ -196,7 +226,7 @@ func (t *trace) push(s step) {
 		f.page = s.stage.Page
 	}
 	// A page that starts again uncalled has lost its End row.
-	if f.page != nil && t.index.callee(t.stageAt(t.top.last)) != f.page {
+	if f.page != nil && t.called(t.top) != f.page {
 		for earlier := t.top; earlier != nil; earlier = earlier.parent {
 			if earlier.page == f.page {
 				f.parent = earlier.parent
@@ -207,8 +237,8 @@ func (t *trace) push(s step) {
 		f.parent = f.parent.parent
 	}
 	f.depth = f.parent.depth + 1
-	if last := f.parent.last; last >= 0 && t.steps[last].mayCall() {
-		f.caller = last
+	if called := t.called(f.parent); t.calling(f.parent) && (called == f.page || called == nil || f.page == nil) {
+		f.caller = f.parent.last
 	}
 	startsUnknown := f.page == nil && s.stageType() == model.Start
 	f.teardown = t.ended || f.parent.teardown || f.page != nil && f.page.CleanUp || startsUnknown && (t.flying != nil || t.escaped != nil)
@@ -218,10 +248,26 @@ func (t *trace) push(s step) {
 			t.escaped, t.flying = t.flying, nil
 		}
 	}
-	if isMain := f.page != nil && f.page.ID == "" && !f.page.Definition.Object; t.process == nil && f.depth == 1 && (isMain || f.page == nil) {
+	if t.process == nil && (f.page == nil && f.depth == 1 || f.page != nil && isMain(f.page) && f.caller < 0) {
 		t.process = f
 	}
 	t.top = f
+}
+
+func isMain(page *model.Page) bool { return page.ID == "" && !page.Definition.Object }
+
+// inRecovery reports whether a stage lies between a Recover and its Resume.
+func inRecovery(stage *model.Stage) bool {
+	pending := slices.DeleteFunc(slices.Clone(stage.Page.Stages), func(s *model.Stage) bool { return s.Type != model.Recover })
+	seen := map[*model.Stage]bool{}
+	for ; len(pending) > 0; pending = pending[1:] {
+		for _, exit := range pending[0].Exits() {
+			if next := exit.To; next != nil && next.Type != model.Resume && !seen[next] {
+				seen[next], pending = true, append(pending, next)
+			}
+		}
+	}
+	return seen[stage]
 }
 
 // proceed handles a row that is no error, which shows that any exception in
@@ -254,6 +300,9 @@ func (t *trace) fail(i int, exception Exception) {
 	}
 	e.latest, e.caught, e.resumed = i, -1, false
 	t.flying, t.byText[exception] = e, e
+	if stage := t.steps[i].stage; stage != nil {
+		t.byPage[stage.Page] = e
+	}
 }
 
 // passedOn returns the exception that row i repeats as the stage that called it.
@@ -301,13 +350,10 @@ func (t *trace) rethrown(i int, exception Exception) *thrown {
 		}
 	case s.stage.Throw == nil:
 	case s.stage.Throw.Rethrow || strings.Contains(s.stage.Throw.Detail, "ExceptionDetail("):
-		if same != nil {
-			return same
+		if here := t.byPage[s.stage.Page]; here != nil && here.Exception == exception {
+			return here
 		}
-		if t.flying != nil {
-			return t.flying
-		}
-		return recovering
+		return cmp.Or(same, t.byPage[s.stage.Page], recovering)
 	case !strings.Contains(s.stage.Throw.Detail, `"`):
 		// A detail that was saved in a data item, and is thrown after the Resume.
 		if same != nil && t.steps[same.origin].stageType() != model.Exception {
@@ -340,10 +386,12 @@ func (t *trace) callers(e *thrown) []int {
 	for f := t.steps[e.origin].frame; f != nil; f = f.parent {
 		if f.caller >= 0 {
 			rows = append(rows, f.caller)
+		} else if f.page != nil && isMain(f.page) {
+			break
 		}
 	}
 	// ERROR rows are proof, and are written even where only errors are logged.
-	if len(e.via) >= len(rows) {
+	if outermost := t.steps[e.latest].stage; len(e.via) >= len(rows) || outermost != nil && isMain(outermost.Page) && len(e.via) > 0 {
 		rows = slices.Clone(e.via)
 	}
 	slices.Reverse(rows)

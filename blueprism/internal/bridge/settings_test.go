@@ -1,0 +1,50 @@
+package bridge
+
+import (
+	"bytes"
+	"encoding/xml"
+	"html"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func TestReadDotEnv(t *testing.T) {
+	path := filepath.Join(t.TempDir(), ".env")
+	read := func(content string) (map[string]string, error) {
+		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return readDotEnv(path)
+	}
+	got, err := read("\uFEFFBP_A=C:\\new\\$HOME\r\n\r\n# BP_B=no\r\nanother program's line\r\n  bp_c = 'a \"b\" #c' # note\r\nexport BP_D=a#b #note\rBP_E=\n")
+	if diff := cmp.Diff(map[string]string{"BP_A": `C:\new\$HOME`, "BP_C": `a "b" #c`, "BP_D": "a#b", "BP_E": ""}, got); err != nil || diff != "" {
+		t.Errorf("%v\n%s", err, diff)
+	}
+	if _, err := read("\nBP_PASSWORD: hunter2"); err == nil || !strings.Contains(err.Error(), "line 2") || strings.Contains(err.Error(), "hunter2") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func FuzzMasker(f *testing.F) {
+	for _, secret := range []string{"Session", "e", `a<b>&"c'`, "é€(", "&amp;"} {
+		f.Add(secret)
+	}
+	f.Fuzz(func(t *testing.T, secret string) {
+		if secret == "" || len(secret) > 100 || hasControl(secret) || !utf8.ValidString(secret) || strings.ContainsAny(secret, "\uFFFE\uFFFF") {
+			t.Skip()
+		}
+		var escaped bytes.Buffer
+		_ = xml.EscapeText(&escaped, []byte(secret))
+		named := strings.NewReplacer("&", "&amp;", `"`, "&quot;", "'", "&apos;").Replace(secret)
+		for _, form := range []string{secret, escaped.String(), named, html.EscapeString(named)} {
+			if got := Masker(secret)("\n" + form + "\n"); got != "\n"+Masked+"\n" {
+				t.Errorf("%q as %q became %q", secret, form, got)
+			}
+		}
+	})
+}
