@@ -135,8 +135,8 @@ func (r rehearsalRun) judge() rehearsalReport {
 	if r.result.Failure != nil {
 		report.Failure = new(r.fault(r.result.Failure))
 	}
-	if r.artifact.Kind == artifact.QueueConsumer && len(r.items) == 0 {
-		report.Warnings = append(report.Warnings, "the queue was empty; pass seedArtifactId to work some items")
+	if r.artifact.Kind == artifact.QueueConsumer && outputs[artifact.OutputOutcome] == "NoAvailableItem" {
+		report.Warnings = append(report.Warnings, "the queue had nothing pending; pass seedArtifactId to work some items")
 	}
 	report.Verdict, report.Summary = report.verdict(unmet)
 	report.Summary = r.shown(report.Summary)
@@ -156,7 +156,7 @@ func (r rehearsalReport) verdict(unmet []string) (verdict, summary string) {
 	case len(r.Assertions) == 0:
 		return "unverified", "Completed, but the process asserts nothing; add assertions to the plan"
 	}
-	return "passed", fmt.Sprintf("Completed, and all %d assertions held", len(r.Assertions))
+	return "passed", fmt.Sprintf("Completed, and %d of %[1]d assertions held", len(r.Assertions))
 }
 
 func (r rehearsalRun) fault(e *rehearsal.Exception) rehearsalFault {

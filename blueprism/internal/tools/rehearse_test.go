@@ -161,7 +161,7 @@ func TestRehearseQueue(t *testing.T) {
 			for _, item := range report.Queue.Items {
 				got += " " + string(item.State)
 			}
-			if got != test.want || report.Verdict != test.verdict || report.Queue.Locked > 0 {
+			if got != test.want || report.Verdict != test.verdict || report.Queue.Locked > 0 || (report.Warnings != nil) != test.empty {
 				t.Errorf("got %s, want %s\n%s", got, test.want, reply.Text())
 			}
 			s.wantSubmissions(test.received)
