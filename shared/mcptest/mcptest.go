@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"flag"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -43,11 +44,16 @@ func Connect(t testing.TB, server *tool.Server) *Client {
 
 // Start runs a server and talks to it over stdio. The caller keeps cmd, to read
 // its stderr or signal it. When the test ends, its input is closed and it is awaited.
+// If cmd.Stdout is set, it gets a copy of all that the server sends.
 func Start(t testing.TB, cmd *exec.Cmd) *Client {
 	t.Helper()
 	stdin, err := cmd.StdinPipe()
 	if err != nil {
 		t.Fatal(err)
+	}
+	transcript := io.Discard
+	if cmd.Stdout != nil {
+		transcript, cmd.Stdout = cmd.Stdout, nil
 	}
 	stdout, err := cmd.StdoutPipe()
 	if err != nil {
@@ -60,7 +66,7 @@ func Start(t testing.TB, cmd *exec.Cmd) *Client {
 		_ = stdin.Close()
 		_ = cmd.Wait() // the test may have killed or awaited it
 	})
-	c, err := tool.Dial(context.WithoutCancel(t.Context()), transport.NewIO(stdout, stdin, nil))
+	c, err := tool.Dial(context.WithoutCancel(t.Context()), transport.NewIO(io.TeeReader(stdout, transcript), stdin, nil))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -31,9 +31,10 @@ const (
 	poll = 40 * time.Millisecond
 	// patience is the wait for a step that must come, unless the page's own timeout is shorter.
 	patience = 15 * time.Second
-	// grace is the wait for what may never come: a field to be uncovered, a
-	// form to go, a code to be asked for.
+	// grace is the wait for what may never come: a form to go, a code to be asked for.
 	grace = 3 * time.Second
+	// blockedLimit lets a form fade in, or a redirect arrive, before a refusal.
+	blockedLimit = 2 * time.Second
 )
 
 // Request is the arguments of fill_login.
@@ -171,7 +172,7 @@ func (a *attempt) awaitForm(ctx context.Context) (view, error) {
 		case blockedSince.IsZero():
 			blockedSince = time.Now()
 		// After the username, a hidden password field is only waiting for the site.
-		case time.Since(blockedSince) >= grace && (!a.did(usernamePart) || v.misplaced):
+		case time.Since(blockedSince) >= blockedLimit && (!a.did(usernamePart) || v.misplaced):
 			return v, blocked
 		}
 		if time.Since(start) >= min(patience, a.page.Timeout()) {

@@ -168,9 +168,13 @@ function (method, ...args) {
 
   function prepareToSend(ref) {
     const el = element(ref);
-    if (globalThis[SENT] || obstacle(el)) return { sent: true };
+    if (globalThis[SENT] || el.matches(":disabled") || faintness(el)) return { sent: true };
     el.focus({ preventScroll: true });
-    return { button: findButton(el) };
+    const button = findButton(el);
+    if (button || !el.form?.hasAttribute("action")) return { button };
+    // With no button, Enter does not send a form of several fields.
+    HTMLFormElement.prototype.requestSubmit.call(el.form);
+    return { sent: true };
   }
 
   const methods = {

@@ -4,8 +4,8 @@ function (method, ...args) {
   const state = (globalThis[Symbol.for("login guard")] ??= { fields: new Set(), scripted: false, exposed: false, sent: false });
 
   function noteSending(event) {
-    const onButton = () => event.composedPath().some((el) => el.matches?.("button, a, [role=button], [type=submit], [type=button], [type=image]"));
-    state.sent ||= event.type === "submit" || event.key === "Enter" || (event.type === "click" && onButton());
+    const button = event.type === "click" && event.composedPath().find((el) => el.matches?.("button, a, [role=button], [type=submit], [type=button], [type=image]"));
+    state.sent ||= event.type === "submit" || event.key === "Enter" || (!!button && !/show|hide/i.test(button.textContent + button.ariaLabel));
   }
 
   const methods = {
@@ -13,6 +13,10 @@ function (method, ...args) {
       const el = autopilot.element(ref);
       state.fields.add(el);
       state.sent = false;
+      // The browser saves a shown password to its session file, like any other text, unless told not to.
+      const keepOffDisk = () => el.type === "password" || el.setAttribute("autocomplete", "off");
+      new MutationObserver(keepOffDisk).observe(el, { attributeFilter: ["type"] });
+      keepOffDisk();
       for (const type of ["click", "keydown"]) addEventListener(type, noteSending, true);
       el.getRootNode().addEventListener("submit", noteSending, true);
     },
