@@ -186,7 +186,7 @@ func (d *decoder) step(node any, into reflect.Value, path string) {
 	fields, known := d.steps[Verb(verb)]
 	switch {
 	case !known:
-		d.refuse(member(path, "do"), namesOf(forms, func(f Form) string { return string(f.Do) }), "no step is called %.40q", verb)
+		d.refuse(member(path, "do"), namesOf(forms, func(f Form) string { return string(f.Do) }), `a step needs "do", with one of these verbs`)
 	case d.nesting == MaxNesting:
 		d.refuse(path, nil, "steps are nested more than %d deep; move some to a page", MaxNesting)
 	default:

@@ -178,6 +178,7 @@ func TestOneMistakeGivesOneFault(t *testing.T) {
 		{seed, "items", "[" + strings.Repeat(`"k",`, 1000) + `"k"]`, "", "the limit is 1000"},
 		{seed, "items[1].Amount", `"lots"`, "", "128.75"},
 		{seed, "items[1].Colour", `"red"`, "", "allowed: Amount, CaseKey, Summary, Urgent"},
+		{seed, "items", `[{"caseKey":"a"}]`, "[0].caseKey", "allowed: CaseKey"},
 		{seed, "items[1].CaseKey", `" demo-1"`, "", "space"},
 		{seed, "items[1].Summary", `{"expr":"1"}`, "", "want a string"},
 		{seed, "items[1]", `"only-a-key"`, "", "lacks 3"},

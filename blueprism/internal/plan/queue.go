@@ -60,12 +60,13 @@ func (c *checker) withKey(fields []Field, path string) []Field {
 
 // withFieldsOf adds the fields that only an item shows, with the types of its values.
 func (c *checker) withFieldsOf(item QueueItem, fields []Field, path string) []Field {
-	declared, taken := newUsage(Item{Fields: fields}).fields, nameSet{}
+	taken := nameSet{}
 	for _, f := range fields {
 		taken[strings.ToLower(f.Name)] = true
 	}
 	for _, name := range slices.Sorted(maps.Keys(item)) {
-		if _, ok := declared[name]; !ok {
+		// A known field in another letter case is left for the row's check to name.
+		if !taken[strings.ToLower(name)] {
 			c.claimItem(taken, name, member(path, name))
 			fields = append(fields, Field{name, item[name].Type})
 		}

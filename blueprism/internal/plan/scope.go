@@ -111,7 +111,8 @@ func (c *checker) checkRow(row map[string]Literal, types map[string]expr.Type, p
 		c.convertStored(&literal, types[name], member(path, name))
 		row[name] = literal
 	}
-	if found < len(types) {
+	// An unknown field is probably the missing one, misspelled.
+	if found == len(row) && found < len(types) {
 		c.choose(path, maps.Keys(types), `lacks %d of the fields; give each one, with "" for a blank`, len(types)-found)
 	}
 }
