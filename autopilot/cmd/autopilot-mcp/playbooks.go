@@ -94,12 +94,14 @@ func runPlaybook(ctx context.Context, env env, request playbook.Request) (err er
 		return err
 	}
 	defer func() { err = errors.Join(err, s.close()) }()
-	reply := tools.RunReply(s.player.Run(ctx, request), math.MaxInt)
+	report := s.player.Run(ctx, request)
+	reply := tools.RunReply(report, math.MaxInt)
 	if _, err := fmt.Fprintln(env.Stdout, s.secrets.Mask(reply.Text())); err != nil {
 		return err
 	}
 	if reply.IsError {
-		return cli.ErrFailed
+		// Cron mails standard error even when the output goes to a file.
+		return errors.New(report.Failure)
 	}
 	return nil
 }

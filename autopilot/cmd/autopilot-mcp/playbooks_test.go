@@ -1,7 +1,9 @@
 package main
 
 import (
+	"bufio"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"html/template"
 	"net/http"
@@ -39,6 +41,9 @@ func newStage(t testing.TB, settings ...string) *stage {
 		if r.URL.Path == "/never" {
 			s.hung <- struct{}{}
 			<-r.Context().Done()
+		}
+		if r.URL.Query().Has("public") {
+			w.Header().Set("Content-Security-Policy", "treat-as-public-address")
 		}
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		_ = pages.ExecuteTemplate(w, r.URL.Path[1:], r.URL.Query()) // an unknown page is empty
@@ -142,6 +147,7 @@ func TestWrittenPlaybooks(t *testing.T) {
 	s.sub("failure and resuming", testFailureAndResuming)
 	s.sub("long results", testLongResults)
 	s.sub("saving, listing and deleting", testSavingListingDeleting)
+	s.sub("progress", testProgress)
 	s.sub("cancelled", testCancelled)
 }
 
@@ -150,7 +156,7 @@ func testOriginalSteps(s *stage) {
 		{"action": "navigate"},
 		{"action": "detect_variant", "variants": [{"name": "gone", "selector": "#x"}, {"name": "search", "selector": "input:visible"}]},
 		{"action": "when_variant", "name": "gone", "steps": [{"action": "fail"}]},
-		{"action": "when_variant", "name": "search", "steps": [{"action": "click", "x": 20, "y": 20}]},
+		{"action": "when_variant", "name": "search", "steps": [{"action": "click", "x": 20, "y": 20, "target": "the search box"}]},
 		{"action": "type", "text": "{{ what }} {{n}}"},
 		{"action": "press_key"},
 		{"action": "extract_text", "description": "hits"},
@@ -262,6 +268,29 @@ func testSavingListingDeleting(s *stage) {
 	s.holds(s.Text("playbook_run_list", mcptest.Args{"name": "shop", "success": "false"}), `"success":false`, `"step_trace":[]`)
 	s.holds(s.Text("playbook_run_list", mcptest.Args{"name": "shop", "success": true}), "[]")
 	s.Fails("playbook_run_get", mcptest.Args{"run_id": "nope"}, `{"error":`)
+}
+
+// testProgress speaks the protocol itself, to see what comes before the result.
+func testProgress(s *stage) {
+	s.write("slow", "/", `[{"action": "wait", "seconds": 0.2}, {"action": "wait", "seconds": 0.2}]`)
+	cmd := command(s.t, s.settings)
+	stdin, inErr := cmd.StdinPipe()
+	stdout, outErr := cmd.StdoutPipe()
+	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
+		s.t.Fatal(err)
+	}
+	fmt.Fprint(stdin, `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}
+{"jsonrpc":"2.0","method":"notifications/initialized"}
+{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"run_playbook","arguments":{"name":"slow","profile":"other"},"_meta":{"progressToken":7}}}
+`)
+	var beforeResult string
+	for lines := bufio.NewScanner(stdout); lines.Scan() && !strings.Contains(lines.Text(), "Run ledger"); {
+		beforeResult += lines.Text()
+	}
+	s.holds(beforeResult, `"message":"step 1: wait","progress":1,"progressToken":7,"total":2`)
+	if err := errors.Join(stdin.Close(), cmd.Wait()); err != nil {
+		s.t.Error(err)
+	}
 }
 
 const stuckSteps = `[{"action": "wait", "seconds": 0}, {"action": "navigate", "url": "SITE/never"}]`

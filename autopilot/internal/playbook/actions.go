@@ -277,7 +277,7 @@ func (r *replay) detectVariant(ctx context.Context, s Step) (Result, error) {
 		if err != nil {
 			return Result{}, fmt.Errorf("variant %s: %w", variant.Name, err)
 		}
-		if len(found) > 0 {
+		if slices.ContainsFunc(found, inTopDocument) {
 			r.variant = variant.Name
 			return Result{Type: variantResult, Text: variant.Name}, nil
 		}

@@ -65,7 +65,7 @@ func (r *replay) locate(ctx context.Context, l Locator) (string, error) {
 		switch {
 		case found.bySelector != nil:
 			return r.use(found.bySelector, l), nil
-		case len(found.byName) == 1 && !(patient && r.usedOtherwise(found.byName[0], l)):
+		case len(found.byName) == 1 && (!patient || !r.usedOtherwise(found.byName[0], l)):
 			r.noteRepair(l, found)
 			return r.use(found.byName[0], l), nil
 		case len(found.byName) > 1 && !patient:
@@ -115,8 +115,7 @@ func (r *replay) look(ctx context.Context, l Locator) (found sighting, err error
 			return found, err
 		}
 		// As with the tools, a selector means the top document before any frame.
-		inTop := func(e *page.Element) bool { return e.Frame.Parent == nil }
-		if fitting := prefer(r.fitting(l, found.selected), inTop); len(fitting) == 1 {
+		if fitting := prefer(r.fitting(l, found.selected), inTopDocument); len(fitting) == 1 {
 			found.bySelector = fitting[0]
 			return found, nil
 		}
@@ -136,7 +135,7 @@ func (r *replay) fitting(l Locator, elements []*page.Element) []*page.Element {
 	fitting := slices.DeleteFunc(slices.Clone(elements), func(e *page.Element) bool {
 		return e.Role != l.Role || !strings.EqualFold(plain(e.Name), plain(l.Name)) ||
 			l.Within != "" && len(wordSpans(e.Within, l.Within)) == 0 ||
-			l.Frame != "" && e.Frame.Parent == nil ||
+			l.Frame != "" && inTopDocument(e) ||
 			!e.Visible && !mayBeHidden
 	})
 	fitting = prefer(fitting, func(e *page.Element) bool { return e.Visible })
@@ -148,6 +147,8 @@ func (r *replay) fitting(l Locator, elements []*page.Element) []*page.Element {
 	}
 	return fitting
 }
+
+func inTopDocument(e *page.Element) bool { return e.Frame.Parent == nil }
 
 // prefer keeps the elements that are better, if any are.
 func prefer(elements []*page.Element, better func(*page.Element) bool) []*page.Element {

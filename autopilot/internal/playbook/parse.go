@@ -111,6 +111,10 @@ func decodeStep(raw json.RawMessage) (step Step, branch []json.RawMessage, err e
 	if whole.Action != "when_variant" {
 		whole.Branch = nil
 	}
+	// The original project clicks the point, whatever else the step notes down.
+	if whole.Action == "click" && whole.X != "" && whole.Y != "" {
+		whole.Locator = Locator{}
+	}
 	return whole.Step, whole.Branch, nil
 }
 
@@ -147,6 +151,9 @@ func (p Playbook) Check(holdsSecret func(string) bool) (warnings []string, err e
 		}
 		if len(ignored) > 0 {
 			warnings = append(warnings, fmt.Sprintf("step %s has unknown fields, which a run ignores: %.100s", at, strings.Join(ignored, ", ")))
+		}
+		if expect := string(step.Expect); expect != "" && expect != `"truthy"` && expect != `"falsy"` {
+			warnings = append(warnings, fmt.Sprintf(`step %s expects a falsy value, as for any expect but "truthy"`, at))
 		}
 		return nil
 	}}

@@ -49,8 +49,9 @@ func TestBadStepsAreRefusedByPosition(t *testing.T) {
 
 func TestGoodStepsAreAccepted(t *testing.T) {
 	warnings, err := checkSteps(`"[{\"action\":\"click\",\"x\":\"{{x}}\",\"y\":2.5},{\"action\":\"fill\",\"selector\":\"a\",\"text\":\"\",\"txet\":1},` +
-		`{\"action\":\"navigate\",\"url\":\"{{hunter2}}\"},{\"action\":\"fill_login\",\"vault_item\":null}]"`)
-	if err != nil || len(warnings) != 1 || !strings.Contains(warnings[0], "step 1 has unknown fields, which a run ignores: txet") {
+		`{\"action\":\"navigate\",\"url\":\"{{hunter2}}\"},{\"action\":\"fill_login\",\"vault_item\":null},` +
+		`{\"action\":\"assert_js\",\"script\":\"1\",\"expect\":true}]"`)
+	if err != nil || len(warnings) != 2 || !strings.Contains(warnings[1], "step 4 expects a falsy") || !strings.Contains(warnings[0], "step 1 has unknown fields, which a run ignores: txet") {
 		t.Errorf("got %q, %v", warnings, err)
 	}
 }

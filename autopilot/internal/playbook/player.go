@@ -118,7 +118,7 @@ func (p *Player) Run(ctx context.Context, request Request) Report {
 	report := Report{Name: request.Name, LedgerPath: p.Ledger.Path()}
 	r := &replay{Player: p, Request: request, report: &report, resume: request.From}
 	steps, unfit := r.load()
-	report.Profile = r.Request.Profile
+	report.Profile = r.Profile
 	log, err := p.Ledger.Begin(ctx, ledger.Run{
 		Name: request.Name, StartURL: r.book.StartURL, Profile: report.Profile, FromStep: request.From.String(),
 	})
@@ -148,8 +148,8 @@ func (r *replay) load() (steps []Step, err error) {
 	if r.book, err = r.Store.Load(r.Name); err != nil {
 		return nil, err
 	}
-	if r.Request.Profile == "" {
-		if r.Request.Profile, err = r.book.profile(); err != nil {
+	if r.Profile == "" {
+		if r.Profile, err = r.book.profile(); err != nil {
 			return nil, err
 		}
 	}
@@ -238,7 +238,7 @@ func (r *replay) recordedVariant(ctx context.Context, step int) string {
 	runs, err := r.Ledger.List(ctx, ledger.Filter{Name: r.Name}, recent, 0)
 	r.report.warn(err)
 	for _, run := range runs {
-		if run.Profile != r.Request.Profile || run.Status == ledger.Running {
+		if run.Profile != r.Profile || run.Status == ledger.Running {
 			continue
 		}
 		run, err := r.Ledger.Get(ctx, run.ID)
@@ -260,8 +260,9 @@ func (r *replay) capture(ctx context.Context, failure *stepError) {
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return
 	}
+	const longest = 15 * time.Second
 	deadline, _ := ctx.Deadline()
-	ctx, cancel := context.WithDeadline(context.WithoutCancel(ctx), deadline.Add(DumpTime))
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), min(longest, time.Until(deadline)+DumpTime))
 	defer cancel()
 	dump := ledger.Dump{Step: failure.At[0], Action: failure.Action, Error: failure.Err.Error(), URL: r.page.URL()}
 	html, err := r.page.HTML(ctx)

@@ -69,6 +69,16 @@ type entry struct {
 
 func (e entry) size() int { return len(e.step.text()) + len(e.step.Script) + len(e.step.URL) }
 
+func (e entry) reads() bool { return e.step.Action == "screenshot" || e.step.Action == "extract_text" }
+
+// opens is the address of a navigate, and otherwise empty.
+func (e entry) opens() string {
+	if e.step.Action != "navigate" {
+		return ""
+	}
+	return e.step.URL
+}
+
 // NewRecorder returns a recorder that keeps the masker's secrets out of playbooks.
 func NewRecorder(secrets *secret.Masker) *Recorder {
 	return &Recorder{secrets: secrets, tapes: map[string]*tape{}}

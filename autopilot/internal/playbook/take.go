@@ -1,6 +1,7 @@
 package playbook
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -52,7 +53,7 @@ func (r *Recorder) Take(book Playbook, chosen Vars, last int) (Take, error) {
 		return Take{}, err
 	}
 	if book.StartURL == "" {
-		book.StartURL, _, _ = strings.Cut(steps[0].URL, "?")
+		book.StartURL = withoutQuery(cmp.Or(entries[0].opens(), entries[0].urlBefore))
 	}
 	if own, _ := profile.NameFor(book.StartURL); own == t.profile {
 		book.Profile = ""
@@ -96,20 +97,20 @@ func (t *tape) start(startURL string, last int) (int, error) {
 		return max(0, len(t.entries)-last), nil
 	}
 	task := t.task
-	if task == len(t.entries) {
+	if task >= 0 && !slices.ContainsFunc(t.entries[task:], func(e entry) bool { return !e.reads() }) {
 		// Nothing has been done since: this is a second try at saving the same task.
 		task = t.taken
 	}
 	// Opening the page again only to read the outcome does not begin a new task.
 	acted, earliest := false, -1
 	for i := len(t.entries) - 1; i >= max(0, task); i-- {
-		step := t.entries[i].step
-		if step.Action == "navigate" && sameAddress(step.URL, startURL) {
+		e := t.entries[i]
+		if sameAddress(e.opens(), startURL) {
 			if earliest = i; acted {
 				return i, nil
 			}
 		}
-		acted = acted || !slices.Contains([]string{"navigate", "extract_text", "screenshot", "scroll", "wait_for"}, step.Action)
+		acted = acted || !e.reads() && !slices.Contains([]string{"navigate", "scroll", "wait_for"}, e.step.Action)
 	}
 	if earliest >= 0 && !acted {
 		return earliest, nil
@@ -129,7 +130,7 @@ func sameAddress(a, b string) bool {
 // stepsOf returns steps that begin with a navigate, and what they type into
 // password fields.
 func stepsOf(entries []entry) (steps []Step, passwords []string, err error) {
-	if first := entries[0]; first.step.Action != "navigate" {
+	if first := entries[0]; first.opens() == "" {
 		opening := entry{step: Step{Action: "navigate", URL: first.urlBefore}, tabsBefore: first.tabsBefore}
 		entries = append([]entry{opening}, entries...)
 	}
@@ -159,12 +160,11 @@ func withoutGlances(entries []entry) []entry {
 	var kept []entry
 	actsLater := false
 	for _, e := range slices.Backward(entries) {
-		reads := e.step.Action == "screenshot" || e.step.Action == "extract_text"
-		repeated := reads && len(kept) > 0 && kept[len(kept)-1].step.Action == e.step.Action
+		repeated := e.reads() && len(kept) > 0 && kept[len(kept)-1].step.Action == e.step.Action
 		if !repeated && (e.step.Action != "screenshot" || !actsLater) {
 			kept = append(kept, e)
 		}
-		actsLater = actsLater || !reads
+		actsLater = actsLater || !e.reads()
 	}
 	slices.Reverse(kept)
 	return kept

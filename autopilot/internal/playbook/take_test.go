@@ -59,11 +59,13 @@ func TestTakeFindsTheStartOfTheTask(t *testing.T) {
 		t.Errorf("took %d actions after %d", take.Actions, take.Earlier)
 	}
 	s.EndTask("shop.example")
-	s.wantSteps(t, shop, 0, task...)
+	s.do(0, Step{Action: "extract_text"})
+	s.wantSteps(t, shop, 0, append(task, "extract_text")...)
+	s.EndTask("shop.example")
 
 	s.fill("#b", "next task")
 	s.wantSteps(t, "", 0, "navigate,url:"+shop+"cart", "fill,target:#b,text:next task")
-	s.wantSteps(t, "", 2, "navigate,url:"+shop, "fill,target:#b,text:next task")
+	s.wantSteps(t, "", 2, "navigate,url:"+shop+"cart,wait_after:0", "extract_text", "fill,target:#b,text:next task")
 }
 
 func TestTakeNeedsARecording(t *testing.T) {
