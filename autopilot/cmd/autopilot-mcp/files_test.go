@@ -26,6 +26,7 @@ func TestFilesReachAPageWithinThePolicy(t *testing.T) {
 	s.JSON("serve_local_file", mcptest.Args{"path": fileIn(root)}, &file)
 	fetch := "fetch(" + strconv.Quote(file.URL) + ").then(async (r) => r.status + ' ' + await r.text())"
 	s.holds(s.do("run_js", "script", fetch), "200 scanned")
+	s.holds(s.do("run_js", "script", "navigator.permissions.query({name: 'local-network-access'}).then((p) => p.state, () => 'prompt')"), "prompt")
 	s.holds(s.Text("list_served_files", nil), `"filename":"März.txt","content_type":"text/plain","size":7`)
 	s.holds(s.Text("unserve_local_file", mcptest.Args{"token": file.Token}), "removed")
 	s.holds(s.Text("unserve_local_file", mcptest.Args{"token": file.Token}), "no such token")

@@ -113,6 +113,11 @@ func (s *Server) List() []File {
 	})
 }
 
+// IsNamedIn reports whether a text holds the token of a published file.
+func (s *Server) IsNamedIn(text string) bool {
+	return slices.ContainsFunc(s.List(), func(file File) bool { return strings.Contains(text, file.Token) })
+}
+
 // Revoke stops serving a file, and reports whether it was being served.
 func (s *Server) Revoke(token string) bool {
 	s.mu.Lock()

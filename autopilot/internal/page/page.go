@@ -38,6 +38,8 @@ type Options struct {
 	// Mask removes secrets from a text. It is applied before any text is cut.
 	Mask  func(string) string
 	Guard ScriptGuard
+	// FetchesFile, if set, says which scripts may reach this machine from a site.
+	FetchesFile func(script string) bool
 	// Downloads is the folder for downloaded files.
 	Downloads string
 	// Remote is for a browser that others share and that cannot reach our files.

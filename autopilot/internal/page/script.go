@@ -63,6 +63,9 @@ func (p *Page) RunScript(ctx context.Context, script string) (Value, error) {
 				return value, err
 			}
 		}
+		if p.options.FetchesFile != nil && p.options.FetchesFile(script) {
+			defer p.allowLoopback(ctx)()
+		}
 		p.update(func() { p.withholding = withhold })
 		defer p.update(func() { p.withholding = false })
 		err = p.perform(ctx, t, nil, 0, func() (err error) {

@@ -49,11 +49,12 @@ var errShutdown = errors.New("the server is shutting down")
 
 // Manager runs calls on profiles: in turn on each, in parallel across them.
 type Manager struct {
-	config  Config
-	dataDir string
-	mask    func(string) string
-	guard   page.ScriptGuard
-	log     *slog.Logger
+	config      Config
+	dataDir     string
+	mask        func(string) string
+	guard       page.ScriptGuard
+	fetchesFile func(script string) bool
+	log         *slog.Logger
 	// attended is for a person at a window, whose login a clone would lose.
 	attended bool
 
@@ -119,6 +120,9 @@ func New(config Config, dataDir string, mask func(string) string, log *slog.Logg
 
 // GuardScripts sets the guard of every page. Call it before the first [Manager.Use].
 func (m *Manager) GuardScripts(guard page.ScriptGuard) { m.guard = guard }
+
+// AllowFetches sets [page.Options.FetchesFile]. Call it before the first [Manager.Use].
+func (m *Manager) AllowFetches(fetchesFile func(script string) bool) { m.fetchesFile = fetchesFile }
 
 // Use runs a function with the page of a profile or of an instance, once earlier
 // calls on it have ended. An unknown profile is created.
