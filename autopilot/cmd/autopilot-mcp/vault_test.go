@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -34,8 +33,7 @@ const (
 // that its logins are for.
 type vaultFixture struct {
 	*bwtest.Account
-	site    *loginSite
-	program string
+	site *loginSite
 	// outputs holds each server's standard output and error.
 	outputs string
 }
@@ -54,24 +52,15 @@ func (f vaultFixture) start(t *testing.T, settings ...string) vaultServer {
 		t.Cleanup(func() { file.Close() })
 		return file
 	}
-	cmd := exec.Command(f.program)
-	cmd.Env = slices.Concat(os.Environ(), f.Env(), []string{"AUTOPILOT_LOG_LEVEL=DEBUG", "AUTOPILOT_TOOL_TIMEOUT_SECONDS=300"}, settings)
+	cmd := command(t, slices.Concat(f.Env(), []string{"AUTOPILOT_LOG_LEVEL=DEBUG", "AUTOPILOT_TOOL_TIMEOUT_SECONDS=300"}, settings))
 	cmd.Stdout, cmd.Stderr = output(), output()
 	return vaultServer{mcptest.Start(t, cmd), cmd.Process}
-}
-
-func buildProgram(t *testing.T) string {
-	program := filepath.Join(t.TempDir(), "autopilot-mcp.exe")
-	if out, err := exec.Command("go", "build", "-o", program, ".").CombinedOutput(); err != nil {
-		t.Fatalf("go build: %v\n%s", err, out)
-	}
-	return program
 }
 
 func TestVaultOverStdio(t *testing.T) {
 	testenv.Browser(t)
 	site := newLoginSite(t)
-	f := vaultFixture{site: site, outputs: t.TempDir(), program: buildProgram(t), Account: bwtest.New(t,
+	f := vaultFixture{site: site, outputs: t.TempDir(), Account: bwtest.New(t,
 		bwtest.Login{Name: "Shop", Username: shopUser, Password: shopPassword, TOTP: shopSeed, URIs: []string{site.own}},
 		bwtest.Login{Name: "Plain", Username: shopUser, Password: shopPassword, URIs: []string{site.own}},
 		bwtest.Login{Name: "Secure", Username: "bob", Password: shopPassword, URIs: []string{strings.Replace(site.own, "http", "https", 1)}},

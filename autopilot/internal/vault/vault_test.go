@@ -82,6 +82,11 @@ func TestWithRealBW(t *testing.T) {
 	f.Setenv(t)
 	t.Run("serve", f.testServe)
 	t.Run("auto falls back to commands", f.testCommands)
+	t.Run("a forced logout says what to do", func(t *testing.T) {
+		f.EndSessions()
+		_, err := f.open(t, vault.Serve).Status(t.Context(), false)
+		wantError(t, err, "bw login")
+	})
 }
 
 func (f fixture) testServe(t *testing.T) {

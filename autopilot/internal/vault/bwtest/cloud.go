@@ -39,7 +39,7 @@ type Cloud struct {
 	revised   time.Time
 	userKeyID any
 	down      bool
-	requests  map[string]int
+	stamp     string
 }
 
 // Add stores a login as another device would, and returns its id.
@@ -90,11 +90,11 @@ func (c *Cloud) SetDown(down bool) {
 	c.down = down
 }
 
-// Requests counts the answered requests of a route, such as "GET /api/sync".
-func (c *Cloud) Requests(route string) int {
+// EndSessions logs bw out at its next sync, as a change of master password does.
+func (c *Cloud) EndSessions() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.requests[route]
+	c.stamp, c.revised = uuid.NewString(), time.Now()
 }
 
 func (c *Cloud) store(id string, cipher object) object {
@@ -136,7 +136,6 @@ func (c *Cloud) handler() http.Handler {
 				w.WriteHeader(http.StatusServiceUnavailable)
 				return
 			}
-			c.requests[route]++
 			body := answer(r)
 			if body == nil {
 				return
@@ -170,7 +169,7 @@ func (c *Cloud) token(r *http.Request) any {
 
 func (c *Cloud) sync(*http.Request) any {
 	return object{
-		"profile":        object{"id": userID},
+		"profile":        object{"id": userID, "securityStamp": c.stamp},
 		"ciphers":        slices.AppendSeq([]object{}, maps.Values(c.ciphers)),
 		"userDecryption": object{"masterPasswordUnlock": c.unlockData(), "userKeyId": c.userKeyID},
 	}
