@@ -92,14 +92,12 @@ func dynamicParameter(step model.Step, name string) (model.ElementParameter, err
 	return model.ElementParameter{}, fmt.Errorf("the dynamic attribute %s has no parameter", name)
 }
 
-// stepFailed is worded as Blue Prism words it.
-const stepFailed = "Failed to perform step %d in %s Stage '%s' on page '%s' - %w"
-
 // operate runs the steps of a Navigate, Read or Write stage.
 func (f *frame) operate(ctx context.Context) error {
 	for i, step := range f.stage.Steps {
 		if err := f.operateStep(ctx, step); err != nil {
-			return fmt.Errorf(stepFailed, i+1, f.stage.Type, f.stage.Name, f.page.Name, err)
+			//nolint:staticcheck // worded as Blue Prism words it
+			return fmt.Errorf("Failed to perform step %d in %s Stage '%s' on page '%s' - %w", i+1, f.stage.Type, f.stage.Name, f.page.Name, err)
 		}
 		pause, err := f.seconds(f.stage.Interval)
 		if err == nil {
