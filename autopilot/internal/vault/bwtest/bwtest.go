@@ -42,7 +42,7 @@ func New(t testing.TB, logins ...Login) *Account {
 	t.Helper()
 	dir := t.TempDir()
 	a := &Account{
-		Cloud:   &Cloud{keys: newKeys(), ciphers: map[string]object{}, stamp: "first"},
+		Cloud:   &Cloud{keys: newKeys(), ciphers: map[string]object{}},
 		DataDir: filepath.Join(dir, "data"),
 		Keyring: masterkey.Config{Backend: "file", Passphrase: passphrase},
 
