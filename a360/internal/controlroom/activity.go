@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 )
 
 const viewActivity = `the "View my activity" permission, and "View everyone's activity" for other users' runs`
@@ -19,16 +20,22 @@ func (e Execution) key() ID { return e.ID }
 // It and visit get the number of matches, which may be [UnknownTotal].
 func (c *Client) Executions(ctx context.Context, q Query, visit func(run Execution, total int) bool) (int, error) {
 	documented := compound("and", q.filter("startDateTime"), oneOf("status", q.Statuses), leaf("eq", "deploymentId", q.Deployment))
-	var byName *filter
+	var (
+		byName *filter
+		keep   func(Execution) bool
+	)
 	if IsNumeric(q.Bot) {
 		documented = compound("and", documented, leaf("eq", "fileId", q.Bot))
-	} else {
+	} else if q.Bot != "" {
 		byName = leaf("substring", "fileName", q.Bot)
+		keep = func(run Execution) bool {
+			return strings.Contains(strings.ToLower(run.FileName), strings.ToLower(q.Bot))
+		}
 	}
 	// The id keeps runs that started together in one order from page to page.
 	exact := listing{activityList(), q.Page, compound("and", documented, byName), sortBy(q.OldestFirst, "startDateTime", "id")}
 	wider := listing{activityList(), Page{}, documented, sortBy(q.OldestFirst, "startDateTime")}
-	return walkOrSift(ctx, c, exact, wider, func(run Execution) bool { return q.MatchesBot(run.FileID, run.FileName) }, visit)
+	return walkOrSift(ctx, c, exact, wider, keep, visit)
 }
 
 // FirstExecution returns the first run that a query selects, or nil.

@@ -153,11 +153,3 @@ type Query struct {
 	Deployment  string
 	OldestFirst bool
 }
-
-// MatchesBot reports whether the query selects the runs of a bot.
-func (q Query) MatchesBot(fileID ID, name string) bool {
-	if IsNumeric(q.Bot) {
-		return string(fileID) == q.Bot
-	}
-	return strings.Contains(strings.ToLower(name), strings.ToLower(q.Bot))
-}

@@ -169,7 +169,8 @@ func readPage[T any](ctx context.Context, c *Client, e endpoint, body listBody) 
 }
 
 // walkOrSift walks exact. If the Control Room refuses that request's fields, it
-// walks the wider listing and applies keep, and exact's page, itself.
+// walks the wider listing and applies keep, and exact's page, itself. A nil keep
+// says that both have the same rows.
 func walkOrSift[T record](ctx context.Context, c *Client, exact, wider listing, keep func(T) bool, visit func(T, int) bool) (int, error) {
 	started := false
 	total, err := walk(ctx, c, exact, func(row T, total int) bool {
@@ -178,6 +179,10 @@ func walkOrSift[T record](ctx context.Context, c *Client, exact, wider listing, 
 	})
 	if started || statusOf(err) != http.StatusBadRequest {
 		return total, err
+	}
+	if keep == nil {
+		wider.Page = exact.Page
+		return walk(ctx, c, wider, visit)
 	}
 	kept, more := 0, true
 	_, err = walk(ctx, c, wider, func(row T, _ int) bool {

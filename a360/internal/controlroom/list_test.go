@@ -80,7 +80,7 @@ func TestPagingEndsWhenTheOffsetIsIgnored(t *testing.T) {
 	roomtest.WantError(t, err, "same rows")
 }
 
-func TestNameFilterFallsBackToSifting(t *testing.T) {
+func TestUndocumentedFieldsAreOptional(t *testing.T) {
 	room, c := start(t)
 	for i := range 6 {
 		run := roomtest.Run(fmt.Sprint(i), "RUN_FAILED", time.Duration(i+2)*time.Hour)
@@ -88,7 +88,7 @@ func TestNameFilterFallsBackToSifting(t *testing.T) {
 		room.AddRuns(run)
 	}
 	editLists(room, func(w http.ResponseWriter, body []byte) []byte {
-		if bytes.Contains(body, []byte("fileName")) {
+		if bytes.Contains(body, []byte(`"fileName"`)) || bytes.Contains(body, []byte(`"id"`)) {
 			w.WriteHeader(http.StatusBadRequest)
 			return nil
 		}
@@ -98,6 +98,9 @@ func TestNameFilterFallsBackToSifting(t *testing.T) {
 		if got := fmt.Sprint(runIDs(t, c, controlroom.Query{Bot: "PAY", Page: page})); got != want {
 			t.Errorf("%+v: got %s, want %s", page, got, want)
 		}
+	}
+	if got := fmt.Sprint(runIDs(t, c, controlroom.Query{Page: controlroom.Page{Offset: 1, Limit: 2}})); got != "[0 1] 7" {
+		t.Errorf("without a name: got %s", got)
 	}
 }
 
