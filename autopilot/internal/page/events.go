@@ -88,7 +88,7 @@ func handlerFor(method string) handler {
 	return nil
 }
 
-// autoAttach holds each new target of the given kinds until it has been set up.
+// autoAttach holds each new target of the given kinds, or of any, until it has been set up.
 func autoAttach(kinds ...string) proto.Request {
 	command := proto.TargetSetAutoAttach{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: true}
 	for _, kind := range kinds {
@@ -145,7 +145,7 @@ func (p *Page) attached(parent *session, event targetEvent) {
 			// A tab in the background would otherwise draw nothing and ignore input.
 			proto.EmulationSetFocusEmulationEnabled{Enabled: true},
 			proto.PageSetInterceptFileChooserDialog{Enabled: !p.options.Attended},
-			autoAttach("iframe"), run)
+			autoAttach(), run)
 		p.update(func() { s.ready = true })
 	}()
 }
@@ -211,11 +211,8 @@ func (p *Page) navigated(s *session, event navigatedEvent) {
 	if frame.ID != t.session.frameID {
 		return
 	}
-	clear(t.documents)
-	t.url = cmp.Or(frame.UnreachableURL, frame.URL+frame.URLFragment, blank)
-	t.commits++
-	t.fetching, t.suspect = "", false
-	t.parsing = event.Type != "BackForwardCacheRestore"
+	t.committed(cmp.Or(frame.UnreachableURL, frame.URL+frame.URLFragment, blank))
+	t.parsing = event.Type != "BackForwardCacheRestore" && t.url != blank
 	// The old document's requests end with no event.
 	for id, r := range p.requests {
 		if r.session.tab == t && id != frame.LoaderID {
@@ -230,6 +227,13 @@ func (p *Page) navigated(s *session, event navigatedEvent) {
 			}
 		}
 	}
+}
+
+func (t *tab) committed(address string) {
+	clear(t.documents)
+	t.url, t.fetching, t.suspect = address, "", false
+	t.untouched = t.untouched && address == blank
+	t.commits++
 }
 
 func (p *Page) navigatedWithin(s *session, event frameEvent) {

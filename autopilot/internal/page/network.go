@@ -88,7 +88,11 @@ func (p *Page) requestEnded(s *session, event networkEvent) {
 	if failed {
 		p.problem("request failed: %s %s: %s", r.method, withoutValues(r.url), event.ErrorText)
 	}
-	if event.RequestID != t.fetching || event.ErrorText == "" {
+	if event.RequestID != t.fetching {
+		return
+	}
+	if event.ErrorText == "" {
+		t.committed(r.url) // a popup can commit before its process hears us
 		return
 	}
 	if failed && t == p.current && !p.awaited[awaitedLeave] {

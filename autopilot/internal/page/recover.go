@@ -3,6 +3,7 @@ package page
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/go-rod/rod/lib/proto"
@@ -62,7 +63,7 @@ func (p *Page) free(t *tab) string {
 	sessions := peek(p, func() []*session { return p.sessionsOf(t) })
 	stopped := make(chan bool, len(sessions))
 	for _, s := range sessions {
-		go func() { stopped <- p.stopScript(s) }()
+		go func() { stopped <- !peek(p, func() bool { return t.untouched }) && p.stopScript(s) }()
 	}
 	for range sessions {
 		if <-stopped {
@@ -105,12 +106,18 @@ func (p *Page) stopScript(s *session) (stopped bool) {
 	ctx, cancel := context.WithTimeout(s.life, stuckLimit)
 	defer cancel()
 	// If this fails too, the next navigation replaces the tab.
-	_ = p.conn.Call(ctx, s.id, proto.RuntimeTerminateExecution{}, nil)
+	if p.conn.Call(ctx, s.id, proto.RuntimeTerminateExecution{}, nil) == nil {
+		p.update(func() { s.probe = nil }) // it deserves a new wait
+	}
 	return true
 }
 
 func (p *Page) healthy(t *tab) bool {
 	p.stopLoading(t)
+	// A tab that has shown nothing cannot hang, though it may be slow to start.
+	if peek(p, func() bool { return t.untouched && t.session.life.Err() == nil }) {
+		return true
+	}
 	return !peek(p, func() bool { return t.suspect }) && p.responds(t.session, busyLimit)
 }
 
@@ -124,23 +131,28 @@ func (p *Page) revive(ctx context.Context) (*tab, error) {
 	if p.dismissDialogs(ctx) && (p.healthy(t) || p.blankOut(ctx, t)) {
 		return t, nil
 	}
-	for _, d := range peek(p, func() []*dialog { return append([]*dialog(nil), p.dialogs...) }) {
-		if err := p.closeTab(ctx, d.session.tab); err != nil {
+	// The old tab goes first, or the new one might be given its process.
+	doomed := []*tab{t}
+	for _, d := range p.openDialogs() {
+		doomed = append(doomed, d.session.tab)
+	}
+	for _, t := range doomed {
+		if err := p.closeTab(ctx, t); err != nil {
 			return nil, err
 		}
 	}
-	fresh, err := p.openTab(ctx)
-	if err != nil {
-		return nil, err
-	}
 	p.Note("The tab had crashed or hung, and was replaced.")
-	return fresh, p.closeTab(ctx, t)
+	return p.openTab(ctx)
+}
+
+func (p *Page) openDialogs() []*dialog {
+	return peek(p, func() []*dialog { return slices.Clone(p.dialogs) })
 }
 
 // dismissDialogs fails on a page that asks again and again.
 func (p *Page) dismissDialogs(ctx context.Context) bool {
 	for range 5 {
-		open := peek(p, func() []*dialog { return append([]*dialog(nil), p.dialogs...) })
+		open := p.openDialogs()
 		if len(open) == 0 {
 			return true
 		}
@@ -152,19 +164,20 @@ func (p *Page) dismissDialogs(ctx context.Context) bool {
 	return false
 }
 
-// blankOut leaves a page with its scripts turned off, so that no timer or unload
-// handler can hang it again.
+// blankOut leaves a page that has hung, and fails if a timer or an unload handler
+// hangs it again.
 func (p *Page) blankOut(ctx context.Context, t *tab) bool {
-	ctx, cancel := context.WithTimeout(ctx, busyLimit)
+	ctx, cancel := devtools.Until(ctx, t.session.life)
 	defer cancel()
-	ctx, cancel = devtools.Until(ctx, t.session.life)
+	p.stopScript(t.session)
+	if !p.responds(t.session, stuckLimit) {
+		return false
+	}
+	ctx, cancel = context.WithTimeout(ctx, busyLimit)
 	defer cancel()
-	id := t.session.id
-	p.tell(id, proto.EmulationSetScriptExecutionDisabled{Value: true}, proto.RuntimeTerminateExecution{}, proto.RuntimeEvaluate{Expression: "0"})
 	before := peek(p, func() int { return t.commits })
-	return p.conn.Call(ctx, id, proto.PageNavigate{URL: blank}, nil) == nil &&
-		p.await(ctx, func() bool { return t.commits != before && t.hasDocument() }) == nil &&
-		p.conn.Call(ctx, id, proto.EmulationSetScriptExecutionDisabled{}, nil) == nil
+	return p.conn.Call(ctx, t.session.id, proto.PageNavigate{URL: blank}, nil) == nil &&
+		p.await(ctx, func() bool { return t.commits != before }) == nil
 }
 
 // Alive reports whether the browser itself still answers.

@@ -66,7 +66,7 @@ func (p *Page) RunScript(ctx context.Context, script string) (Value, error) {
 		if p.options.FetchesFile != nil && p.options.FetchesFile(script) {
 			defer p.allowLoopback(ctx)()
 		}
-		p.update(func() { p.withholding = withhold })
+		p.update(func() { p.withholding, t.untouched = withhold, false })
 		defer p.update(func() { p.withholding = false })
 		err = p.perform(ctx, t, nil, 0, func() (err error) {
 			value.JSON, err = p.evaluate(ctx, t, script)

@@ -33,8 +33,9 @@ type tab struct {
 	// document's arrival until DOMContentLoaded.
 	fetching string
 	parsing  bool
+	// untouched lasts from our opening it until a page or a script is in it, and
 	// suspect is set when one of its scripts had to be stopped.
-	suspect bool
+	untouched, suspect bool
 	// documents are the frames that have our script, by frame id.
 	documents map[string]*Frame
 }
@@ -146,11 +147,17 @@ func (p *Page) openTab(ctx context.Context) (*tab, error) {
 		at := slices.IndexFunc(p.tabs, func(t *tab) bool { return t.target() == created.TargetID && t.session.ready })
 		if at >= 0 {
 			opened = p.tabs[at]
-			p.current, opened.announced = opened, true
+			p.current, opened.announced, opened.untouched = opened, true, true
 		}
 		return at >= 0
 	})
-	return opened, err
+	if err != nil {
+		return nil, err
+	}
+	// Until its process has answered once, a navigation's events could be lost.
+	ctx, cancel := devtools.Until(ctx, opened.session.life)
+	defer cancel()
+	return opened, p.conn.Call(ctx, opened.session.id, proto.RuntimeEvaluate{Expression: "0"}, nil)
 }
 
 // closeTab forgets the tab at once, since one that hangs is slow to go.

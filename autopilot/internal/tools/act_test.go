@@ -10,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"example.com/rpa-mcp.git/autopilot/internal/profile"
 	"example.com/rpa-mcp.git/shared/testenv"
 )
 
@@ -109,35 +108,26 @@ func TestTargets(t *testing.T) {
 		d.do("scroll", nil)
 		d.js("pane.scrollTop", "500")
 	})
-}
 
-func TestWhatIsInTheWayIsNamed(t *testing.T) {
-	t.Parallel()
-	d := newRig(t, func(c *profile.Config) { c.Timeout = 3 * time.Second }).drive(t, "127.0.0.1")
-	d.warmUp()
-	d.site.Page("/inner", `<button id=framed onclick="fetch('/pressed')">Framed</button>`)
-	d.open(logging("click input") + `<button id=off disabled>Off</button><p hidden id=unseen>x</p><select id=list><option>Red</select>
+	r.run(t, "what is in the way is named", func(t *testing.T, d driver) {
+		d.site.Page("/inner", `<button id=framed onclick="fetch('/pressed')">Framed</button>`)
+		d.open(logging("click input") + `<button id=off disabled>Off</button><p hidden id=unseen>x</p><select id=list><option>Red</select>
 		<button id=trap onmousemove="pop.hidden = false">Trap</button><div id=pop hidden style="position:fixed;inset:0">Offer</div>
 		<div style="position:relative"><button id=under>Pay</button><input id=field><iframe src=/inner></iframe><div id=cookies style="position:absolute;inset:0">We use cookies</div></div>`)
-	d.fails("click", args{"target": "#under"}, `button "Pay"`, `covered by <div#cookies> "We use cookies"`)
-	d.fails("click", args{"target": "#framed"}, "covered by <div#cookies>")
-	d.fails("fill", args{"target": "#field", "text": "x"}, "covered by <div#cookies>")
-	d.fails("click", args{"target": "#off"}, "disabled")
-	d.fails("click", args{"target": "#unseen"}, "not visible")
-	d.fails("click", args{"target": "#none"}, "no element matches")
-	d.fails("select_option", args{"target": "#list", "value": "Blue"}, `no option "Blue"`, `"Red"`)
-	d.fails("fill", args{"target": "#off", "text": "x"}, "not an editable")
-	d.fails("click", args{"target": "#trap"}, "covered by <div#pop>")
-	d.js(`log.filter(entry => entry != "click:pop" && entry != "click:")`, "[]")
-	if len(d.site.Requests("/pressed")) > 0 {
-		t.Error("the covered frame was clicked")
-	}
-}
-
-// warmUp loads a first page, which on a busy machine may take longer than a short timeout.
-func (d driver) warmUp() {
-	d.t.Helper()
-	eventually(d.t, "a page loads", func() bool { return !d.Reply("navigate", d.with(args{"url": d.site.URL + "/echo"})).IsError })
+		d.givesUp("click", args{"target": "#under"}, `button "Pay"`, `covered by <div#cookies> "We use cookies"`)
+		d.givesUp("click", args{"target": "#framed"}, "covered by <div#cookies>")
+		d.givesUp("fill", args{"target": "#field", "text": "x"}, "covered by <div#cookies>")
+		d.givesUp("click", args{"target": "#off"}, "disabled")
+		d.givesUp("click", args{"target": "#unseen"}, "not visible")
+		d.givesUp("click", args{"target": "#none"}, "no element matches")
+		d.givesUp("select_option", args{"target": "#list", "value": "Blue"}, `no option "Blue"`, `"Red"`)
+		d.givesUp("fill", args{"target": "#off", "text": "x"}, "not an editable")
+		d.givesUp("click", args{"target": "#trap"}, "covered by <div#pop>")
+		d.js(`log.filter(entry => entry != "click:pop" && entry != "click:")`, "[]")
+		if len(d.site.Requests("/pressed")) > 0 {
+			t.Error("the covered frame was clicked")
+		}
+	})
 }
 
 func TestForms(t *testing.T) {

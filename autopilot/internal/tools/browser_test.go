@@ -4,11 +4,13 @@ import (
 	"log/slog"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"example.com/rpa-mcp.git/autopilot/internal/fileserver"
+	"example.com/rpa-mcp.git/autopilot/internal/playbook"
 	"example.com/rpa-mcp.git/autopilot/internal/profile"
 	"example.com/rpa-mcp.git/autopilot/internal/secret"
 	"example.com/rpa-mcp.git/autopilot/internal/testsite"
@@ -44,7 +46,7 @@ func (r rig) another(t *testing.T, adjust ...func(*profile.Config)) *rig {
 	r.secrets = new(secret.Masker)
 	r.profiles = profile.New(config, r.dataDir, r.secrets.Mask, slog.Default())
 	t.Cleanup(func() { r.close(t) })
-	browser := &tools.Browser{Profiles: r.profiles, Files: fileserver.NewPolicy(nil, os.Getenv, r.dataDir), Mask: r.secrets.Mask}
+	browser := &tools.Browser{Profiles: r.profiles, Files: fileserver.NewPolicy(nil, os.Getenv, r.dataDir), Mask: r.secrets.Mask, Recorder: playbook.NewRecorder(r.secrets)}
 	r.server = &tool.Server{Tools: append(browser.Tools(), browser.InstanceTools()...), Mask: r.secrets.Mask}
 	return &r
 }
@@ -96,6 +98,25 @@ func (d driver) do(name string, given args, want ...string) string {
 func (d driver) fails(name string, given args, want ...string) string {
 	d.t.Helper()
 	return d.Fails(name, d.with(given), want...)
+}
+
+// givesUp makes a call that fails only at its deadline. That is short, but is
+// raised for a machine too busy to get as far as the expected failure.
+func (d driver) givesUp(name string, given args, want ...string) {
+	d.t.Helper()
+	var reply tool.Reply
+	for limit := 700 * time.Millisecond; limit < 20*time.Second; limit *= 3 {
+		hurried := *d.server
+		hurried.Tools = nil
+		for _, declared := range d.server.Tools {
+			hurried.Tools = append(hurried.Tools, declared.WithTimeout(limit))
+		}
+		reply = mcptest.Connect(d.t, &hurried).Reply(name, d.with(given))
+		if reply.IsError && !slices.ContainsFunc(want, func(part string) bool { return !strings.Contains(reply.Text(), part) }) {
+			return
+		}
+	}
+	d.t.Errorf("%s %v: want a failure with %q, got:\n%s", name, given, want, reply.Text())
 }
 
 // open shows some HTML.

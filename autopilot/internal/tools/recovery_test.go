@@ -6,15 +6,11 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
-
-	"example.com/rpa-mcp.git/autopilot/internal/profile"
 )
 
 func TestRecovery(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, func(c *profile.Config) { c.Timeout = 3 * time.Second })
-	r.drive(t, "127.0.0.1").warmUp()
+	r := newRig(t)
 	recovers := func(name string, wedge func(*testing.T, driver)) {
 		r.run(t, name, func(t *testing.T, d driver) {
 			wedge(t, d)
@@ -25,20 +21,20 @@ func TestRecovery(t *testing.T) {
 
 	recovers("a click starts an endless loop", func(_ *testing.T, d driver) {
 		d.open(`<button onclick="sessionStorage.kept = 1; for (;;);">Loop</button>`)
-		d.fails("click", args{"target": "button"}, "timed out", "script")
+		d.givesUp("click", args{"target": "button"}, "timed out", "script")
 		d.do("get_text", nil, "Loop")
 		d.open("Next")
 		d.js("sessionStorage.kept", "1")
 	})
 	recovers("a timer loops for ever, again and again", func(_ *testing.T, d driver) {
-		d.fails("run_js", args{"script": "setInterval(() => { for (;;); }); await new Promise(() => {})"}, "timed out")
+		d.givesUp("run_js", args{"script": "setInterval(() => { for (;;); }); await new Promise(() => {})"}, "timed out")
 	})
 	recovers("a page hangs between calls", func(_ *testing.T, d driver) {
 		d.do("run_js", args{"script": `setTimeout(() => { const x = new XMLHttpRequest; x.open("GET", "/hang?sync", false); x.send() }, 200)`})
 		eventually(d.t, "the page hangs", func() bool { return len(d.site.Requests("/hang")) > 0 })
 	})
 	recovers("a page loops while it loads", func(_ *testing.T, d driver) {
-		d.fails("navigate", args{"url": d.site.Page("/loop", "<script>for (;;);</script>")}, "timed out")
+		d.givesUp("navigate", args{"url": d.site.Page("/loop", "<script>for (;;);</script>")}, "timed out")
 	})
 	recovers("a page asks without end", func(_ *testing.T, d driver) {
 		d.do("run_js", args{"script": "for (;;) confirm('Again?')"}, "Again?")
@@ -50,10 +46,10 @@ func TestRecovery(t *testing.T) {
 		eventually(d.t, "the frame hangs", func() bool { return strings.Contains(d.do("get_text", nil, "Article"), "does not answer") })
 	})
 	recovers("a server never answers", func(_ *testing.T, d driver) {
-		d.fails("navigate", args{"url": d.site.URL + "/hang"}, "timed out", "/hang did not finish loading")
+		d.givesUp("navigate", args{"url": d.site.URL + "/hang"}, "timed out", "/hang did not finish loading")
 	})
 	recovers("a body never ends", func(_ *testing.T, d driver) {
-		d.fails("navigate", args{"url": d.site.URL + "/endless"}, "timed out")
+		d.givesUp("navigate", args{"url": d.site.URL + "/endless"}, "timed out")
 		d.do("snapshot", nil, "The first part")
 	})
 	recovers("a call is cancelled, and tabs answers meanwhile", func(t *testing.T, d driver) {

@@ -48,7 +48,7 @@ const LEAVES = words("input textarea select img canvas video audio iframe frame 
 
 // outline turns elements into nodes of {el, role, children}, whose children are
 // nodes and runs of text. Elements with no role leave only their content.
-function outline(el, into, parentCursor) {
+function outline(el, into, parentCursor, inLabel) {
   if (UNDRAWN.has(el.localName)) return;
   const style = getComputedStyle(el);
   const display = style.display;
@@ -68,14 +68,20 @@ function outline(el, into, parentCursor) {
   const gap = display.startsWith("inline-") ? " " : "\n";
   if (block) addText(into, gap);
   if (!LEAVES.has(el.localName) && role !== "textbox" && !(el.localName === "svg" && role)) {
-    const folded = el.localName === "details" && !el.open;
+    // A label's text is shown once, as its control's name.
+    const naming = !role && (inLabel || (el.localName === "label" && namesItsControl(el)));
+    const folded = naming || (el.localName === "details" && !el.open);
     eachChild(el, (child) => {
-      if (child.nodeType === Node.ELEMENT_NODE) outline(child, children, cursor);
+      if (child.nodeType === Node.ELEMENT_NODE) outline(child, children, cursor, naming);
       else if (child.nodeType === Node.TEXT_NODE && shown && !folded) addText(children, child.data.replace(/[\s\0]+/g, " "));
     });
   }
   if (block) addText(into, gap);
   if (role) into.push({ el, role, clickable, children });
+}
+
+function namesItsControl({ control }) {
+  return !!control && isVisible(control) && !attr(control, "aria-label") && !attr(control, "aria-labelledby");
 }
 
 function addText(children, text) {
