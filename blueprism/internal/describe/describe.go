@@ -5,7 +5,6 @@ package describe
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -59,7 +58,7 @@ func ObjectName(stage *model.Stage) string {
 type properties struct {
 	*Describer
 	stage   *model.Stage
-	secrets []string
+	secrets map[string]bool
 	list    []Property
 }
 
@@ -138,7 +137,7 @@ func (p *properties) expression(name, source string) {
 
 // shown hides the literals of an expression that is stored as a secret, or compared or joined with one.
 func (p *properties) shown(source string) string {
-	sensitive := slices.Contains(p.secrets, source)
+	sensitive := p.secrets[source]
 	for rest := source; !sensitive; {
 		_, after, found := strings.Cut(rest, "[")
 		if !found {

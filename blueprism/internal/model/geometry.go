@@ -1,6 +1,10 @@
 package model
 
-import "math"
+import (
+	"cmp"
+	"math"
+	"slices"
+)
 
 // The size of a stage whose export gives none.
 const (
@@ -42,16 +46,17 @@ func (r Rect) Union(other Rect) Rect {
 func (r Rect) area() float64 { return (r.Right - r.Left) * (r.Bottom - r.Top) }
 
 // placeInBlocks gives each stage the smallest block that holds its centre.
-// Blocks are filed in a grid, so that a large page costs no more per stage.
+// Blocks are filed in a grid, smallest first, so that a large page costs no more per stage.
 func placeInBlocks(stages []*Stage) {
 	const cellSize, maxCells = 512, 256
 	cell := func(at float64) int { return int(math.Floor(at / cellSize)) }
-	grid := map[[2]int][]*Stage{}
+	blocks := slices.DeleteFunc(slices.Clone(stages), func(s *Stage) bool { return s.Type != Block })
+	slices.SortStableFunc(blocks, func(a, b *Stage) int { return cmp.Compare(a.Bounds().area(), b.Bounds().area()) })
+	grid, filed := map[[2]int][]*Stage{}, map[Rect]bool{}
 	var huge []*Stage
-	filed := map[Rect]bool{}
-	for _, block := range stages {
+	for _, block := range blocks {
 		r := block.Bounds()
-		if block.Type != Block || filed[r] {
+		if filed[r] {
 			continue
 		}
 		filed[r] = true
@@ -66,17 +71,17 @@ func placeInBlocks(stages []*Stage) {
 		}
 	}
 	for _, stage := range stages {
-		if stage.Type == Block {
-			continue
-		}
-		x, y := stage.Display.X, stage.Display.Y
-		for _, blocks := range [][]*Stage{grid[[2]int{cell(x), cell(y)}], huge} {
-			for _, block := range blocks {
-				r := block.Bounds()
-				if r.Contains(x, y) && (stage.Block == nil || r.area() < stage.Block.Bounds().area()) {
-					stage.Block = block
-				}
-			}
+		if x, y := stage.Display.X, stage.Display.Y; stage.Type != Block {
+			stage.Block = cmp.Or(firstHolding(grid[[2]int{cell(x), cell(y)}], x, y), firstHolding(huge, x, y))
 		}
 	}
+}
+
+func firstHolding(blocks []*Stage, x, y float64) *Stage {
+	for _, block := range blocks {
+		if block.Bounds().Contains(x, y) {
+			return block
+		}
+	}
+	return nil
 }

@@ -166,7 +166,7 @@ func (c *checker) expression(at slot, source string) expr.Type {
 
 // explain words a fault, without quoting an expression that may be a secret.
 func (c *checker) explain(at slot, source string, fault *expr.Error) string {
-	if slices.Contains(secret.Destinations(at.stage, c.app), source) {
+	if c.secrets[source] {
 		return fmt.Sprintf("%s is faulty at character %d; it is not shown, because it may hold a secret", at, fault.Position)
 	}
 	return fmt.Sprintf("%s, %s", at, secret.Scrub(fault.Error()))

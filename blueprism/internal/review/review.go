@@ -137,7 +137,9 @@ type checker struct {
 	quoted        map[string]bool
 	// strayItems are the names of global items whose page is gone, which Blue Prism may still find.
 	strayItems map[string]bool
-	carriers   map[*model.Stage]bool
+	// carriers are the items that are passed as secrets, and secrets the expressions of the stage in hand that are.
+	carriers map[*model.Stage]bool
+	secrets  map[string]bool
 	// folded lists the spellings of each folded item name, once a name is not found.
 	folded map[string][]string
 	// visits holds the number of the walk that last met each stage.
@@ -182,6 +184,7 @@ func (c *checker) check() {
 	for _, page := range c.def.Pages {
 		c.checkPage(page)
 		for _, stage := range page.Stages {
+			c.secrets = secret.Destinations(stage, c.app)
 			c.checkLinks(stage)
 			c.checkData(stage)
 			c.checkCall(stage)

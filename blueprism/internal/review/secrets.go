@@ -34,15 +34,18 @@ func (c *checker) checkSecrets(stage *model.Stage) {
 		return
 	}
 	spelledOut := func(source string) bool {
+		if !c.secrets[source] {
+			return secret.Embedded(source)
+		}
 		e := c.parse(source)
 		if e.err != nil {
 			return false
 		}
 		value, constant := e.Constant()
 		// Braces name a key, such as {ENTER}.
-		return constant && strings.TrimSpace(value.Encode()) != "" && !strings.HasPrefix(value.Encode(), "{")
+		return constant && strings.TrimSpace(value.Encode()) != "" && !strings.HasPrefix(value.Encode(), "{") || secret.Embedded(source)
 	}
-	if slices.ContainsFunc(secret.Destinations(stage, c.app), spelledOut) || slices.ContainsFunc(stage.Expressions(), secret.Embedded) {
+	if slices.ContainsFunc(stage.Expressions(), spelledOut) {
 		c.report(plainSecret, stage, "an expression spells out a secret")
 	}
 }

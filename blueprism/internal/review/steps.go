@@ -13,6 +13,23 @@ import (
 
 var absolutePath = regexp.MustCompile(`(?i)^\s*/html\b`)
 
+// What a step is about tells where it cannot be, even with a partial catalogue.
+var (
+	rootSteps    = []string{"Launch", "AttachApplication", "WebCloseApplication", "WebDetachApplication"}
+	elementSteps = []string{"WebClick", "WebWrite", "WebGetText", "WebGetValue"}
+	// onlyOn gives the types that have the items, rows or state that a step needs.
+	onlyOn = map[string][]string{
+		"WebSelectListItem": {"WebList", "WebMenu"},
+		"WebGetItems":       {"WebList", "WebMenu"},
+		"WebGetTableItems":  {"WebTable"},
+		"WebCheckRadio":     {"WebRadio", "WebCheckBox"},
+	}
+	// simpleTypes are never a list or a table in disguise, as a WebElement may be.
+	simpleTypes = []string{"WebButton", "WebLink", "WebText", "WebTextEdit", "WebCheckBox", "WebRadio"}
+)
+
+func isWeb(name string) bool { return strings.HasPrefix(name, "Web") }
+
 func (c *checker) checkSteps(stage *model.Stage) {
 	for step := range stage.Operations() {
 		element := c.element(step)
@@ -66,7 +83,7 @@ func (c *checker) leadingText(page *model.Page, source string) string {
 	return strings.TrimPrefix(source, `"`)
 }
 
-// checkOffered judges only web steps that the catalogue knows, unless it is complete.
+// checkOffered judges only the steps that the catalogue knows, unless it is complete.
 func (c *checker) checkOffered(stage *model.Stage, step model.Step, element *model.Element) {
 	kind := catalog.Kind(stage.Type)
 	if stage.Type == model.WaitStart {
@@ -86,14 +103,12 @@ func (c *checker) checkOffered(stage *model.Stage, step model.Step, element *mod
 		}
 		known = known || ok
 	}
-	operation, exists := c.catalog.Anywhere(step.Action)
 	certain := known && c.catalog.Complete && c.def.SavedSince(7, 5)
-	if exists {
-		suspect, proven := c.misplaced(operation, kind, element, known)
-		if certain = certain || proven; !suspect && !certain {
-			return
-		}
-	} else if !certain {
+	suspect := certain
+	if operation, exists := c.catalog.Anywhere(step.Action); exists && !certain {
+		suspect, certain = c.misplaced(operation, kind, element, known)
+	}
+	if !suspect {
 		return
 	}
 	where := fmt.Sprintf("the %s %q", element.Type, element.Name)
@@ -106,11 +121,6 @@ func (c *checker) checkOffered(stage *model.Stage, step model.Step, element *mod
 // misplaced judges an operation that a partial catalogue does not list for the
 // element. That alone proves nothing, so each case has its own reason.
 func (c *checker) misplaced(op catalog.Operation, kind catalog.Kind, element *model.Element, known bool) (suspect, proven bool) {
-	isWeb := func(name string) bool { return strings.HasPrefix(name, "Web") }
-	onlyOn := map[string][]string{
-		"WebSelectListItem": {"WebList", "WebMenu"}, "WebGetItems": {"WebList", "WebMenu"},
-		"WebGetTableItems": {"WebTable"}, "WebCheckRadio": {"WebRadio", "WebCheckBox"},
-	}
 	switch root := element.Parent == nil; {
 	case op.Evidence == catalog.Guess:
 		return false, false
@@ -125,13 +135,12 @@ func (c *checker) misplaced(op catalog.Operation, kind catalog.Kind, element *mo
 		// Studio is known to refuse the other model's form only in 7.5.
 		return kind == catalog.Read, kind == catalog.Read && c.def.SavedSince(7, 5)
 	case root:
-		needsElement := onlyOn[op.ID] != nil || slices.Contains([]string{"WebClick", "WebWrite", "WebGetText", "WebGetValue"}, op.ID)
+		needsElement := onlyOn[op.ID] != nil || slices.Contains(elementSteps, op.ID)
 		return needsElement, needsElement
-	case slices.Contains([]string{"Launch", "AttachApplication", "WebCloseApplication", "WebDetachApplication"}, op.ID), op.ID == "WebWrite":
+	case slices.Contains(rootSteps, op.ID), op.ID == "WebWrite" && element.Type == "WebListItem":
 		return true, true
 	case onlyOn[op.ID] != nil && !slices.Contains(onlyOn[op.ID], element.Type):
-		simple := []string{"WebButton", "WebLink", "WebText", "WebTextEdit", "WebCheckBox", "WebRadio"}
-		return true, slices.Contains(simple, element.Type) && slices.Contains(simple, element.BaseType)
+		return true, slices.Contains(simpleTypes, element.Type) && slices.Contains(simpleTypes, element.BaseType)
 	}
 	return false, false
 }

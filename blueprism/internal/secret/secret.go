@@ -77,7 +77,7 @@ func Carriers(def *model.Definition, app *model.Application) map[*model.Stage]bo
 	carriers := map[*model.Stage]bool{}
 	for _, page := range def.Pages {
 		for _, stage := range page.Stages {
-			for _, expression := range Destinations(stage, app) {
+			for expression := range Destinations(stage, app) {
 				if item := page.ItemIn(expression); item != nil {
 					carriers[item] = true
 				}
@@ -103,13 +103,13 @@ func Item(page *model.Page, name string) bool {
 	return Named("", name)
 }
 
-// Destinations returns the expressions of a stage whose values go where a secret
+// Destinations returns the set of a stage's expressions whose values go where a secret
 // belongs. The application may be nil.
-func Destinations(stage *model.Stage, app *model.Application) []string {
-	var found []string
+func Destinations(stage *model.Stage, app *model.Application) map[string]bool {
+	found := map[string]bool{}
 	add := func(expression string) {
 		if expression != "" {
-			found = append(found, expression)
+			found[expression] = true
 		}
 	}
 	for _, input := range stage.Inputs {
