@@ -78,7 +78,7 @@ func failure(message string, cause error) error {
 	switch message = strings.TrimSpace(message); {
 	case strings.Contains(message, "Vault is locked"):
 		return errLocked
-	case strings.Contains(message, "You are not logged in"):
+	case strings.Contains(message, "You are not logged in"), strings.Contains(message, "Stamp has changed"):
 		return errLoggedOut
 	case strings.Contains(message, "decryption operation failed"), strings.Contains(message, "Invalid master password"):
 		return errors.New("the stored master password is wrong; run `autopilot-mcp vault store` again")

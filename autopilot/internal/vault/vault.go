@@ -163,7 +163,7 @@ func (v *Vault) trySync(ctx context.Context, s *session, force bool) error {
 	switch err := s.sync(limited, force); {
 	case err == nil:
 		s.fresh, s.state.SyncedAt, s.state.SyncFailedAt = true, time.Now(), time.Time{}
-	case ctx.Err() != nil, errors.Is(err, errGone), errors.Is(err, errLocked):
+	case ctx.Err() != nil, errors.Is(err, errGone), errors.Is(err, errLocked), errors.Is(err, errLoggedOut):
 		return err
 	default:
 		s.syncErr, s.state.SyncFailedAt = err, time.Now()

@@ -11,6 +11,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/google/uuid"
 
 	"example.com/rpa-mcp.git/autopilot/internal/masterkey"
 	"example.com/rpa-mcp.git/shared/testenv"
@@ -42,7 +45,7 @@ func New(t testing.TB, logins ...Login) *Account {
 	t.Helper()
 	dir := t.TempDir()
 	a := &Account{
-		Cloud:   &Cloud{keys: newKeys(), ciphers: map[string]object{}},
+		Cloud:   &Cloud{keys: newKeys(), ciphers: map[string]object{}, revised: time.Now(), stamp: uuid.NewString()},
 		DataDir: filepath.Join(dir, "data"),
 		Keyring: masterkey.Config{Backend: "file", Passphrase: passphrase},
 

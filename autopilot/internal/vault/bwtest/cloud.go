@@ -39,7 +39,7 @@ type Cloud struct {
 	revised   time.Time
 	userKeyID any
 	down      bool
-	stamp     any
+	stamp     string
 }
 
 // Add stores a login as another device would, and returns its id.
