@@ -42,6 +42,7 @@ CREATE TABLE versions (
 	name TEXT NOT NULL,
 	path TEXT NOT NULL,
 	since INTEGER NOT NULL,
+	dated INTEGER NOT NULL,
 	last_seen INTEGER NOT NULL,
 	PRIMARY KEY (file_id, number)
 );

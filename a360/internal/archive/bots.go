@@ -24,14 +24,16 @@ type Version struct {
 	Hash, Name, Path string
 	// Since is when the bot was saved so or, if that is unknown, first seen so.
 	Since time.Time
+	// Dated is false when Since is only the first sight of the bot, and no sign of a change.
+	Dated bool
 	// LastSeen is the last time at which it is known to have been current.
 	LastSeen time.Time
 }
 
-const selectVersions = `SELECT file_id, number, hash, name, path, since, last_seen FROM versions `
+const selectVersions = `SELECT file_id, number, hash, name, path, since, dated, last_seen FROM versions `
 
 func (v *Version) fields() []any {
-	return []any{&v.FileID, &v.Number, &v.Hash, &v.Name, &v.Path, millis{&v.Since}, millis{&v.LastSeen}}
+	return []any{&v.FileID, &v.Number, &v.Hash, &v.Name, &v.Path, millis{&v.Since}, &v.Dated, millis{&v.LastSeen}}
 }
 
 // Hash identifies content.
@@ -56,9 +58,10 @@ func (a *Archive) AddVersion(ctx context.Context, f *bot.File, content []byte, n
 		if saved && (isNew || v.Number == 1 && f.Modified.Before(v.Since)) {
 			v.Since = f.Modified
 		}
+		v.Dated = v.Dated || saved || v.Number > 1
 		v.Name, v.Path, v.LastSeen = cmp.Or(f.Name, v.Name), cmp.Or(f.Path, v.Path), now
-		_, err = tx.ExecContext(ctx, `REPLACE INTO versions VALUES (?, ?, ?, ?, ?, ?, ?)`,
-			v.FileID, v.Number, v.Hash, v.Name, v.Path, v.Since.UnixMilli(), v.LastSeen.UnixMilli())
+		_, err = tx.ExecContext(ctx, `REPLACE INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+			v.FileID, v.Number, v.Hash, v.Name, v.Path, v.Since.UnixMilli(), v.Dated, v.LastSeen.UnixMilli())
 		return err
 	})
 	return v, isNew, err

@@ -154,8 +154,10 @@ func replyError(resp *http.Response, reply []byte, permission string, secrets ..
 		e.kind, e.next = auth.ErrRejected, "another login to this account may have ended the session: try again, and give this server an account of its own"
 	case status == http.StatusForbidden:
 		e.next = "ask a Control Room administrator for " + cmp.Or(permission, "the permission to use the API")
-	case status == http.StatusNotFound:
+	case status == http.StatusNotFound && e.code != "":
 		e.kind = ErrNotFound
+	case status == http.StatusNotFound:
+		e.kind, e.next = ErrNotFound, "this release or licence may lack the endpoint: ask a Control Room administrator"
 	}
 	return e
 }

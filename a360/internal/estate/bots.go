@@ -138,13 +138,17 @@ func (b *Bots) fileAt(ctx context.Context, id, name string, at time.Time) (*bot.
 	versions, _ := b.estate.Archive.Versions(ctx, id) // without the archive, the present bot must do
 	v, held := VersionAt(versions, at)
 	if !held && err != nil && len(versions) > 0 {
-		// Its time, later than the run's, tells the reader how far to trust it.
+		// If it is known to be later than the run, its Modified says so.
 		v, held = versions[0], true
 	}
 	if !held || now != nil && now.Hash == v.Hash {
 		return now, err
 	}
-	return b.Version(ctx, v)
+	then, err := b.Version(ctx, v)
+	if err == nil {
+		then.Name = cmp.Or(then.Name, name)
+	}
+	return then, err
 }
 
 // VersionAt returns the last of a bot's versions to be saved by a time. Unless
@@ -165,7 +169,11 @@ func (b *Bots) Version(ctx context.Context, v archive.Version) (_ *bot.File, err
 			return nil, err
 		}
 	}
-	return &bot.File{ID: v.FileID, Name: v.Name, Path: v.Path, Modified: v.Since, Hash: v.Hash, Archived: true, Bot: b.parsed[v.Hash]}, nil
+	f := &bot.File{ID: v.FileID, Name: v.Name, Path: v.Path, Hash: v.Hash, Archived: true, Bot: b.parsed[v.Hash]}
+	if v.Dated {
+		f.Modified = v.Since
+	}
+	return f, nil
 }
 
 func (b *Bots) file(ctx context.Context, id, name string) (*bot.File, error) {

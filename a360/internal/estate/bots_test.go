@@ -165,6 +165,20 @@ func TestRunGetsTheVersionThatRan(t *testing.T) {
 	want(t, []string{before, after, deleted}, "[1:Main:2 3:Child:1* 1:Main:2 3:Child:3 1:Main:2* 3:Child:1*]")
 }
 
+func TestFirstSightOfABotIsNoChange(t *testing.T) {
+	room := family(t)
+	room.Answer(http.StatusNotFound, "", "/file/list", "/files/list", "/dependencies")
+	e := room.Estate()
+	run := must(e.Execution(t.Context(), "run")).Execution
+	must(e.Bots().File(t.Context(), "1"))
+	room.RemoveBot("1")
+	f := must(e.Bots().Ran(t.Context(), run)).Files[0]
+	want(t, []any{f.Name, f.Archived, f.Modified.IsZero()}, "[Main true true]")
+
+	put(room, "1", "Main", "New/action", 0)
+	want(t, must(e.Bots().Ran(t.Context(), run)).Files[0].Modified.After(run.Began()), "true")
+}
+
 func TestContentIsStoredOncePerHash(t *testing.T) {
 	room := roomtest.Start(t)
 	var f *bot.File
