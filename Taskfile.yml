@@ -21,6 +21,14 @@ tasks:
     desc: Run the benchmarks that need no other product
     cmd: go test work -p 1 -run '^$' -bench . {{.CLI_ARGS}}
 
+  bench:autopilot:
+    desc: Run autopilot side by side with three other browser servers (Linux)
+    env:
+      RPA_MCP_PEERS: "{{.ROOT_DIR}}/.ci/peers/node_modules"
+    cmds:
+      - npm --prefix .ci/peers install --ignore-scripts --no-package-lock --no-audit --no-fund --loglevel=error
+      - go test ./autopilot/internal/peers -run '^$' -bench . -benchtime 1x -timeout 30m {{.CLI_ARGS}}
+
   fuzz:
     desc: Run each fuzz target, for two minutes or as in "task fuzz -- 10s"
     cmd: bash .ci/fuzz {{.CLI_ARGS}}

@@ -337,7 +337,7 @@ func TestRepliesSayWhatAnActionCaused(t *testing.T) {
 			fmt.Fprint(w, "a,b")
 		})
 		d.open(`<a id=plain href=/report>1</a> <a id=named href=/report download>2</a> <a id=tab href=/report target=_blank>3</a>
-			<button onclick="Object.assign(document.createElement('a'), {href: URL.createObjectURL(new Blob(['a,b'])), download: 'made-report.csv'}).click()">4</button>`)
+			<button onclick="Object.assign(document.createElement('a'), {href: window.URL.createObjectURL(new Blob(['a,b'])), download: 'made-report.csv'}).click()">4</button>`)
 		replies := []string{d.click("#plain"), d.click("#named"), d.click("#tab"), d.click("button"), d.do("navigate", args{"url": d.site.URL + "/report"})}
 		seen := map[string]bool{}
 		for _, reply := range replies {
