@@ -179,6 +179,9 @@ func (x *explainer) others(failure *thrown, ending Ending) (total int, incidents
 			incidents[at].Count = max(incidents[at].Count, 1) + 1
 		} else if len(incidents) < maxOtherErrors {
 			incident := x.describe(e)
+			if len(incident.Elements) > 2 {
+				incident.Elements = nil
+			}
 			if ending == Completed && !x.steps[e.origin].frame.teardown {
 				incident.Handled = new(true)
 			}

@@ -189,7 +189,7 @@ func TestViewerLogWithoutIDs(t *testing.T) {
 		t.Fatal(err)
 	}
 	got := Explain(log, NewIndex(exports), Options{})
-	if got.Verdict != Failed || got.Failure.Place.String() != "Shop / Fill / Gone" || got.Failure.Elements[0].Name != "Field" {
+	if got.Verdict != Failed || got.Failure.String() != "Shop / Fill / Gone" || got.Failure.Elements[0].Name != "Field" {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -44,6 +44,7 @@ func ParseGetlog(text string, names Names) (*Log, error) {
 		start := offset
 		offset += len(line)
 		number++
+		line = strings.TrimLeft(line, " \t")
 		if id, isHeader := headerSession(line); isHeader && len(log.Rows) == 0 {
 			log.SessionID = id
 			continue
@@ -57,7 +58,7 @@ func ParseGetlog(text string, names Names) (*Log, error) {
 		}
 		closeRow(start)
 		log.Rows = append(log.Rows, row)
-		tail = start + length
+		tail = offset - len(line) + length
 	}
 	closeRow(len(text))
 	if log.SessionID == "" && len(log.Rows) == 0 {

@@ -41,6 +41,21 @@ func TestGetlogRoundTrip(t *testing.T) {
 	}
 }
 
+func TestPastedGetlogReadsAlike(t *testing.T) {
+	text := Format(guid(1), script(orders(t), lines("Start", timesOut)...))
+	want, _ := Parse(text, nil, "")
+	for name, pasted := range map[string]string{
+		"no-break spaces": strings.ReplaceAll(text, " ", "\u00A0"),
+		"indented":        "C:\\> automatec /getlog\n  " + strings.ReplaceAll(text, "\n", "\n  "),
+		"old Mac lines":   strings.ReplaceAll(text, "\r\n", "\r"),
+	} {
+		got, err := Parse(pasted, nil, "")
+		if diff := cmp.Diff(want, got); err != nil || diff != "" || len(want.Rows) != 6 {
+			t.Errorf("%s: %v\n%s", name, err, diff)
+		}
+	}
+}
+
 const viewerCSV = `StageID,StageName,Process,Result,Resource Start,Resource End
 ,Start,Pay,,31-01-2026 09:00:00,
 ,Add Up,Pay,"ERROR: Internal : no, not; this",31-01-2026 13:00:05,31-01-2026 13:00:06

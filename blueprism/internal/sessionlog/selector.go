@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	maxElements = 4
+	maxElements = 8
 	maxSelector = 600
 	// maxLookups bounds the data items traced for one dynamic attribute.
 	maxLookups = 16
@@ -65,8 +65,8 @@ func (x *explainer) addElements(incident *Incident, e *thrown) {
 			incident.Elements = append(incident.Elements, Element{x.name(element.Name), x.name(step.Action), x.selector(element, step, row)})
 		}
 	}
-	if len(steps) > maxElements {
-		x.note("%s has %d steps, of which the first %d are shown; bp_outline shows its page.", x.stagePlace(stage), len(steps), maxElements)
+	if len(steps) > maxElements || len(steps) > 1 && stage.Type != model.WaitStart {
+		x.note("%s uses %d elements, and the log does not single one out; bp_outline shows its page.", x.stagePlace(stage), len(steps))
 	}
 }
 
