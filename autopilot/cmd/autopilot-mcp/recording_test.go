@@ -138,6 +138,9 @@ func testRepair(s *stage) {
 		s.Fails("run_playbook", mcptest.Args{"name": "save", "vars": on(query)}, "Step 1 (click)", want)
 		s.holds(s.do("run_js", "script", "'clicked:' + out.textContent + '.'"), "clicked:.")
 	}
+
+	s.recordOn("save", "/form?button=a&label=Cart+(1)", mcptest.Args{}, func() { s.do("click", "target", "#a") })
+	s.play("save", on("button=a&label=Cart+(2)"), "[a]", `now matches button "Cart (2)"`)
 }
 
 func testRows(s *stage) {
@@ -147,7 +150,14 @@ func testRows(s *stage) {
 	}
 	s.play("delete", on("row=Bob&row=Bobby&row=Ann", "Bob"), "Deleted Bob\n")
 	s.play("delete", on("row=Bob&row=Cy", "Cy"), "Deleted Cy")
+	s.play("delete", on(strings.Repeat("row=Ann&", 300)+"row=O'Dea", "O'Dea"), "Deleted O'Dea")
 	s.Fails("run_playbook", mcptest.Args{"name": "delete", "vars": on("row=Ann", "Bob")}, `no button "Delete" within "Bob" appeared`)
+
+	for _, kind := range []string{"row", "card"} {
+		s.recordOn("delete", "/rows?"+kind+"=Ann&"+kind+"=Bob", mcptest.Args{}, func() { s.do("click", "target", s.refs(`button "Delete"`)[0]) })
+		s.play("delete", on(kind+"=Mary+Ann&"+kind+"=Ann", ""), "Deleted Ann", "Repaired")
+		s.Fails("run_playbook", mcptest.Args{"name": "delete", "vars": on(kind+"=Mary+Ann", "")}, `no button "Delete" within "Ann`)
+	}
 }
 
 func testWizard(s *stage) {

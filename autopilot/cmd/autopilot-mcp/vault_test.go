@@ -84,6 +84,7 @@ func TestVaultOverStdio(t *testing.T) {
 		t.Run("standard guard", f.testStandardGuard)
 		t.Run("strict guard", f.testStrictGuard)
 		t.Run("credential tools", f.testCredentialTools)
+		t.Run("playbooks", f.testPlaybooks)
 	})
 	t.Run("exit leaves no daemon", func(t *testing.T) {
 		if left, _ := filepath.Glob(filepath.Join(f.DataDir, "bw-serve[-.][0-9j]*")); len(left) > 0 {

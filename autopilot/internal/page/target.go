@@ -16,7 +16,8 @@ const (
 	// it to become usable. A longer wait is [Page.Wait]'s job.
 	absentLimit  = 10 * time.Second
 	blockedLimit = 4 * time.Second
-	maxFound     = 200
+	// MaxFound is the most elements that [Page.Find] lists for one frame.
+	MaxFound = 200
 )
 
 var refPattern = regexp.MustCompile(`^\[?(?:@|ref=|aria-ref=)?(e\d+)\]?$`)
@@ -102,7 +103,7 @@ func (f *Frame) Find(ctx context.Context, target string) (found []*Element, err 
 
 func (f *Frame) find(ctx context.Context, target string) (found []*Element, err error) {
 	spelled, _ := canonical(target)
-	if err := f.call(ctx, "find", &found, spelled, maxFound); err != nil || len(found) == 0 {
+	if err := f.call(ctx, "find", &found, spelled, MaxFound); err != nil || len(found) == 0 {
 		return nil, badTarget(target, err)
 	}
 	f.own(found...)

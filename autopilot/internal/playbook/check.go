@@ -25,7 +25,7 @@ func (s Step) check(undecided func(string) bool) error {
 		if page.IsRef(l.selector()) {
 			return fmt.Errorf("%s is a ref, which lasts only as long as its page; give a selector, or role and name", l.selector())
 		}
-		if l.Role == "" && l.Within != "" {
+		if l.Role == "" && l.Within+l.WithinWords != "" {
 			return errors.New("within needs role and name")
 		}
 	}

@@ -1,6 +1,7 @@
 package playbook
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,15 +20,25 @@ const doubt = 1500 * time.Millisecond
 // counter is the changing part of a name such as "Inbox (3)".
 var counter = regexp.MustCompile(`\(\d+\)`)
 
-func (l Locator) byRole() string { return page.ByRole(l.Role, l.Name) }
+func (l Locator) group() string { return cmp.Or(l.Within, l.WithinWords) }
+
+// inGroup narrows a target to the rows and items that have every word of the
+// locator's group, for a page with more twins than one look can list.
+func (l Locator) inGroup(target string) string {
+	rows := ":is(tr, li, article, fieldset, [role=row], [role=listitem])"
+	for word := range strings.FieldsSeq(strings.TrimSuffix(l.group(), "…")) {
+		rows += `:has-text("` + selectorEscapes.Replace(word) + `")`
+	}
+	return rows + " >> " + target
+}
 
 func (l Locator) String() string {
 	if l.Role == "" {
 		return l.selector()
 	}
 	text := fmt.Sprintf("%s %q", l.Role, l.Name)
-	if l.Within != "" {
-		text += fmt.Sprintf(" within %q", l.Within)
+	if group := l.group(); group != "" {
+		text += fmt.Sprintf(" within %q", group)
 	}
 	return text
 }
@@ -120,8 +131,20 @@ func (r *replay) look(ctx context.Context, l Locator) (found sighting, err error
 			return found, nil
 		}
 	}
-	named, err := r.page.Find(ctx, l.byRole())
+	byRole := page.ByRole(l.Role, l.Name)
+	named, err := r.page.Find(ctx, byRole)
+	if len(named) >= page.MaxFound && l.group() != "" {
+		named, err = r.page.Find(ctx, l.inGroup(byRole))
+	}
 	found.byName = r.fitting(l, named)
+	if len(named) == 0 && len(found.selected) == 1 {
+		// With no element of the old name left, a new count is no new element.
+		recounted := l
+		recounted.Name = found.selected[0].Name
+		if counter.ReplaceAllString(recounted.Name, "()") == counter.ReplaceAllString(l.Name, "()") {
+			found.byName = r.fitting(recounted, found.selected)
+		}
+	}
 	return found, err
 }
 
@@ -129,21 +152,17 @@ func (r *replay) look(ctx context.Context, l Locator) (found sighting, err error
 func (r *replay) fitting(l Locator, elements []*page.Element) []*page.Element {
 	// File inputs, and the controls that a page draws its own face for, work unseen.
 	mayBeHidden := r.action == "attach_file" || slices.Contains([]string{"checkbox", "radio", "switch", "combobox", "listbox"}, l.Role)
-	plain := func(name string) string {
-		return counter.ReplaceAllString(strings.Join(strings.Fields(name), " "), "()")
-	}
+	plain := func(name string) string { return strings.Join(strings.Fields(name), " ") }
 	fitting := slices.DeleteFunc(slices.Clone(elements), func(e *page.Element) bool {
 		return e.Role != l.Role || !strings.EqualFold(plain(e.Name), plain(l.Name)) ||
-			l.Within != "" && len(wordSpans(e.Within, l.Within)) == 0 ||
+			l.Within != "" && e.Within != l.Within ||
+			l.WithinWords != "" && len(wordSpans(e.Within, l.WithinWords)) == 0 ||
 			l.Frame != "" && inTopDocument(e) ||
 			!e.Visible && !mayBeHidden
 	})
 	fitting = prefer(fitting, func(e *page.Element) bool { return e.Visible })
 	if l.Frame != "" {
 		fitting = prefer(fitting, func(e *page.Element) bool { return withoutQuery(e.Frame.URL) == l.Frame })
-	}
-	if l.Within != "" {
-		fitting = prefer(fitting, func(e *page.Element) bool { return e.Within == l.Within })
 	}
 	return fitting
 }
@@ -204,7 +223,7 @@ func ambiguous(l Locator, candidates []*page.Element) error {
 	const shown = 5
 	var list []string
 	for _, e := range candidates[:min(shown, len(candidates))] {
-		list = append(list, strings.TrimSpace(fmt.Sprintf("%s %.80s", e.Selector, e.Within)))
+		list = append(list, cmp.Or(e.Within, e.Selector))
 	}
 	return fmt.Errorf("%s is ambiguous: %d candidates match (%s), and a replay does not choose; give the step a target or within that tells them apart",
 		l, len(candidates), strings.Join(list, "; "))

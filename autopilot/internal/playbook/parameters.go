@@ -104,7 +104,7 @@ func (p parameter) inLocator(l *Locator) bool {
 	l.Name = p.inWords(l.Name, nil)
 	if p.inWords(l.Within, nil) != l.Within {
 		// The rest of the row belongs to the recorded value.
-		l.Within = p.placeholder()
+		l.Within, l.WithinWords = "", p.placeholder()
 	}
 	if *l == before {
 		return false

@@ -61,6 +61,8 @@ type Locator struct {
 	Name     string `json:"name,omitempty"`
 	// Within is the label of the row or group that tells the element from its twins.
 	Within string `json:"within,omitempty"`
+	// WithinWords is a part of that label, for when the rest may differ.
+	WithinWords string `json:"within_words,omitempty"`
 	// Frame is the address, without its query, of the iframe that holds the element.
 	Frame string `json:"frame,omitempty"`
 }
@@ -97,7 +99,7 @@ func (s *Step) texts() iter.Seq2[*string, syntax] {
 	}
 	selectors := []*string{&s.UsernameSelector, &s.PasswordSelector}
 	for _, l := range s.locators() {
-		plain, selectors = append(plain, &l.Role, &l.Name, &l.Within, &l.Frame), append(selectors, &l.Target, &l.Selector)
+		plain, selectors = append(plain, &l.Role, &l.Name, &l.Within, &l.WithinWords, &l.Frame), append(selectors, &l.Target, &l.Selector)
 	}
 	for i := range s.Values {
 		plain = append(plain, &s.Values[i])

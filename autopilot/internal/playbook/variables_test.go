@@ -124,7 +124,7 @@ func TestParameterise(t *testing.T) {
 			"as the row or name of a target",
 			`[{"action":"click","target":"#e7","role":"button","name":"Edit","within":"Bob 12.50"},{"action":"click","target":"text=Bob"}]`,
 			Vars{"who": "Bob"},
-			`[{"action":"click","role":"button","name":"Edit","within":"{{who}}"},{"action":"click","target":"text={{who}}"}]`,
+			`[{"action":"click","role":"button","name":"Edit","within_words":"{{who}}"},{"action":"click","target":"text={{who}}"}]`,
 		},
 		{"unused", `[{"action":"type","text":"Annual"}]`, Vars{"v": "Ann"}, "no recorded step uses"},
 		{"equal values", `[{"action":"type","text":"1"}]`, Vars{"a": "1", "b": "1"}, "the same value"},

@@ -210,7 +210,28 @@ function selectorOf(el) {
 // surroundings is the text that tells an element from others of its name.
 function surroundings(el) {
   const group = closest(drawnParentOf(el), (e) => ["row", "listitem", "group", "radiogroup", "article", "dialog", "region", "form"].includes(roleOf(e)));
-  return group ? givenName(group) || (roleOf(group) === "form" ? "" : squeeze(group.innerText || "")) : "";
+  return (group && (givenName(group) || (roleOf(group) !== "form" && squeeze(group.innerText || "")))) || cardText(el);
+}
+
+// cardText stands in where rows are plain elements. It is the text, outside
+// controls and labels, of the nearest small ancestor that has any.
+function cardText(el) {
+  const plainText = (parent) => {
+    let text = "";
+    eachChild(parent, (child) => {
+      if (child instanceof Text) text += child.data;
+      else if (child instanceof Element && !UNDRAWN.has(child.localName) && child.localName !== "label" && !CONTROLS.has(roleOf(child))) text += ` ${plainText(child)} `;
+    });
+    return text;
+  };
+  let card = el;
+  for (let level = 0; level < 4; level++) {
+    card = drawnParentOf(card);
+    if (!card || card === document.body || card.getElementsByTagName("*").item(100)) break;
+    const text = squeeze(plainText(card));
+    if (text) return text;
+  }
+  return "";
 }
 
 // describe gives the fields of the server's Element, for each of a list.
