@@ -9,23 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"example.com/rpa-mcp.git/autopilot/internal/testsite"
 	"example.com/rpa-mcp.git/shared/mcptest"
 )
-
-// recordOrder does ten steps on the order site, and saves them as "order".
-func (s *stage) recordOrder(site *orderSite) {
-	s.do("navigate", "url", site.URL)
-	s.do("fill", "target", s.refs(`textbox "Customer"`)[0], "text", "Ada Lovelace")
-	s.do("fill", "target", s.refs(`textbox "Email"`)[0], "text", "ada@shop.example")
-	s.do("fill", "target", "input[name=street]", "text", "1 Quay Lane")
-	s.do("fill", "target", "text=Notes", "text", "Ring twice")
-	s.do("select_option", "target", "select", "value", "Large")
-	s.do("click", "target", "text=Gift")
-	s.do("click", "target", "text=Place order")
-	s.do("wait_for", "text", "Thank you, Ada Lovelace")
-	s.do("get_text")
-	s.holds(s.Text("save_playbook", mcptest.Args{"name": "order", "start_url": site.URL, "vars": mcptest.Args{"customer": "Ada Lovelace"}}), "10 steps")
-}
 
 // save saves what was just done, and returns the file.
 func (s *stage) save(name, path string, vars mcptest.Args) string {
@@ -54,13 +40,13 @@ func (s *stage) recordOn(name, path string, vars mcptest.Args, task func()) {
 }
 
 func TestFiftyReplaysOnAShufflingPage(t *testing.T) {
-	s, site := newStage(t), newOrderSite(t)
-	s.recordOrder(site)
+	s, site := newStage(t), testsite.NewOrders(t)
+	site.Record(t, s.Client)
 	s.Fails("run_playbook", mcptest.Args{"name": "order"}, "missing variable customer")
 	for n := range 50 {
 		customer := `O'Brien "` + strings.Repeat("京", n) + `"`
 		s.play("order", mcptest.Args{"customer": customer}, "Thank you, "+customer, "Repaired step")
-		site.wantOrder(t, n+2, customer)
+		site.WantOrder(t, n+2, customer)
 	}
 	s.holds(s.Text("list_playbooks", nil), `"success_count":50,"fail_count":0`)
 }

@@ -1,4 +1,4 @@
-package main
+package testsite
 
 import (
 	"fmt"
@@ -10,11 +10,13 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"example.com/rpa-mcp.git/shared/mcptest"
 )
 
-// orderSite is a form whose ids and order of fields change on every load. The
+// Orders is a form whose ids and order of fields change on every load. The
 // ids come from one small pool, so yesterday's id is today's other field.
-type orderSite struct {
+type Orders struct {
 	*httptest.Server
 	mu     sync.Mutex
 	random *rand.Rand
@@ -32,8 +34,9 @@ var orderFields = []string{
 	`<button id=ID type=reset>Clear</button>`,
 }
 
-func newOrderSite(t testing.TB) *orderSite {
-	site := &orderSite{random: rand.New(rand.NewPCG(7, 11))}
+// NewOrders serves the form until the test ends.
+func NewOrders(t testing.TB) *Orders {
+	site := &Orders{random: rand.New(rand.NewPCG(7, 11))}
 	site.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		site.mu.Lock()
 		defer site.mu.Unlock()
@@ -56,8 +59,32 @@ func newOrderSite(t testing.TB) *orderSite {
 	return site
 }
 
-// wantOrder checks how many orders have arrived, and every field of the last.
-func (s *orderSite) wantOrder(t testing.TB, count int, customer string) {
+// Record places the first order in ten steps, and saves them as the playbook
+// "order" with the variable customer.
+func (s *Orders) Record(t testing.TB, c *mcptest.Client) {
+	t.Helper()
+	do := func(tool string, args mcptest.Args) {
+		args["profile"] = "127.0.0.1"
+		c.Text(tool, args)
+	}
+	do("navigate", mcptest.Args{"url": s.URL})
+	do("fill", mcptest.Args{"target": `role=textbox[name="Customer"]`, "text": "Ada Lovelace"})
+	do("fill", mcptest.Args{"target": "text=Email", "text": "ada@shop.example"})
+	do("fill", mcptest.Args{"target": "input[name=street]", "text": "1 Quay Lane"})
+	do("fill", mcptest.Args{"target": "textarea", "text": "Ring twice"})
+	do("select_option", mcptest.Args{"target": "select", "value": "Large"})
+	do("click", mcptest.Args{"target": "text=Gift"})
+	do("click", mcptest.Args{"target": "text=Place order"})
+	do("wait_for", mcptest.Args{"text": "Thank you, Ada Lovelace"})
+	do("get_text", mcptest.Args{})
+	saved := c.Text("save_playbook", mcptest.Args{"name": "order", "start_url": s.URL, "vars": mcptest.Args{"customer": "Ada Lovelace"}})
+	if !strings.Contains(saved, "10 steps") {
+		t.Fatalf("want 10 steps: %s", saved)
+	}
+}
+
+// WantOrder checks how many orders have arrived, and every field of the last.
+func (s *Orders) WantOrder(t testing.TB, count int, customer string) {
 	t.Helper()
 	s.mu.Lock()
 	defer s.mu.Unlock()
