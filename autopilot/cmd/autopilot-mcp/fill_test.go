@@ -86,11 +86,13 @@ func (f vaultFixture) testFill(t *testing.T) {
 	}{
 		{"/plain", nil, both, "username password"},
 		{"/plain", mcptest.Args{"vault_item": "Shop"}, both, "username password"},
+		{"/gated", nil, both, "username password"},
+		{"/unlabelled", mcptest.Args{"vault_item": "Shop"}, url.Values{"a": {shopUser}, "password": {shopPassword}, "totp": {"current"}}, "username password totp"},
 		{"/signup", nil, both, "username password"},
 		{"/first", mcptest.Args{"vault_item": "Shop"}, with("totp", "current"), "username password totp"},
 		{"/first", mcptest.Args{"vault_item": "Shop", "username_selector": "[type=email]", "password_selector": "[name=password]"}, with("totp", "current"), "username password totp"},
 		{"/app", mcptest.Args{"vault_item": "Shop"}, with("totp", "current"), "username password totp"},
-		{"/keys", mcptest.Args{"password_mode": "keystroke", "username_selector": "#a", "password_selector": "input:visible >> nth=1"}, with("keys", "37"), "username password"},
+		{"/keys", mcptest.Args{"password_mode": "keystroke", "username_selector": "#a", "password_selector": "input:visible >> nth=1"}, with("keys", "35"), "username password"},
 		{framed("/form", ""), nil, both, "username password"},
 		{f.site.other + framed(f.site.own+"/form", ""), mcptest.Args{"password_mode": "keystroke"}, both, "username password"},
 	} {
@@ -125,6 +127,7 @@ func (f vaultFixture) testFill(t *testing.T) {
 func (f vaultFixture) testFillRefusals(t *testing.T) {
 	p := f.startPage(t)
 	p.profile = "refusals"
+	p.Fails("fill_login", p.loginArgs(nil), "navigate to the login page")
 	for _, c := range []struct {
 		page string
 		args mcptest.Args

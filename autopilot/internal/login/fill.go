@@ -75,6 +75,9 @@ func (f *Filler) Fill(ctx context.Context, p *page.Page, r Request) (Result, err
 	if r.PasswordMode != ByValue && r.PasswordMode != ByKeystroke {
 		return Result{}, fmt.Errorf("password_mode must be %s or %s", ByValue, ByKeystroke)
 	}
+	if p.URL() == "about:blank" {
+		return Result{}, errors.New("no page is open in this profile, and fill_login opens none; navigate to the login page first")
+	}
 	item, err := f.Vault.Find(ctx, vault.Ref{Item: r.VaultItem, URL: cmp.Or(r.URL, p.URL()), Account: r.Account})
 	if err != nil {
 		return Result{}, err
@@ -125,6 +128,9 @@ func (a *attempt) run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		if a.passwordFollows(ctx) {
+			continue
+		}
 		if !a.Submit {
 			a.noteWhatIsLeft(v)
 			return nil
@@ -136,6 +142,15 @@ func (a *attempt) run(ctx context.Context) error {
 			return a.finish(ctx, last)
 		}
 	}
+}
+
+// passwordFollows reports whether typing the username has opened a password field.
+func (a *attempt) passwordFollows(ctx context.Context) bool {
+	if a.did(passwordPart) || a.did(codePart) {
+		return false
+	}
+	v, err := a.look(ctx) // the next step meets any error again
+	return err == nil && a.wanted(v.form).Password != nil
 }
 
 // wanted drops the fields that the item has nothing for, or that are done.

@@ -6,13 +6,14 @@ function (method, ...args) {
   const USERNAME = /user|login|log in|logon|e.?mail|account|identifier|member|benutzer|usuario|utilisateur|identifiant/;
   const NOT_USERNAME = /search|newsletter|subscri|captcha|coupon|promo|recovery/;
   const PASSWORD = /pass|pwd|\bpw\b|kennwort|contrase|\bpin\b/;
-  const CODE = /\bt?otp\b|otpcode|\b2 ?fa\b|\bmfa\b|(two|second|multi).?factor|one.?time|(auth\w*|verif\w*).?code|authenticator|\d.digit/;
+  const CODE = /\bt?otp\b|otpcode|\b2 ?fa\b|\bmfa\b|(two|second|multi).?factor|one.?time|(auth\w*|verif\w*).?code|authenticator|\d.digit code/;
   const MAYBE_CODE = /code\b|token|\bpin\b/;
   const NOT_CODE = /zip|post(al)? ?code|promo|coupon|voucher|gift|discount|product|invit|referr|country|area|captcha|backup|recovery|card|cv[cv]|search/;
   const ASKS_FOR_CODE = /authenticat|verif|two.?(factor|step)|2.?(fa|step)|one.?time|\d.digit|six.digit|security code/i;
+  const ASKS_FOR_USERNAME = /sign.?in|log.?in|username/i;
   const GOES_ON = /log ?[io]n|sign ?[io]n|next|continue|submit|verify|confirm|enter|^go$|^ok$|anmelden|weiter|connexion|entrar/;
   const GOES_ELSEWHERE = /\bwith\b|\bas\b|forgot|reset|show|hide|cancel|\bback\b|register|sign ?up|create|resend|another|passkey|\bsso\b/;
-  const MIN_SIZE = 10, MIN_OPACITY = 0.1, MIN_BOXES = 4, MAX_BOXES = 10;
+  const MIN_SIZE = 10, MIN_OPACITY = 0.1, MIN_BOXES = 4, MAX_BOXES = 10, SHORT_PAGE = 500;
   // A symbol, because a page can give a name to a global with an element's id.
   const SENT = Symbol.for("login sent");
 
@@ -26,9 +27,12 @@ function (method, ...args) {
   const completes = (el, token) => (el.getAttribute("autocomplete") ?? "").toLowerCase().split(/\s+/).includes(token);
   const takesText = (el) => el.localName === "input" && ["text", "email", "tel", "number", "password"].includes(el.type);
   const ancestry = (el) => (el ? [el, ...ancestry(drawnParentOf(el))] : []);
+  // On a short page, the text is the caption of a lone field.
+  const shortPageSays = (pattern) => document.body.innerText.length < SHORT_PAGE && pattern.test(document.body.innerText);
   const best = (list, score) => list.reduce((first, el) => (score(el) > score(first) ? el : first), list[0]);
 
   const isCode = (el) => completes(el, "one-time-code") || (CODE.test(hints(el)) && !NOT_CODE.test(hints(el)) && !completes(el, "current-password"));
+  const looksLikeUsername = (el) => el.type === "email" || completes(el, "username") || completes(el, "email") || (USERNAME.test(hints(el)) && !MAYBE_CODE.test(hints(el)));
   const isPassword = (el) => el.type === "password" || completes(el, "current-password") ||
     getComputedStyle(el).webkitTextSecurity !== "none" || !!globalThis[Symbol.for("login guard")]?.fields.has(el);
 
@@ -75,9 +79,12 @@ function (method, ...args) {
   }
 
   function findUsername(fields, password) {
-    const evidence = (el) => 8 * completes(el, "username") + 4 * (el.type === "email" || completes(el, "email") || USERNAME.test(hints(el))) + /user|login/.test(hints(el));
+    const evidence = (el) => 8 * completes(el, "username") + 4 * looksLikeUsername(el) + /user|login/.test(hints(el));
     const plausible = fields.filter((el) => completes(el, "username") || !NOT_USERNAME.test(hints(el)));
-    if (!password) return best(plausible.filter(evidence).filter(isUsable), evidence);
+    if (!password) {
+      const captioned = fields.length === 1 && shortPageSays(ASKS_FOR_USERNAME);
+      return best(plausible.filter((el) => (captioned || evidence(el)) && isUsable(el)), evidence);
+    }
     // The smallest part of the page that holds the password and a candidate is the form.
     for (const part of ancestry(password)) {
       const near = plausible.filter((el) => within(el, part) && (el.form === password.form || !el.form)).filter(isUsable);
@@ -97,10 +104,10 @@ function (method, ...args) {
   // Many things are called a code, so a bare one counts only alone on its page.
   function findCode(shown) {
     const sure = shown.filter(isCode).find(isUsable);
-    if (sure || shown.length !== 1 || isPassword(shown[0]) || NOT_CODE.test(hints(shown[0]))) return sure;
     const [el] = shown;
+    if (sure || shown.length !== 1 || isPassword(el) || NOT_CODE.test(hints(el)) || looksLikeUsername(el)) return sure;
     const signs = [MAYBE_CODE.test(hints(el)), ["code", "token"].includes(el.name || el.id), ASKS_FOR_CODE.test(document.body.innerText),
-      el.inputMode === "numeric" || (el.maxLength >= 5 && el.maxLength <= 8)];
+      el.inputMode === "numeric" || (el.maxLength >= 5 && el.maxLength <= 8), !hints(el).includes("code") && shortPageSays(/\bcode\b/i)];
     return signs.filter(Boolean).length >= 2 && isUsable(el) ? el : undefined;
   }
 
