@@ -59,10 +59,10 @@ func (f *runFlags) define(fs *flag.FlagSet) {
 			return nil
 		}
 	}
-	fs.Func("var", "A variable, as `NAME=VALUE`; may be repeated", collect(&f.given))
-	fs.Func("var-env", "A variable read from the environment, as `NAME=VARIABLE`; may be repeated", collect(&f.fromEnv))
-	fs.Func("from-step", "The `step` to start at", func(step string) error { return f.request.From.UnmarshalJSON([]byte(step)) })
-	fs.StringVar(&f.request.Profile, "profile", "", "The `profile` to use in place of the playbook's")
+	fs.Func("var", "A variable, as NAME=VALUE; may be repeated", collect(&f.given))
+	fs.Func("var-env", "A variable read from the environment, as NAME=VARIABLE; may be repeated", collect(&f.fromEnv))
+	fs.Func("from-step", "The step to start at", func(step string) error { return f.request.From.UnmarshalJSON([]byte(step)) })
+	fs.StringVar(&f.request.Profile, "profile", "", "The profile to use in place of the playbook's")
 }
 
 // vars is nil if none was given, which leaves placeholders as text.

@@ -358,4 +358,11 @@ func TestRunCommand(t *testing.T) {
 			t.Errorf("%s: status %d, want %d; output %.300s", c.args, got, c.status, output)
 		}
 	}
+
+	s.do("navigate", "url", s.site+"/form")
+	output, err := command(t, s.settings, "run", "cron", "--var", "a=", "--var", "b=1").Output()
+	if err != nil {
+		t.Errorf("a run beside a server that holds the profile: %v", err)
+	}
+	s.holds(string(output), "temporary clone")
 }

@@ -130,6 +130,9 @@ func (p *Player) Run(ctx context.Context, request Request) Report {
 	if err = unfit; err == nil {
 		err = p.Profiles.Use(ctx, report.Profile, func(ctx context.Context, s *profile.Session) error {
 			r.page, r.tabs = s.Page, newTabOrder(s.OpenTabs())
+			if s.StandIn {
+				report.Notes = append(report.Notes, profile.StandInNotice)
+			}
 			return r.play(ctx, steps)
 		})
 		report.warn(p.Store.Count(request.Name, err == nil))

@@ -89,6 +89,9 @@ type profile struct {
 	idle     *time.Timer
 }
 
+// StandInNotice tells a caller what [Session.StandIn] means for them.
+const StandInNotice = "Another process holds this profile, so this is a temporary clone of it; new logins will not be kept."
+
 // Session is a profile's page, held for one call.
 type Session struct {
 	*page.Page
