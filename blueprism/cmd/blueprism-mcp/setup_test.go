@@ -85,6 +85,7 @@ func TestExplainLogOfARun(t *testing.T) {
 		holds(t, s.Text("bp_explain_log", args{"log": given, "path": exports}),
 			`{"verdict":"failed"`, `"failure":{"process":"BPDEV A Process"`, `"type":"Business Exception","detail":"throw, twice","handled":false`)
 	}
+	holds(t, s.Text("bp_explain_log", args{"log": l.write("ansi.txt", strings.ReplaceAll(text, "twice", "deux fois \xe0"))}), `"verdict":"failed"`, "not UTF-8")
 	s.Fails("bp_explain_log", args{"log": "missing.txt"}, "no file is named")
 	s.Fails("bp_explain_log", args{"log": text, "path": "missing"}, "path: ")
 }
@@ -93,7 +94,7 @@ func TestDemo(t *testing.T) {
 	t.Parallel()
 	testenv.Browser(t)
 	l := newLab(t, simulator.Options{})
-	l.cli(0, []string{"demo"}, "SIMULATED", "all 7 assertions held", "7 of 7", "4 items: 2 completed, 2 exception, 0 locked", "selector wXPath=//label")
+	l.cli(0, []string{"demo"}, "SIMULATED", "passed: Completed", "success: Completed", "7 of 7", "4 items: 2 completed, 2 exception, 0 locked", "selector wXPath=//label")
 	l.wantCalls("/locale", 0)
 }
 

@@ -54,7 +54,7 @@ func (o Observation) Summary() string {
 	case o.State == Failed:
 		summary = "Failed, and its log does not show where. " + o.lastWords
 	case o.Verification == Passed:
-		summary = fmt.Sprintf("Completed, and its assertions held: %d of %[1]d.", len(o.Assertions))
+		summary = fmt.Sprintf("Completed, and %d of %[1]d assertions held.", len(o.Assertions))
 	case o.Verification == AssertionsFailed:
 		summary = fmt.Sprintf("Completed, but %d of %d assertions failed or are missing.", len(unmet), len(o.Assertions))
 	case o.Outputs != nil:

@@ -47,6 +47,9 @@ func (s *Server) explainLog(_ context.Context, in explainLogArgs) (logExplanatio
 		return logExplanation{}, fmt.Errorf("log: %w", err)
 	}
 	whole := sessionlog.Explain(log, index, sessionlog.Options{Mask: s.BluePrism.Mask()})
+	if strings.Contains(text, "\uFFFD") {
+		whole.Notes = append(whole.Notes, "The log is not UTF-8, so letters outside ASCII are lost; save it as UTF-8 to keep them.")
+	}
 	if exports != nil && len(exports.Unreadable) > 0 {
 		whole.Notes = append(whole.Notes, fmt.Sprintf("%d exports could not be read, such as %v", len(exports.Unreadable), exports.Unreadable[0].Err))
 	}
