@@ -83,8 +83,10 @@ func TestWithRealBW(t *testing.T) {
 	t.Run("serve", f.testServe)
 	t.Run("auto falls back to commands", f.testCommands)
 	t.Run("a forced logout says what to do", func(t *testing.T) {
+		v := f.open(t, vault.Serve)
+		must(v.Status(t.Context(), true))(t)
 		f.EndSessions()
-		_, err := f.open(t, vault.Serve).Status(t.Context(), false)
+		_, err := v.Status(t.Context(), true)
 		wantError(t, err, "bw login")
 	})
 }

@@ -90,7 +90,8 @@ func (c *Cloud) SetDown(down bool) {
 	c.down = down
 }
 
-// EndSessions logs bw out at its next sync, as a change of master password does.
+// EndSessions logs a running bw serve out at its next sync, as a change of
+// master password does.
 func (c *Cloud) EndSessions() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
