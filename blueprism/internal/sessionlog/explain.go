@@ -144,6 +144,8 @@ func (x *explainer) conclude(known Ending) (Ending, *thrown) {
 		if catcher.Logging != model.LogAlways {
 			return Unfinished, last
 		}
+	} else if stage := x.steps[last.latest].stage; stage != nil && !isMain(stage.Page) && x.escaped == nil {
+		x.note("No row shows this exception reaching the main page. Check the session's status: an unlogged caller may have caught it.")
 	}
 	return Failed, last
 }

@@ -163,6 +163,14 @@ func TestAnErrorInRecoveryNamesWhatItHides(t *testing.T) {
 	}
 }
 
+func TestALogThatStopsShortSaysSo(t *testing.T) {
+	for want, log := range map[string][]string{"covers this exception": lines("Start", timesOut), "reaching the main page": {"Fill/Gone" + noField}} {
+		if got := explainScript(t, log); got.Failure.Stage != "Gone" || !strings.Contains(strings.Join(got.Notes, " "), want) {
+			t.Errorf("want a note with %q, got %+v", want, got)
+		}
+	}
+}
+
 func TestCopiesAreToldApartOrListed(t *testing.T) {
 	copied := &model.Definition{ID: guid(82), Name: "A Copy", Pages: []*model.Page{{Stages: []*model.Stage{
 		{ID: guid(1), Name: "Start", Type: model.Start},
