@@ -46,6 +46,8 @@ func handlerFor(method string) handler {
 		return decoding((*Page).crashed)
 	case "Page.frameRequestedNavigation", "Page.frameStartedLoading":
 		return decoding((*Page).loadStarted)
+	case "Page.loadEventFired":
+		return decoding((*Page).loaded)
 	case "Page.frameStoppedLoading":
 		return decoding((*Page).loadEnded)
 	case "Page.frameDetached":
@@ -192,6 +194,9 @@ func (p *Page) loadEnded(s *session, event frameEvent) {
 		s.tab.parsing = false
 	}
 }
+
+// loaded comes sooner than the end of loading, which waits for the browser's own window.
+func (p *Page) loaded(s *session, _ struct{}) { delete(p.awaited, awaitedLoad(s.frameID)) }
 
 func (p *Page) frameDetached(s *session, event frameEvent) {
 	delete(s.tab.documents, event.FrameID)

@@ -1,7 +1,6 @@
 package page
 
 import (
-	"bytes"
 	"context"
 	_ "embed" // for the script
 	"encoding/json"
@@ -306,7 +305,7 @@ func (f *Frame) child(ctx context.Context, ref string) (*Frame, error) {
 
 // walk visits a frame and then those inside it, skipping any that go stale.
 func (f *Frame) walk(ctx context.Context, hiddenToo bool, visit func(*Frame) error) error {
-	if _, err := f.uncover(ctx); err != nil {
+	if _, err := f.uncover(ctx, f.markup(ctx)); err != nil {
 		return err
 	}
 	if err := visit(f); err != nil {
@@ -333,57 +332,4 @@ func (f *Frame) walk(ctx context.Context, hiddenToo bool, visit func(*Frame) err
 		}
 	}
 	return nil
-}
-
-type domNode struct {
-	BackendNodeID         proto.DOMBackendNodeID
-	ShadowRootType        string
-	Children, ShadowRoots []domNode
-}
-
-func (n domNode) closedRoots(found []proto.DOMBackendNodeID) []proto.DOMBackendNodeID {
-	if n.ShadowRootType == "closed" {
-		found = append(found, n.BackendNodeID)
-	}
-	for _, nodes := range [][]domNode{n.ShadowRoots, n.Children} {
-		for _, node := range nodes {
-			found = node.closedRoots(found)
-		}
-	}
-	return found
-}
-
-// uncover hands the script any closed shadow roots that it does not know, and
-// reports whether there were some. Listing the tree is slow, so the markup, which
-// the browser writes quickly, is searched first.
-func (f *Frame) uncover(ctx context.Context) (bool, error) {
-	var markup json.RawMessage
-	err := f.command(ctx, devtools.Command{Method: "DOM.getOuterHTML", Params: struct {
-		ObjectID proto.RuntimeRemoteObjectID `json:"objectId"`
-		Shadow   bool                        `json:"includeShadowDOM"`
-	}{f.document, true}}, &markup)
-	mentions := bytes.Count(markup, []byte(`<template shadowrootmode=\"closed\"`))
-	if err != nil || mentions == 0 {
-		return false, err
-	}
-	var known int
-	if err := f.call(ctx, "closedRootCount", &known); err != nil || known+f.phantoms == mentions {
-		return false, err
-	}
-	var tree struct{ Node domNode }
-	err = f.page.conn.Call(ctx, f.session.id, proto.DOMDescribeNode{ObjectID: f.document, Depth: new(-1), Pierce: true}, &tree)
-	if err != nil && !devtools.Refused(err) { // a very deep tree is refused
-		return false, err
-	}
-	var roots []any
-	for _, id := range tree.Node.closedRoots(nil) {
-		var resolved struct{ Object remoteValue }
-		if err := f.command(ctx, proto.DOMResolveNode{BackendNodeID: id, ExecutionContextID: f.world}, &resolved); err != nil {
-			return false, err
-		}
-		roots = append(roots, resolved.Object)
-	}
-	f.phantoms = mentions - len(roots)
-	_, err = f.invoke(ctx, "function(...roots) { this.adopt(roots) }", roots...)
-	return true, err
 }

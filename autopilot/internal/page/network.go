@@ -125,7 +125,7 @@ func (p *Page) forgetRequests(s *session) {
 var (
 	anyURL     = regexp.MustCompile(`(?:https?|wss?)://[^\s'"]+`)
 	userInfo   = regexp.MustCompile(`^([a-z]+://)[^/?#]*@`)
-	queryValue = regexp.MustCompile(`([?&;#][^=&#?]*=)[^&#]+`)
+	queryValue = regexp.MustCompile(`([?&;#][^=&#?]*=)[^&#?]+`)
 )
 
 // withoutValues drops the parts of a text's URLs in which tokens travel.

@@ -131,18 +131,18 @@ func (p *Page) revive(ctx context.Context) (*tab, error) {
 	if p.dismissDialogs(ctx) && (p.healthy(t) || p.blankOut(ctx, t)) {
 		return t, nil
 	}
-	// The old tab goes first, or the new one might be given its process.
 	doomed := []*tab{t}
 	for _, d := range p.openDialogs() {
 		doomed = append(doomed, d.session.tab)
 	}
+	fresh, err := p.openTab(ctx)
 	for _, t := range doomed {
-		if err := p.closeTab(ctx, t); err != nil {
-			return nil, err
+		if err == nil {
+			err = p.closeTab(ctx, t)
 		}
 	}
 	p.Note("The tab had crashed or hung, and was replaced.")
-	return p.openTab(ctx)
+	return fresh, err
 }
 
 func (p *Page) openDialogs() []*dialog {
@@ -180,9 +180,9 @@ func (p *Page) blankOut(ctx context.Context, t *tab) bool {
 		p.await(ctx, func() bool { return t.commits != before }) == nil
 }
 
-// Alive reports whether the browser itself still answers.
+// Alive reports whether the browser itself still answers, and has not lost its window.
 func (p *Page) Alive() bool {
 	ctx, cancel := context.WithTimeout(context.Background(), frozenLimit)
 	defer cancel()
-	return p.conn.Call(ctx, "", proto.BrowserGetVersion{}, nil) == nil
+	return p.conn.Call(ctx, "", proto.BrowserGetVersion{}, nil) == nil && !p.windowClosed()
 }

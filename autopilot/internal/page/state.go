@@ -70,6 +70,9 @@ func (p *Page) State(ctx context.Context) (state State, err error) {
 	if err := p.conn.Call(ctx, "", proto.StorageGetCookies{BrowserContextID: p.context}, &state); err != nil {
 		return state, fmt.Errorf("read cookies: %w", err)
 	}
+	if p.windowClosed() {
+		return state, ErrWindowClosed
+	}
 	for i := range state.Cookies {
 		state.Cookies[i].Expires = max(0, state.Cookies[i].Expires)
 	}

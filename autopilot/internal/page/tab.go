@@ -15,6 +15,10 @@ import (
 const NewestTab = -1
 
 var (
+	// ErrWindowClosed means that the last tab has gone, upon which a browser
+	// deletes its session cookies.
+	ErrWindowClosed = errors.New("the browser's window was closed")
+
 	errTabClosed = errors.New("the tab was closed; call tabs or navigate")
 	errCrashed   = errors.New("the tab crashed; navigate opens a new one")
 )
@@ -90,13 +94,22 @@ func (p *Page) SelectTab(ctx context.Context, id int) error {
 	return p.do(ctx, func(ctx context.Context, t *tab) error { return p.await(ctx, t.hasDocument) })
 }
 
-// CloseTab closes a tab, or the current one for an id of 0.
+// CloseTab closes a tab, or the current one for an id of 0. The last tab leaves a blank one.
 func (p *Page) CloseTab(ctx context.Context, id int) error {
 	t, err := p.tabByID(id)
 	if err != nil {
 		return err
 	}
+	if len(p.OpenTabs().IDs) == 1 {
+		if err := p.NewTab(ctx); err != nil {
+			return err
+		}
+	}
 	return p.closeTab(ctx, t)
+}
+
+func (p *Page) windowClosed() bool {
+	return peek(p, func() bool { return p.lastTab > 0 && len(p.tabs) == 0 })
 }
 
 // NewTab opens a blank tab and makes it the current one.
@@ -106,8 +119,11 @@ func (p *Page) NewTab(ctx context.Context) error {
 	return err
 }
 
-// AwaitLastTab returns once the user has closed every tab, or the browser.
+// AwaitLastTab leaves the browser to a person, and returns once they have closed it.
 func (p *Page) AwaitLastTab(ctx context.Context) error {
+	if t := peek(p, func() *tab { return p.current }); t != nil {
+		p.tell(t.session.id, proto.PageResetNavigationHistory{}) // or Back leads to a blank page
+	}
 	err := p.await(ctx, func() bool { return len(p.tabs) == 0 })
 	if errors.Is(err, devtools.ErrClosed) {
 		return nil

@@ -34,7 +34,7 @@ type Element struct {
 	// Within is the text of the row, list item or labelled group around it.
 	Within string
 	// Twins counts the visible elements of its frame that have its role and name,
-	// itself included.
+	// itself included, up to 10.
 	Twins             int
 	Visible, Password bool
 	Frame             *Frame `json:"-"`

@@ -21,8 +21,10 @@ const (
 	stateVersion = 1
 	// The state is saved saveDelay after a call, and every saveInterval for what
 	// pages do by themselves.
-	saveDelay    = 60 * time.Millisecond
+	saveDelay    = 100 * time.Millisecond
 	saveInterval = 2 * time.Second
+	// A person may close the window at any moment after logging in.
+	attendedInterval = 100 * time.Millisecond
 )
 
 // saved is the file that carries what a browser has only in memory: over a
@@ -73,6 +75,9 @@ func (b *browser) capture(ctx context.Context) (saved, error) {
 	b.saving.Lock()
 	defer b.saving.Unlock()
 	state, err := b.page.State(ctx)
+	if errors.Is(err, page.ErrWindowClosed) {
+		return b.latest, nil
+	}
 	if err != nil {
 		return saved{}, err
 	}
@@ -120,7 +125,7 @@ func (b *browser) touch() {
 	}
 }
 
-func (b *browser) keepSaving(log *slog.Logger) {
+func (b *browser) keepSaving(interval time.Duration, log *slog.Logger) {
 	ctx, cancel := context.WithCancel(b.page.Life())
 	stopped := make(chan struct{})
 	b.stopSaving = func() { cancel(); <-stopped }
@@ -130,12 +135,10 @@ func (b *browser) keepSaving(log *slog.Logger) {
 		for cost := time.Duration(0); ; {
 			select {
 			case <-b.touched:
-			case <-time.After(max(saveInterval, 50*cost)):
+			case <-time.After(max(interval, 20*cost)):
 			case <-ctx.Done():
 			}
-			select {
-			case <-time.After(saveDelay + min(2*cost, saveInterval)):
-			case <-ctx.Done():
+			if !b.awaitLull(ctx) {
 				return
 			}
 			started := time.Now()
@@ -145,4 +148,19 @@ func (b *browser) keepSaving(log *slog.Logger) {
 			cost = time.Since(started)
 		}
 	}()
+}
+
+// awaitLull keeps a save out of a quick run of calls, for a while.
+func (b *browser) awaitLull(ctx context.Context) bool {
+	for overdue := time.After(saveInterval / 2); ; {
+		select {
+		case <-b.touched:
+		case <-time.After(saveDelay):
+			return true
+		case <-overdue:
+			return true
+		case <-ctx.Done():
+			return false
+		}
+	}
 }

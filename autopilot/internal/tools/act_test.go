@@ -316,6 +316,7 @@ func TestRepliesSayWhatAnActionCaused(t *testing.T) {
 	r.run(t, "popups", func(t *testing.T, d driver) {
 		d.site.Page("/popup", `<title>Sign in</title><button onclick="opener.document.body.append('signed in'); window.close()">Allow</button>`)
 		d.open(`<button onclick="window.open('/popup', '', 'width=300')">Open</button><a href={other}/slow target=_blank>Link</a>`)
+		d.do("run_js", args{"script": "document.cookie = 'session=kept'"})
 		d.click("button", "New tab 2: "+d.site.URL+"/popup")
 		d.do("tabs", nil, "(current)\nTab 2", `"Sign in"`)
 		d.do("tabs", args{"action": "select", "tab": 2}, "Allow")
@@ -327,8 +328,8 @@ func TestRepliesSayWhatAnActionCaused(t *testing.T) {
 		d.do("tabs", args{"action": "close", "tab": 3})
 		d.do("tabs", args{"action": "close", "tab": 4})
 		d.fails("tabs", args{"action": "select", "tab": 3}, "no tab 3")
-		d.do("tabs", args{"action": "close"}, "No tabs")
-		d.open("Again", "Again")
+		d.do("tabs", args{"action": "close"}, "about:blank")
+		d.do("navigate", args{"url": d.site.URL + "/echo"}, "session=kept")
 	})
 
 	r.run(t, "downloads", func(t *testing.T, d driver) {

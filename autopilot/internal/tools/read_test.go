@@ -18,7 +18,7 @@ import (
 	"example.com/rpa-mcp.git/autopilot/internal/testsite"
 )
 
-var nextOffset = regexp.MustCompile(`\n\[\d+ more characters; .*offset=(\d+)\]$`)
+var nextOffset = regexp.MustCompile(`\n\[(?:about )?\d+ more characters; .*offset=(\d+)\]$`)
 
 // readAll follows a tool's offsets to the end, and joins what follows each reply's head.
 func (d driver) readAll(name, head string) string {

@@ -4,8 +4,8 @@
 const closedRoots = new WeakMap();
 const shadowOf = (el) => el.shadowRoot || closedRoots.get(el);
 
-// A form's fields shadow its properties, so a field named "id" hides form.id.
-const attr = (el, name) => Element.prototype.getAttribute.call(el, name);
+// A form's fields shadow its properties, so that one named "id" hides form.id.
+const attr = (el, name) => el.getAttribute(name);
 const squeeze = (text) => text.replace(/[\u200b\u00ad]/g, "").replace(/\s+/g, " ").trim();
 const isFrame = (el) => el.localName === "iframe" || el.localName === "frame";
 const isField = (el) => el.localName === "input" || el.localName === "textarea";

@@ -12,14 +12,14 @@ const bounded = (text) => (text.length > MAX_READ ? text.slice(0, MAX_READ) + "\
 // so only the elements around those are walked.
 function visibleText() {
   const top = document.body || document.documentElement;
-  if (!top) return "";
+  if (!top) return {};
   const walked = new Set();
   for (const root of roots()) {
     for (let el of [root.host, ...root.querySelectorAll("iframe, frame, slot")]) {
       for (; el && !walked.has(el); el = parentOf(el)) walked.add(el);
     }
   }
-  if (!walked.size) return bounded(unmarked(top.innerText ?? top.textContent));
+  if (!walked.size) return { text: bounded(unmarked(top.innerText ?? top.textContent)) };
   let text = "", last = "\n";
   const add = (piece) => piece && ((text += piece), (last = piece.at(-1)));
   const visit = (node, parentStyle) => {
@@ -40,16 +40,19 @@ function visibleText() {
     else if (block && last !== "\n") add("\n");
   };
   visit(top);
-  return bounded(text.trim());
+  return { text: bounded(text.trim()) };
 }
 
 const CELLS = words("cell gridcell columnheader rowheader");
 const LEAVES = words("input textarea select img canvas video audio iframe frame progress meter");
 
+// allowance is how many more elements outline may visit.
+let allowance = Infinity;
+
 // outline turns elements into nodes of {el, role, children}, whose children are
 // nodes and runs of text. Elements with no role leave only their content.
 function outline(el, into, parentCursor, inLabel) {
-  if (UNDRAWN.has(el.localName)) return;
+  if (allowance-- <= 0 || UNDRAWN.has(el.localName)) return;
   const style = getComputedStyle(el);
   const display = style.display;
   const upload = el.localName === "input" && el.type === "file"; // usable even when hidden
@@ -73,7 +76,7 @@ function outline(el, into, parentCursor, inLabel) {
     const folded = naming || (el.localName === "details" && !el.open);
     eachChild(el, (child) => {
       if (child.nodeType === Node.ELEMENT_NODE) outline(child, children, cursor, naming);
-      else if (child.nodeType === Node.TEXT_NODE && shown && !folded) addText(children, child.data.replace(/[\s\0]+/g, " "));
+      else if (child.nodeType === Node.TEXT_NODE && shown && !folded && allowance >= 0) addText(children, child.data.replace(/[\s\0]+/g, " "));
     });
   }
   if (block) addText(into, gap);
@@ -161,9 +164,20 @@ function write(node, indent, out, keep) {
   if (out.length === start && (!kept || (line === node.role && node.role !== "canvas"))) out.pop();
 }
 
-// snapshot outlines the document. A query keeps the elements that it selects, or
-// failing that the lines that hold it as text.
-function snapshot(query) {
+// snapshot may stop once it has enough characters, and then estimates the rest.
+function snapshot(query, enough) {
+  const MARGIN = 3000; // the last lines are of elements that were cut short
+  for (let limit = enough && !query ? enough / 8 : Infinity; ; limit *= 3) {
+    allowance = limit;
+    const text = outlineFor(query);
+    if (allowance >= 0) return { text };
+    if (text.length > enough + MARGIN) return { text, unread: Math.max(1, Math.round(text.length * (all("*").length / limit - 1))) };
+  }
+}
+
+// outlineFor keeps the elements that a query selects, or failing that the lines
+// that hold it as text.
+function outlineFor(query) {
   const out = [];
   let selected = [];
   try {

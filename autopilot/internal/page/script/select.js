@@ -236,10 +236,15 @@ function cardText(el) {
 
 // describe gives the fields of the server's Element, for each of a list.
 function describe(elements) {
-  const counts = new Map();
+  const MAX_TWINS = 10, peers = new Map(), names = new Map();
   const twins = (role, name) => {
-    if (!counts.has(role)) counts.set(role, Map.groupBy(byRole(role, document), (el) => nameOf(el, role)));
-    return (counts.get(role).get(name) || []).filter(isVisible).length;
+    if (!peers.has(role)) peers.set(role, byRole(role, document));
+    let count = 0;
+    for (const el of peers.get(role)) {
+      if (!names.has(el)) names.set(el, nameOf(el, role));
+      if (names.get(el) === name && isVisible(el) && ++count === MAX_TWINS) break;
+    }
+    return count;
   };
   return elements.map((el) => {
     const named = (e) => CONTROLS.has(roleOf(e)) && NAMED_BY_CONTENT.has(roleOf(e));
