@@ -90,7 +90,7 @@ func handlerFor(method string) handler {
 	return nil
 }
 
-// autoAttach holds each new target of the given kinds, or of any, until it has been set up.
+// autoAttach holds each new target of the given kinds until it has been set up.
 func autoAttach(kinds ...string) proto.Request {
 	command := proto.TargetSetAutoAttach{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: true}
 	for _, kind := range kinds {
@@ -127,9 +127,9 @@ func (p *Page) attached(parent *session, event targetEvent) {
 		}()
 		return
 	}
-	identity := p.identity
+	userAgent := p.userAgent
 	if target.Type != "page" && target.Type != "iframe" {
-		go p.tell(event.SessionID, identity, run)
+		go p.tell(event.SessionID, append(workerIdentity(target.Type, userAgent), run)...)
 		return
 	}
 	s := &session{id: event.SessionID, frameID: target.TargetID}
@@ -141,13 +141,11 @@ func (p *Page) attached(parent *session, event targetEvent) {
 	}
 	p.sessions[s.id] = s
 	go func() {
-		p.tell(s.id, identity, proto.PageEnable{}, proto.RuntimeEnable{}, proto.LogEnable{},
-			// Bodies are never read, so the browser need not keep them.
-			proto.NetworkEnable{MaxTotalBufferSize: new(1), MaxResourceBufferSize: new(1), MaxPostDataSize: new(1)},
+		p.tell(s.id, pageIdentity(userAgent), proto.PageEnable{}, proto.RuntimeEnable{}, proto.LogEnable{}, watchNetwork(),
 			// A tab in the background would otherwise draw nothing and ignore input.
 			proto.EmulationSetFocusEmulationEnabled{Enabled: true},
 			proto.PageSetInterceptFileChooserDialog{Enabled: !p.options.Attended},
-			autoAttach(), run)
+			autoAttach("iframe", "worker", "worklet"), run)
 		p.update(func() { s.ready = true })
 	}()
 }

@@ -5,11 +5,14 @@ import (
 	"strings"
 
 	"github.com/go-rod/rod/lib/proto"
+
+	"example.com/rpa-mcp.git/autopilot/internal/devtools"
 )
 
-// desktopIdentity makes a tab or worker give the browser's own user agent less
-// the word Headless. Brands and versions are left out, so they stay the real ones.
-func desktopIdentity(userAgent string) proto.Request {
+// pageIdentity sets the user agent of a tab or frame, and of its dedicated workers.
+// Brands and versions are left out, so they stay the real ones; the --user-agent
+// switch would blank them.
+func pageIdentity(userAgent string) proto.Request {
 	hints := &proto.EmulationUserAgentMetadata{Platform: "Linux", Architecture: "x86", Bitness: "64"}
 	switch {
 	case strings.Contains(userAgent, "Windows"):
@@ -21,7 +24,26 @@ func desktopIdentity(userAgent string) proto.Request {
 		hints.Architecture = "arm"
 	}
 	return proto.NetworkSetUserAgentOverride{
-		UserAgent:         strings.Replace(userAgent, "HeadlessChrome", "Chrome", 1),
+		UserAgent:         userAgent,
 		UserAgentMetadata: hints,
+	}
+}
+
+// workerIdentity does the same for the workers that belong to no tab, which the
+// protocol's override does not fully reach.
+func workerIdentity(kind, userAgent string) []proto.Request {
+	if kind != "service_worker" && kind != "shared_worker" {
+		return nil
+	}
+	type headers struct {
+		Headers map[string]string `json:"headers"`
+	}
+	return []proto.Request{
+		watchNetwork(),
+		devtools.Command{Method: "Network.setExtraHTTPHeaders", Params: headers{map[string]string{"User-Agent": userAgent}}},
+		proto.RuntimeEvaluate{Expression: `for (const name of ["userAgent", "appVersion"]) {
+			const value = navigator[name].replace("HeadlessChrome", "Chrome");
+			Object.defineProperty(WorkerNavigator.prototype, name, { get: () => value });
+		}`},
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/go-rod/rod/lib/proto"
 )
 
 const (
@@ -39,6 +41,11 @@ type networkEvent struct {
 			Length string `json:"content-length"`
 		}
 	}
+}
+
+// watchNetwork asks for events only: bodies are never read, so the browser need not keep them.
+func watchNetwork() proto.Request {
+	return proto.NetworkEnable{MaxTotalBufferSize: new(1), MaxResourceBufferSize: new(1), MaxPostDataSize: new(1)}
 }
 
 func (p *Page) requestSent(s *session, event networkEvent) {

@@ -54,10 +54,10 @@ type Options struct {
 // Page is a browser's tabs, of which one is current. Run one operation at a
 // time; only [Page.URL], [Page.Tabs], [Page.Life] and [Page.State] may overlap one.
 type Page struct {
-	options  Options
-	conn     *devtools.Conn
-	context  proto.BrowserBrowserContextID
-	identity proto.Request
+	options   Options
+	conn      *devtools.Conn
+	context   proto.BrowserBrowserContextID
+	userAgent string
 
 	mu sync.Mutex
 	// changed is closed and replaced whenever a field below changes.
@@ -109,7 +109,9 @@ func Open(ctx context.Context, transport cdp.WebSocketable, options Options) (*P
 			return nil, err
 		}
 	}
-	p.update(func() { p.context, p.identity = own.BrowserContextID, desktopIdentity(version.UserAgent) })
+	p.update(func() {
+		p.context, p.userAgent = own.BrowserContextID, strings.Replace(version.UserAgent, "HeadlessChrome", "Chrome", 1)
+	})
 	err := waitAll(
 		p.conn.Send(ctx, "", p.downloadBehavior()),
 		p.conn.Send(ctx, "", autoAttach("page", "service_worker", "shared_worker")))

@@ -169,8 +169,9 @@ func TestLooksLikeADesktopBrowser(t *testing.T) {
 		})
 	}
 	d.site.Page("/frame", `<script>`+report+`.then(text => document.body.append(text))</script>Frame`)
-	d.open(`<iframe src={other}/frame></iframe><a href=/echo target=_blank>Popup</a>`)
-	d.click("a", "New tab")
+	d.open(`<iframe src={other}/frame></iframe><a href=/echo target=_blank>Popup</a><a href=/file download>File</a>`)
+	d.click("text=File")
+	d.click("text=Popup", "New tab")
 	seen := []string{d.do("wait_for", args{"text": "fullVersionList"}), d.do("run_js", args{"script": report})}
 	for _, start := range []string{
 		`const port = new Worker("/worker.js")`, `const port = new SharedWorker("/shared.js").port`,
@@ -183,7 +184,7 @@ func TestLooksLikeADesktopBrowser(t *testing.T) {
 			t.Errorf("no Chrome in %s", text)
 		}
 	}
-	for _, path := range []string{"/page", "/frame", "/echo", "/worker.js", "/shared.js", "/service.js"} {
+	for _, path := range []string{"/page", "/frame", "/echo", "/worker.js", "/shared.js", "/file", "/favicon.ico"} {
 		for _, request := range d.site.Requests(path) {
 			lacks(t, path+fmt.Sprint(request.Header), "Headless")
 		}
