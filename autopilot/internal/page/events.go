@@ -180,6 +180,7 @@ type frameEvent struct {
 func (p *Page) loadStarted(s *session, event frameEvent) {
 	switch event.Disposition {
 	case "", "currentTab":
+		s.tab.loads++
 		p.expect(s, awaitedLoad(event.FrameID))
 	case "newTab", "newWindow":
 		p.windowOpening(s, event)

@@ -21,6 +21,9 @@ const maxRemoteFile = 32 << 20
 func (p *Page) Fill(ctx context.Context, target, text string) (*Element, error) {
 	return ask(ctx, p, func(ctx context.Context, t *tab) (*Element, error) {
 		return p.withTarget(ctx, t, target, "fill", func(e *Element) error {
+			if e.Password {
+				p.update(func() { p.concealed = true })
+			}
 			events := []proto.Request{proto.InputInsertText{Text: text}}
 			if text == "" {
 				events = keyStroke(input.Delete)
@@ -55,6 +58,10 @@ func (p *Page) edit(ctx context.Context, t *tab, e *Element, method string, valu
 		}
 		if err != nil || ready.Done {
 			return err
+		}
+		if ready.Editor {
+			selectAll, _ := chordEvents("ControlOrMeta+A") // a chord that exists
+			events = append(selectAll, events...)
 		}
 		return p.input(ctx, t, events...)
 	})

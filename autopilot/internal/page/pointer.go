@@ -219,6 +219,7 @@ func (p *Page) Scroll(ctx context.Context, direction string) (Position, error) {
 		var result struct {
 			Position
 			Frame string
+			X, Y  float64
 		}
 		err := p.perform(ctx, t, nil, 0, func() error {
 			f, err := p.top(ctx, t)
@@ -226,6 +227,10 @@ func (p *Page) Scroll(ctx context.Context, direction string) (Position, error) {
 				result.Frame = ""
 				if err := f.call(ctx, "scrollPage", &result, left, top); err != nil {
 					return err
+				}
+				if result.Frame == "" && !result.Moved {
+					// A map or a slide show has no scroll position, and listens for the wheel.
+					return p.input(ctx, t, proto.InputDispatchMouseEvent{Type: "mouseWheel", X: result.X, Y: result.Y, DeltaX: float64(left), DeltaY: float64(top)})
 				}
 				if result.Frame == "" {
 					return f.call(ctx, "nextFrame", nil)

@@ -31,8 +31,9 @@ type tab struct {
 	announced bool
 	url       string
 	// commits counts the documents and in-page addresses that it has shown, and
-	// aborts the documents that it asked for and will not show.
-	commits, aborts int
+	// aborts the documents that it asked for and will not show. Loads counts the
+	// navigations begun in any of its frames.
+	commits, aborts, loads int
 	// fetching is the request for its next document; parsing lasts from that
 	// document's arrival until DOMContentLoaded.
 	fetching string

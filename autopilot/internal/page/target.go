@@ -241,8 +241,8 @@ type readiness struct {
 	// Wait is what is in the way, and Cover the element that it speaks of.
 	Wait  string
 	Cover *sketch
-	// Done means that no input is needed.
-	Done bool
+	// Done means that no input is needed, and Editor that only keys can select its text.
+	Done, Editor bool
 }
 
 // prepare calls one of the script's methods that answer with a [readiness].

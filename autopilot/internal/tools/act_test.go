@@ -81,6 +81,14 @@ func TestTargets(t *testing.T) {
 		}
 	})
 
+	r.run(t, "components with slots", func(t *testing.T, d driver) {
+		d.open(`<x-box id=box><template shadowrootmode=open><label><input type=checkbox style="opacity:0;position:absolute"><span><slot></slot></span></label></template>Agree</x-box>
+			<x-go id=go><template shadowrootmode=open><button disabled><slot></slot></button></template>Go</x-go>`)
+		d.click("text=Agree", `checkbox "Agree"`)
+		d.js("box.shadowRoot.querySelector('input').checked", "true")
+		d.givesUp("click", args{"target": "#go"}, "disabled")
+	})
+
 	r.run(t, "hover, double, right and point", func(t *testing.T, d driver) {
 		d.open(logging("dblclick contextmenu") + `<style>#sub { display: none } @media (hover: hover) { #menu:hover #sub { display: block } }</style>
 			<button id=b style="position:fixed;left:300px;top:0;height:50px" onclick="this.append('!')">Hit</button><div id=menu>Menu<p id=sub>Inside</div>`)
@@ -107,6 +115,9 @@ func TestTargets(t *testing.T) {
 		d.open(`<div id=pane style="height:100px;width:200px;overflow:auto"><div style="height:3000px">Tall</div></div>`)
 		d.do("scroll", nil)
 		d.js("pane.scrollTop", "500")
+		d.open(`<div style="height:500px" onwheel="this.append(event.deltaY)">Map </div>`)
+		d.do("scroll", nil)
+		d.do("wait_for", args{"text": "Map 500"})
 	})
 
 	r.run(t, "what is in the way is named", func(t *testing.T, d driver) {
@@ -163,6 +174,13 @@ func TestForms(t *testing.T) {
 		d.do("fill", args{"target": "#short", "text": "abcdef"}, `holds "abc"`)
 		d.do("fill", args{"target": "#editor", "text": "new"})
 		d.js("frames[0].document.body.innerText", "new")
+	})
+
+	r.run(t, "an editor that keeps its own text", func(t *testing.T, d driver) {
+		d.open(`<div id=editor><input hidden><textarea onkeydown="window.all = event.key == 'a'"
+			oninput="code.innerText = (window.all ? '' : code.innerText) + this.value; this.value = ''"></textarea><pre id=code>old</pre></div>`)
+		d.do("fill", args{"target": "#editor", "text": "new"})
+		d.js("code.innerText", "new")
 	})
 
 	r.run(t, "React", func(t *testing.T, d driver) {
@@ -255,6 +273,8 @@ func TestRepliesSayWhatAnActionCaused(t *testing.T) {
 		}
 		d.open(`<a href="{other}/slow" target=f>Go</a><iframe name=f></iframe>`)
 		d.click("a", "Slow answer")
+		d.do("run_js", args{"script": "f.location = '/echo'"})
+		d.do("history", args{"action": "back"}, "Go", "Slow answer")
 		d.open(`<script>location.replace("/slow")</script>`, "Slow answer")
 		d.open(`<script>setTimeout(() => document.body.append("Started"), 100)</script><body>`, "Started")
 		d.open(`<img src=/hang>Still readable`, "Still readable")

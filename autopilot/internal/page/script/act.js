@@ -14,15 +14,15 @@ function controlFor(el, css) {
   if (el.matches(css)) return el;
   const labelled = el.closest("label")?.control;
   if (labelled?.matches(css)) return labelled;
-  const inside = all(css, el);
-  return inside.length === 1 ? inside[0] : el;
+  const inside = all(css, el), visible = inside.filter(isVisible);
+  return inside.length === 1 ? inside[0] : visible.length === 1 ? visible[0] : el;
 }
 
 // The purposes for which an element is sought, each with its way to the element meant.
 const PURPOSES = {
   point: (el) => el,
   fill: (el) => (el.isContentEditable ? el : controlFor(el, "input:not([type=hidden]), textarea, [contenteditable]:not([contenteditable=false])")),
-  select: (el) => controlFor(el, "select"),
+  select: (el) => controlFor(controlFor(el, "select"), "select, [role=combobox], [role=listbox], [aria-haspopup]"),
   attach: (el) => controlFor(el, "input[type=file]"),
 };
 
@@ -78,7 +78,8 @@ function isMoving(el) {
 // aim scrolls to an element and finds a point at which it takes the pointer.
 function aim(el, { enabled, typing }) {
   if (enabled && closest(el, (e) => e.localName !== "fieldset" && isDisabled(e))) return { wait: "is disabled" };
-  if (enabled && el.localName === "label" && el.control && isDisabled(el.control)) return { wait: "is disabled" };
+  const inner = el.localName === "label" ? el.control : shadowOf(el) && controlFor(el, "button, input");
+  if (enabled && inner && isDisabled(inner)) return { wait: "is disabled" };
   const faces = [el, ...labelsOf(el)].filter(isVisible);
   if (!faces.length) return { wait: "is not visible" };
   if (!typing && isMoving(el)) return { wait: "is still moving" };
@@ -222,7 +223,7 @@ function prepareFill(ref, text) {
   const el = element(ref);
   if (el.localName === "select") throw new Refusal("it is a list; use select_option");
   if (el.localName === "input" && NOT_TEXT.has(el.type)) throw new Refusal(`it is an input of type ${el.type}; use ${el.type === "file" ? "attach_file" : "click"}`);
-  if (!isField(el) && !el.isContentEditable) throw new Refusal("it is not an editable element");
+  if (!isField(el) && !el.isContentEditable && !el.editContext) throw new Refusal("it is not an editable element");
   if (el.readOnly) return { wait: "is read-only" };
   const point = aim(el, { enabled: true, typing: true });
   if (point.wait) return point;
@@ -244,13 +245,14 @@ function prepareFill(ref, text) {
   }
   if (isField(el)) el.select();
   else getSelection().selectAllChildren(el);
-  return point;
+  // A code or rich-text editor keeps its own selection, and may draw only part of its text.
+  return { ...point, editor: el.localName === "textarea" || (!isField(el) && !el.parentElement?.isContentEditable) };
 }
 
 // filled gives a field's value if the page made something else of the text.
 function filled(ref, text) {
   const el = deref(ref);
-  if (!el || !isField(el) || el.value === text.replace(/\r\n?/g, "\n") || BY_VALUE.has(el.type)) return null;
+  if (!el || !isField(el) || (el.localName === "textarea" && el.offsetHeight < 20) || el.value === text.replace(/\r\n?/g, "\n") || BY_VALUE.has(el.type)) return null;
   return isSecret(el) ? "something else" : JSON.stringify(el.value);
 }
 
@@ -325,12 +327,13 @@ function scrollPage(left, top) {
     return el.scrollLeft !== before[0] || el.scrollTop !== before[1];
   };
   const isPane = (el) => (el.scrollHeight > el.clientHeight || el.scrollWidth > el.clientWidth) && /auto|scroll/.test(getComputedStyle(el).overflow);
-  const middle = elementAt(innerWidth / 2, innerHeight / 2), page = document.scrollingElement;
+  const centre = { x: innerWidth / 2, y: innerHeight / 2 };
+  const middle = elementAt(centre.x, centre.y), page = document.scrollingElement;
   const largest = () => all("*").filter(isPane).sort((a, b) => b.clientWidth * b.clientHeight - a.clientWidth * a.clientHeight)[0];
   let pane = closest(middle, (el) => isPane(el) && moved(el)) || (page && moved(page) && page);
-  if (!pane && middle && isFrame(middle)) return { frame: refOf(middle) };
+  if (!pane && middle && isFrame(middle)) return { frame: refOf(middle), ...centre };
   pane ||= [largest()].find((el) => el && moved(el));
-  return pane ? { moved: true, top: Math.round(pane.scrollTop), max: pane.scrollHeight - pane.clientHeight } : {};
+  return pane ? { moved: true, top: Math.round(pane.scrollTop), max: pane.scrollHeight - pane.clientHeight } : self === self.top ? centre : {};
 }
 
 // nextFrame waits until scroll handlers and observers have run.

@@ -78,11 +78,15 @@ function imageOf(area) {
 
 function boxesOf(node) {
   const drawn = (boxes) => [...boxes].filter((box) => box.width > 0 && box.height > 0);
-  const own = node instanceof Element ? drawn(node.getClientRects()) : [];
-  if (own.length) return own;
-  const range = document.createRange();
-  range.selectNodeContents(node);
-  return drawn(range.getClientRects());
+  if (node instanceof Text) {
+    const range = document.createRange();
+    range.selectNodeContents(node);
+    return drawn(range.getClientRects());
+  }
+  if (!(node instanceof Element)) return [];
+  const boxes = drawn(node.getClientRects());
+  if (!boxes.length) eachChild(node, (child) => boxes.push(...boxesOf(child)));
+  return boxes;
 }
 
 function elementAt(x, y) {

@@ -80,7 +80,10 @@ function outline(el, into, parentCursor, inLabel) {
     });
   }
   if (block) addText(into, gap);
-  if (role) into.push({ el, role, clickable, children });
+  const wrapsControl = role === "clickable" && !children.some((c) => isText(c) && c.trim()) && children.filter((c) => !isText(c)).length === 1 &&
+    children.some((c) => CONTROLS.has(c.role));
+  if (wrapsControl) into.push(...children);
+  else if (role) into.push({ el, role, clickable, children });
 }
 
 function namesItsControl({ control }) {

@@ -77,13 +77,13 @@ function isSmallestWith(el, test) {
 // What has no text of its own, such as an icon or a field, is found by name.
 function byText(spec, scope) {
   const test = matcher(spec);
-  let found = all("*", scope).filter((el) => isSmallestWith(el, test));
+  let found = all("*", scope).filter((el) => isSmallestWith(el, test)).map((el) => closest(el, (e) => e.localName !== "slot"));
   const narrow = (keep) => {
     const kept = found.filter((el) => keep(el) && isVisible(el));
     if (kept.length) found = kept;
   };
   if (!found.some(isVisible)) found.push(...all("*", scope).filter((el) => CONTROLS.has(roleOf(el)) && !found.includes(el) && test(nameOf(el, roleOf(el)))));
-  narrow((el) => (textOf(el) || nameOf(el, roleOf(el))).toLowerCase() === squeeze(spec).toLowerCase());
+  narrow((el) => [textOf(el), nameOf(el, roleOf(el))].some((text) => text.toLowerCase() === squeeze(spec).toLowerCase()));
   narrow((el) => closest(el, (e) => isControl(e) || e.localName === "label"));
   return found;
 }
