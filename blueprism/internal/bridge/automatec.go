@@ -28,6 +28,9 @@ var (
 	stopRefusal   = regexp.MustCompile(`The session \S+ is not running|Could not find the session with`)
 	queueLine     = regexp.MustCompile(`(?m)^Created queue: *(` + guid + `)`)
 
+	// complaint stands in for a success text where none is known.
+	complaint = regexp.MustCompile(`(?i)\b(?:error|exception|failed|invalid|unknown|unrecogni[sz]ed|unsupported|unable|denied|usage|can ?not|could not|does not|not found)\b`)
+
 	// runRefusal matches the answers to /run that prove that no session exists.
 	runRefusal = regexp.MustCompile(`(?m)^(?:Error: (?:` + strings.Join([]string{
 		`process '.*' does not exist`,
@@ -76,29 +79,29 @@ func (c *Client) Names(ctx context.Context) ([]string, error) {
 // Import adds the process or object in a file. It never overwrites.
 func (c *Client) Import(ctx context.Context, path string) error {
 	out, err := c.do(ctx, option{"/import", path})
-	if err != nil || out.exitedCleanly() && importedLine.MatchString(out.text) {
+	if err != nil {
 		return err
 	}
-	return out.failure()
+	return out.outcome(importedLine.MatchString(out.text))
 }
 
 // Publish makes a process startable, which takes a slot of the licence. It
 // succeeds for a process that is already published.
 func (c *Client) Publish(ctx context.Context, process string) error {
 	out, err := c.do(ctx, option{"/publish", process})
-	if err != nil || out.exitedCleanly() && publishedLine.MatchString(out.text) || strings.Contains(out.text, "has already been published") {
+	if err != nil || strings.Contains(out.text, "has already been published") {
 		return err
 	}
-	return out.failure()
+	return out.outcome(publishedLine.MatchString(out.text))
 }
 
 // Unpublish frees a process's slot of the licence.
 func (c *Client) Unpublish(ctx context.Context, process string) error {
 	out, err := c.do(ctx, option{"/unpublish", process})
-	if err != nil || out.quiet() {
+	if err != nil {
 		return err
 	}
-	return out.failure()
+	return out.outcome(!complaint.MatchString(strings.ReplaceAll(out.text, process, "")))
 }
 
 // Parameter is a start-up input or an output of a process.
@@ -191,14 +194,24 @@ func (c *Client) RequestStop(ctx context.Context, sessionID string) error {
 // The list's layout is not known, so some may not be sessions.
 func (c *Client) RecentIDs(ctx context.Context, within time.Duration) ([]string, error) {
 	minutes := strconv.Itoa(int(math.Ceil(within.Minutes())))
-	out, err := c.do(ctx, option{"/resourcestatus", c.Settings.ResourceName, minutes, "m"})
-	if err != nil {
-		return nil, err
+	// A runtime may be registered under its name alone, or with its port.
+	name := c.Settings.ResourceName
+	var ids []string
+	var failures []error
+	for _, resource := range []string{name, fmt.Sprint(name, ":", c.Settings.ListenerPort)} {
+		out, err := c.do(ctx, option{"/resourcestatus", resource, minutes, "m"})
+		if err != nil {
+			return nil, err
+		}
+		if out.quiet() {
+			ids = append(ids, anyGUID.FindAllString(strings.ToLower(out.text), -1)...)
+		} else {
+			failures = append(failures, out.failure())
+		}
 	}
-	if !out.quiet() {
-		return nil, out.failure()
+	if len(failures) == 2 {
+		return nil, failures[0]
 	}
-	ids := anyGUID.FindAllString(strings.ToLower(out.text), -1)
 	slices.Sort(ids)
 	return slices.Compact(ids), nil
 }

@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -105,11 +106,11 @@ func TestSuccessNeedsExitZeroAndItsText(t *testing.T) {
 		"Importing a.xml\nImported process":          func(c *Client) error { return c.Import(ctx, file) },
 		"Added 'Published' attribute to process 'P'": func(c *Client) error { return c.Publish(ctx, "P") },
 		"Stop requested for session: " + sessionID:   func(c *Client) error { return c.RequestStop(ctx, sessionID) },
-		"anything": func(c *Client) error { return c.Unpublish(ctx, "P") },
-		"A\nB":     func(c *Client) error { _, err := c.Names(ctx); return err },
-		"Session: " + sessionID + "\nStatus:Failed": func(c *Client) error { _, err := c.Status(ctx, sessionID); return err },
-		"Log for session " + sessionID + ":":        func(c *Client) error { _, err := c.Log(ctx, sessionID, nil); return err },
-		"Created queue: " + sessionID:               func(c *Client) error { _, err := c.CreateQueue(ctx, "Q", "Key"); return err },
+		"Unpublished 'Error Mailer'":                 func(c *Client) error { return c.Unpublish(ctx, "Error Mailer") },
+		"A\nError: Common Handler":                   func(c *Client) error { _, err := c.Names(ctx); return err },
+		"Session: " + sessionID + "\nStatus:Failed":  func(c *Client) error { _, err := c.Status(ctx, sessionID); return err },
+		"Log for session " + sessionID + ":":         func(c *Client) error { _, err := c.Log(ctx, sessionID, nil); return err },
+		"Created queue: " + sessionID:                func(c *Client) error { _, err := c.CreateQueue(ctx, "Q", "Key"); return err },
 	} {
 		for reply, succeeds := range map[simulator.Reply]bool{{Text: text}: true, {Text: text, Exit: 1}: false, {Text: "ERROR: no"}: false} {
 			if client, _ := replying(t, reply); (act(client) == nil) != succeeds {
@@ -120,6 +121,48 @@ func TestSuccessNeedsExitZeroAndItsText(t *testing.T) {
 	client, _ := replying(t, simulator.Reply{Text: "Error: This process has already been published to run in Blue Prism Enterprise.", Exit: 1})
 	if err := client.Publish(ctx, "P"); err != nil {
 		t.Errorf("publishing twice: %v", err)
+	}
+}
+
+func TestAWriteWithoutAClearAnswerIsUnconfirmed(t *testing.T) {
+	importFile := func(c *Client) error { return c.Import(t.Context(), filepath.Join(t.TempDir(), "a.xml")) }
+	publish := func(c *Client) error { return c.Publish(t.Context(), "P") }
+	unpublish := func(c *Client) error { return c.Unpublish(t.Context(), "P") }
+	for _, test := range []struct {
+		act         func(*Client) error
+		reply       simulator.Reply
+		unconfirmed bool
+	}{
+		{importFile, simulator.Reply{Text: "Importing a.xml\nImported process", Exit: 1}, true},
+		{importFile, simulator.Reply{Text: "Importing a.xml"}, true},
+		{importFile, simulator.Reply{Text: "Importing a.xml\nFailed to create P: it already exists"}, false},
+		{publish, simulator.Reply{Exit: 1}, true},
+		{publish, simulator.Reply{Text: "The licence allows no more"}, false},
+		{unpublish, simulator.Reply{Exit: 1}, true},
+		{unpublish, simulator.Reply{Text: "Process/Object 'P' does not exist"}, false},
+		{unpublish, simulator.Reply{Text: "Unrecognised argument: /unpublish"}, false},
+	} {
+		client, _ := replying(t, test.reply)
+		if err := test.act(client); err == nil || errors.Is(err, ErrUnconfirmed) != test.unconfirmed {
+			t.Errorf("%+v: got %v, want a failure with unconfirmed=%v", test.reply, err, test.unconfirmed)
+		}
+	}
+}
+
+func TestRecentSessionsOfAResourceNamedWithItsPort(t *testing.T) {
+	client, installation := replying(t, simulator.Reply{})
+	installation.Intercept(func(call simulator.Call, _ func() simulator.Reply) simulator.Reply {
+		if call.Value("/resourcestatus") != fmt.Sprint("ROBOT:", installation.Port()) {
+			return simulator.Reply{Text: "Error: Resource does not exist", Exit: 1}
+		}
+		return simulator.Reply{Text: "P " + strings.ToUpper(sessionID) + " Failed"}
+	})
+	if ids, err := client.RecentIDs(t.Context(), time.Hour); err != nil || len(ids) != 1 || ids[0] != sessionID {
+		t.Errorf("got %q, %v", ids, err)
+	}
+	client.Settings.ResourceName = "OTHER"
+	if ids, err := client.RecentIDs(t.Context(), time.Hour); err == nil {
+		t.Errorf("got %q for an unknown resource", ids)
 	}
 }
 

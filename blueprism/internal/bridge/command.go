@@ -32,15 +32,17 @@ const (
 var (
 	// ErrNoEffect is wrapped by a failure that proves that nothing was changed.
 	ErrNoEffect = errors.New("nothing was changed")
-	// ErrInterrupted is wrapped by a failure after which the outcome is unknown,
-	// because AutomateC timed out or was killed.
-	ErrInterrupted = errors.New("AutomateC was interrupted")
+	// ErrUnconfirmed is wrapped by a failure that is no refusal: AutomateC was
+	// interrupted, said nothing or contradicted itself, and may have acted.
+	ErrUnconfirmed = errors.New("the outcome is unknown")
 	// ErrNoSession is wrapped when Blue Prism does not know a session.
 	ErrNoSession = errors.New("no such session")
 	// ErrUnpublished is wrapped by the rejection of a process that is not published.
 	ErrUnpublished = errors.New("the process is not published")
 
-	errorLine = regexp.MustCompile(`(?mi)^\s*error\s*:`)
+	// opensWithError ignores later lines, which in a list are users' names.
+	opensWithError = regexp.MustCompile(`(?i)^\s*error\s*:`)
+	progressLine   = regexp.MustCompile(`(?m)^Importing .*`)
 )
 
 // allowedSwitches is all that AutomateC is ever given. It also has switches that
@@ -211,15 +213,26 @@ func (c *capture) Write(p []byte) (int, error) {
 // exitedCleanly is necessary for success but not enough: a refusal may exit 0.
 func (r reply) exitedCleanly() bool { return r.interruption == nil && r.exitCode == 0 }
 
-// quiet is the best sign of success for an action whose output is not known.
-func (r reply) quiet() bool { return r.exitedCleanly() && !errorLine.MatchString(r.text) }
+// quiet is the best sign of success for a read that has no success text.
+func (r reply) quiet() bool { return r.exitedCleanly() && !opensWithError.MatchString(r.text) }
+
+// outcome judges a write by whether the reply has its sign of success.
+func (r reply) outcome(claimed bool) error {
+	switch {
+	case claimed && r.exitedCleanly():
+		return nil
+	case claimed, strings.TrimSpace(progressLine.ReplaceAllString(r.text, "")) == "":
+		return marked{r.failure(), ErrUnconfirmed}
+	}
+	return r.failure()
+}
 
 // failure describes a reply that lacks the sign of success.
 func (r reply) failure() error {
 	said := quote(r.text, r.secrets...)
 	switch {
 	case r.interruption != nil:
-		return fmt.Errorf("%w during %s: %w; it printed %s", ErrInterrupted, r.action, r.interruption, said)
+		return marked{fmt.Errorf("AutomateC was interrupted during %s: %w; it printed %s", r.action, r.interruption, said), ErrUnconfirmed}
 	case strings.Contains(r.text, loginError):
 		return noEffect(fmt.Errorf("AutomateC %s: %s; check BP_USER, BP_PASSWORD and BP_DB_CONNECTION", r.action, said))
 	}

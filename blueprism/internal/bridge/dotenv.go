@@ -39,7 +39,11 @@ func readDotEnv(path string) (map[string]string, error) {
 			// The line itself may hold a secret, so it is not quoted.
 			return nil, fmt.Errorf("%s, line %d: want NAME=value", path, i+1)
 		}
-		values[strings.ToUpper(match[1])] = literal(match[2])
+		value := literal(match[2])
+		if strings.Contains(value, "\uFFFD") {
+			return nil, fmt.Errorf("%s, line %d: the value is not UTF-8; save the file as UTF-8", path, i+1)
+		}
+		values[strings.ToUpper(match[1])] = value
 	}
 	return values, nil
 }

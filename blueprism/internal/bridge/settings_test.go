@@ -28,6 +28,9 @@ func TestReadDotEnv(t *testing.T) {
 	if _, err := read("\nBP_PASSWORD: hunter2"); err == nil || !strings.Contains(err.Error(), "line 2") || strings.Contains(err.Error(), "hunter2") {
 		t.Errorf("got %v", err)
 	}
+	if _, err := read("# d\xe9v\nBP_PASSWORD=\xe9t\xe9"); err == nil || !strings.Contains(err.Error(), "line 2: the value is not UTF-8") {
+		t.Errorf("an ANSI file: got %v", err)
+	}
 }
 
 func FuzzMasker(f *testing.F) {

@@ -27,6 +27,9 @@ type Table struct {
 
 // Find returns the table under the first line that isHeader accepts.
 func Find(text string, isHeader func(*Table) bool) (*Table, bool) {
+	if !strings.Contains(text, "\n") {
+		text = strings.ReplaceAll(text, "\r", "\n")
+	}
 	offset, number := 0, 0
 	for line := range strings.Lines(text) {
 		if number == headerSearchLines {
@@ -34,7 +37,8 @@ func Find(text string, isHeader func(*Table) bool) (*Table, bool) {
 		}
 		for _, separator := range ",;\t|" {
 			table := &Table{text: text[offset:], separator: separator, linesAbove: number}
-			table.headings = keys(strings.Split(line, string(separator)))
+			cells, _ := table.reader(line).Read()
+			table.headings = keys(cells)
 			if isHeader(table) {
 				return table, true
 			}
@@ -86,9 +90,7 @@ func isFilled(cell string) bool { return strings.TrimSpace(cell) != "" }
 // Each visits the rows, apart from empty ones and repeats of the header. It adds
 // the line number to an error.
 func (t *Table) Each(visit func(Record) error) error {
-	reader := csv.NewReader(strings.NewReader(t.text))
-	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = t.separator, -1, true
-	reader.LazyQuotes, reader.TrimLeadingSpace = true, t.separator != '\t'
+	reader := t.reader(t.text)
 	for {
 		cells, err := reader.Read()
 		switch {
@@ -108,6 +110,13 @@ func (t *Table) Each(visit func(Record) error) error {
 			return fmt.Errorf("line %d: %w", t.linesAbove+line, err)
 		}
 	}
+}
+
+func (t *Table) reader(text string) *csv.Reader {
+	reader := csv.NewReader(strings.NewReader(text))
+	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = t.separator, -1, true
+	reader.LazyQuotes, reader.TrimLeadingSpace = true, t.separator != '\t'
+	return reader
 }
 
 func (t *Table) isHeader(cells []string) bool {

@@ -113,6 +113,10 @@ func (p *Probe) locate(ctx context.Context) (string, error) {
 	if p.Path != "" {
 		return p.Path, nil
 	}
+	// A bare name for AutomateC must not make the working directory an installation.
+	if p.InstallDir == "" && p.installDir() == "." {
+		return "", ErrAbsent
+	}
 	if _, err := os.Stat(filepath.Join(p.installDir(), "AMI.dll")); err != nil {
 		if p.InstallDir != "" {
 			return "", fmt.Errorf("BP_INSTALL_DIR: %w", err)

@@ -95,7 +95,11 @@ func TestProbe(t *testing.T) {
 }
 
 func TestAbsentOrUnusable(t *testing.T) {
-	for _, probe := range []*Probe{{}, {Settings: Settings{Path: "OFF", InstallDir: t.TempDir()}}} {
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile("AMI.dll", nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, probe := range []*Probe{{}, {AutomateC: "AutomateC"}, {Settings: Settings{Path: "OFF", InstallDir: t.TempDir()}}} {
 		if _, err := probe.Catalog(t.Context()); !errors.Is(err, ErrAbsent) {
 			t.Errorf("got %v", err)
 		}

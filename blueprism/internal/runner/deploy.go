@@ -16,7 +16,7 @@ type Step string
 
 const (
 	NotAttempted Step = "not_attempted"
-	// Uncertain is recorded before each attempt, and stays if the attempt is cut off.
+	// Uncertain is recorded before each attempt, and stays unless the answer is clear.
 	Uncertain Step = "unknown"
 	Refused   Step = "failed"
 	Imported  Step = "imported"
@@ -143,7 +143,7 @@ func (w *work) importAll(ctx context.Context, a *artifact.Artifact, existing []s
 	return d, nil
 }
 
-// confirmImports settles an import that was cut off: its name was free before.
+// confirmImports settles an uncertain import: its name was free before.
 func (w *work) confirmImports(ctx context.Context, d *Deployment, a *artifact.Artifact, existing []string) error {
 	for i, definition := range a.Definitions() {
 		if d.Imports[i].State == Uncertain && hasName(existing, definition.Name) {
@@ -167,7 +167,7 @@ func (w *work) attempt(ctx context.Context, d *Deployment, step *Step, done Step
 	switch err := act(); {
 	case err == nil:
 		*step, d.Reason = done, ""
-	case errors.Is(err, bridge.ErrInterrupted):
+	case errors.Is(err, bridge.ErrUnconfirmed):
 		d.Reason = err.Error()
 	default:
 		*step, d.Reason = Refused, err.Error()

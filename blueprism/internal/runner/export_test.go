@@ -18,6 +18,7 @@ e,Exception,1,,,31/01/2026 09:00:00,
 	all := QueueCounts{Pending: 1, Locked: 1, Completed: 2, Exception: 1}
 	for text, want := range map[string]QueueCounts{
 		export: all, strings.ReplaceAll(export, ",", ";"): all, "Queue report\n\n" + strings.ToUpper(export) + ",,,\n": all, header: {},
+		strings.ReplaceAll(export, "\n", "\r"): all, strings.Replace(export, "Item Key", `"Key, as loaded"`, 1): all,
 	} {
 		if got, err := countQueue(text); err != nil || got != want {
 			t.Errorf("got %v, %v for:\n%s", got, err, text)
