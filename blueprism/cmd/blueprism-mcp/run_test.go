@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"html"
 	"io/fs"
@@ -98,6 +99,39 @@ func TestAResultThatCannotBeReadIsNoSuccess(t *testing.T) {
 	fromLog := s.await(run)
 	fromLog.wantAxes(t, "success completed passed fresh")
 	holds(t, fromLog.text, `"source":"log"`, "restart")
+}
+
+func TestALogThatLosesLettersFailsNoAssertion(t *testing.T) {
+	t.Parallel()
+	l := newLab(t, simulator.Options{})
+	s := l.serve()
+	var prepared reply
+	s.JSON("bp_prepare", json.RawMessage(strings.NewReplacer("NAME", "BPDEV A", `"ok"`, `"Łódź"`).Replace(echoPlan)), &prepared)
+	run := s.start(s.deploy(prepared.ArtifactID), "1", "Łódź")
+	l.RestartListener()
+	seen := s.await(run)
+	seen.wantAxes(t, "unverified completed not_run fresh")
+	holds(t, seen.text, `"status":"missing","expected":"Łódź","actual":"?ód?"`)
+}
+
+func TestALostSessionIsNotWaitedFor(t *testing.T) {
+	t.Parallel()
+	l, s, id := deployed(t, simulator.Options{})
+	defer l.Hold()()
+	run := s.start(id, "1", "ok")
+	l.RestartListener()
+	l.answer("/status", false, simulator.Reply{Text: "Error: the database is away"})
+	s.await(run).wantAxes(t, "running running not_run unavailable")
+	s.Fails("bp_start", args{"artifactId": id, "requestKey": "2"}, "blocked", "the database is away")
+
+	for _, text := range []string{"ERROR: No information found for that session", "Session: " + run.SessionID + "\nStatus:Archived"} {
+		l.answer("/status", false, simulator.Reply{Text: text})
+		seen := s.await(run)
+		seen.wantAxes(t, "unknown running not_run unavailable")
+		holds(t, seen.text, "no longer says", "reconcile "+run.RunID)
+		s.Fails("bp_start", args{"artifactId": id, "requestKey": "2"}, "blocked", "reconcile "+run.RunID)
+	}
+	l.cli(0, []string{"reconcile", run.RunID, "--evidence", evidence}, "(unknown) no longer blocks")
 }
 
 func TestAMissingAssertionIsNoSuccess(t *testing.T) {

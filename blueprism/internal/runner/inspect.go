@@ -3,25 +3,28 @@ package runner
 import (
 	"context"
 	"crypto/sha256"
-
+	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 	"unicode/utf8"
 
 	"example.com/rpa-mcp.git/blueprism/internal/artifact"
+	"example.com/rpa-mcp.git/blueprism/internal/bridge"
 	"example.com/rpa-mcp.git/blueprism/internal/sessionlog"
 )
 
 // maxValueLength bounds a stored output or assertion value.
 const maxValueLength = 2000
 
-// states maps the words of /status. Any other, such as Archived, says nothing.
+// states maps the words of /status and of Control Room. Any other, such as Archived, says nothing.
 var states = map[string]State{
 	"Pending": Running, "Running": Running, "Debugging": Running, "Stalled": Running, "StopRequested": Running,
-	"Completed": Completed, "Failed": Failed, "Stopped": Stopped,
+	"Warning": Running, "Stopping": Running,
+	"Completed": Completed, "Failed": Failed, "Terminated": Failed, "Stopped": Stopped,
 }
 
 // Inspect observes a run, first waiting up to wait for it to end. It calls
@@ -78,9 +81,10 @@ func (w *work) finishObserving(ctx context.Context, seen Observation) (Observati
 		return seen, nil
 	case seen.statusErr != nil:
 		seen.Problems = []string{seen.statusErr.Error()}
+		seen.lost = seen.State == Running && errors.Is(seen.statusErr, bridge.ErrNoSession)
 		return seen, nil
 	case !understood:
-		seen.Status = w.mask(seen.Status)
+		seen.Status, seen.lost = w.mask(seen.Status), seen.State == Running
 		seen.Problems = []string{"the status " + seen.Status + " does not say how the session went"}
 		return seen, nil
 	}
@@ -193,7 +197,9 @@ func (w *work) verify(ctx context.Context, seen *Observation, a *artifact.Artifa
 	results, passed := a.Verify(byName, byStage)
 	verification := NotRun
 	for i, result := range results {
-		if result.Status == artifact.Failed || result.Status == artifact.Missing && outputs != nil {
+		if result.Status == artifact.Failed && outputs == nil && !survivesLog(result.Expected) {
+			results[i].Status, results[i].Note = artifact.Missing, "the log cannot hold the expected text exactly, so it proves no difference"
+		} else if result.Status == artifact.Failed || result.Status == artifact.Missing && outputs != nil {
 			verification = AssertionsFailed
 		}
 		results[i].Name, results[i].Expected, results[i].Actual = w.shown(result.Name), w.shown(result.Expected), w.shown(result.Actual)
@@ -204,6 +210,12 @@ func (w *work) verify(ctx context.Context, seen *Observation, a *artifact.Artifa
 	// Outputs may be readable only once, so a cancelled call still stores them.
 	return w.exec(context.WithoutCancel(ctx), `UPDATE runs SET verification = ?, assertions = ?, outputs = ? WHERE id = ? AND outputs = 'null'`,
 		verification, asJSON{results}, asJSON{outputs}, seen.ID)
+}
+
+// survivesLog reports whether a value comes out of /getlog as it went in, whatever
+// the code page.
+func survivesLog(value string) bool {
+	return value == strings.TrimRight(value, " \t\n") && !strings.ContainsFunc(value, func(r rune) bool { return r > unicode.MaxASCII || r == '\r' })
 }
 
 // shown masks before it cuts, so that no part of a secret is left.

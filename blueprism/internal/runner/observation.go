@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"fmt"
 
 	"example.com/rpa-mcp.git/blueprism/internal/sessionlog"
@@ -23,16 +22,30 @@ type Observation struct {
 	LogRewritten bool
 
 	statusErr error
+	// lost says that Blue Prism has archived or forgotten a session before its end was seen.
+	lost bool
 	// lastWords is what the listener says of a failure that the log does not show.
 	lastWords string
 }
 
 // Verdict calls nothing a success that Blue Prism has not just confirmed.
 func (o Observation) Verdict() Verdict {
-	if verdict := o.Run.Verdict(); verdict != Success || o.Fresh {
-		return verdict
+	verdict := o.Run.Verdict()
+	switch {
+	case o.lost:
+		return Verdict(Unknown)
+	case verdict == Success && !o.Fresh:
+		return Unverified
 	}
-	return Unverified
+	return verdict
+}
+
+// Next does not wait for an end that will never be reported.
+func (o Observation) Next() string {
+	if o.lost && o.Blocks() {
+		return o.askOperator()
+	}
+	return o.Run.Next()
 }
 
 // Summary gives the grounds of the verdict.
@@ -45,8 +58,12 @@ func (o Observation) Summary() string {
 		return "Blue Prism refused the launch: " + o.Reason
 	case o.State == Unknown:
 		return "Whether it started is unknown: " + o.Reason
+	case o.lost:
+		return "It started, but Blue Prism no longer says how it went."
+	case o.State == Running && o.Status == "":
+		summary = "It was running."
 	case o.State == Running:
-		summary = "It has not ended. Its status is " + cmp.Or(o.Status, "not known") + "."
+		summary = "It has not ended. Its status is " + o.Status + "."
 	case o.State == Stopped:
 		summary = "It was stopped before its End, so its work may be half done."
 	case o.State == Failed && o.Failure != nil:

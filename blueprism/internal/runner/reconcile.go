@@ -188,7 +188,7 @@ func (w *work) adopt(ctx context.Context, run Run, sessionID string) (Observatio
 func (w *work) checkEnded(ctx context.Context, seen Observation) error {
 	switch {
 	case states[seen.Status] == Running:
-		return fmt.Errorf("session %s is still %s; reconcile it once it has ended", seen.SessionID, seen.Status)
+		return fmt.Errorf("session %s is still %s; wait for it, or stop it in Control Room, and then reconcile it", seen.SessionID, seen.Status)
 	case seen.State != Running && seen.State != Unknown:
 		return nil
 	case seen.statusErr != nil && !errors.Is(seen.statusErr, bridge.ErrNoSession):

@@ -81,6 +81,8 @@ type Output struct {
 // Verdict judges the run by what is stored.
 func (r Run) Verdict() Verdict {
 	switch {
+	case r.State == Running && r.Reconciled != "":
+		return Verdict(Unknown)
 	case r.State != Completed:
 		return Verdict(r.State)
 	case r.Verification == AssertionsFailed:
@@ -106,7 +108,6 @@ func (r Run) Active() bool { return (r.State == Starting || r.State == Running) 
 
 // Next is the next action, if the run needs one.
 func (r Run) Next() string {
-	operator := "ask an operator to check the business effect and run `blueprism-mcp reconcile " + r.ID + "`"
 	switch {
 	case r.State == Rejected:
 		return "no session was created; fix the cause, then call bp_start with a new requestKey"
@@ -115,9 +116,13 @@ func (r Run) Next() string {
 	case r.Active():
 		return "call bp_inspect with wait_seconds until it ends"
 	case r.State == Unknown:
-		return "the robot may have started, so do not start it again; " + operator
+		return "the robot may have started, so do not start it again; " + r.askOperator()
 	}
-	return operator
+	return r.askOperator()
+}
+
+func (r Run) askOperator() string {
+	return "ask an operator to check the business effect and run `blueprism-mcp reconcile " + r.ID + "`"
 }
 
 func runFields(r *Run) []any {

@@ -202,15 +202,15 @@ func (w *work) checkUnblocked(ctx context.Context) error {
 		return err
 	}
 	for _, run := range runs {
+		seen := Observation{Run: run}
 		if run.State == Running || run.State == Completed && run.Verification == NotRun {
-			seen, err := w.observe(ctx, run)
-			if err != nil {
+			if seen, err = w.observe(ctx, run); err != nil {
 				return err
 			}
-			run = seen.Run
 		}
-		if run.Blocks() {
-			return fmt.Errorf("writes are blocked by run %s (%s): %s", run.ID, run.Verdict(), run.Next())
+		if seen.Blocks() {
+			why := append(seen.Problems, seen.Next())
+			return fmt.Errorf("writes are blocked by run %s (%s): %s", seen.ID, seen.Verdict(), strings.Join(why, "; "))
 		}
 	}
 	return nil
