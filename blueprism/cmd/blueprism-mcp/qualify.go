@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"regexp"
 	"runtime"
 	"strings"
 	"time"
@@ -80,22 +81,37 @@ func qualify(ctx context.Context, server *tools.Server, prefix string, record fu
 	}
 	return onTour(ctx, server, func(t *tour.Tour) error {
 		t.Prefix, t.Report = prefix, record
-		return inTurn(ctx, t.Form, t.Queue)
+		if err := inTurn(ctx, t.Form, t.Queue); err != nil {
+			return fmt.Errorf("%w; before another try, blueprism-mcp reconcile releases a run that failed, and bp_unpublish frees its licence slot", err)
+		}
+		return nil
 	})
 }
+
+// shortName would turn up inside many words, so it is hidden only where it stands alone.
+var shortName = regexp.MustCompile(`^\w{1,3}$`)
 
 // privateMask hides what identifies the owner, also as a JSON reply spells it.
 func privateMask(server *tools.Server) func(string) string {
 	settings := server.BluePrism.Settings
 	home, _ := os.UserHomeDir()
 	host, _ := os.Hostname()
-	var private []string
-	for _, value := range []string{settings.Password, settings.User, settings.ResourceName, settings.DBConnection, server.StateDir, server.RobotProfileDir, home, host} {
-		quoted, _ := json.Marshal(value)
-		private = append(private, value, strings.ToUpper(value), strings.ToLower(value), string(quoted[1:len(quoted)-1]))
+	var patterns []string
+	for _, value := range []string{settings.User, settings.ResourceName, settings.DBConnection, server.StateDir, server.RobotProfileDir, home, host} {
+		switch {
+		case shortName.MatchString(value):
+			patterns = append(patterns, `\b`+value+`\b`)
+		case len(value) > 1:
+			patterns = append(patterns, regexp.QuoteMeta(value), regexp.QuoteMeta(inJSON(value)))
+		}
 	}
-	return bridge.Masker(private...)
+	names, password := regexp.MustCompile("(?i)"+strings.Join(patterns, "|")), bridge.Masker(settings.Password, inJSON(settings.Password))
+	names.Longest()
+	return func(text string) string { return names.ReplaceAllLiteralString(password(text), bridge.Masked) }
 }
+
+// inJSON escapes what a reply escapes.
+func inJSON(text string) string { return strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(text) }
 
 func (q qualification) save(path string) error {
 	encoded, err := json.MarshalIndent(q, "", "  ")

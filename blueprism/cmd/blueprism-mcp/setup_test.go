@@ -8,7 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/rpa-mcp.git/blueprism/internal/bridge"
 	"example.com/rpa-mcp.git/blueprism/internal/simulator"
+	"example.com/rpa-mcp.git/blueprism/internal/tools"
 	"example.com/rpa-mcp.git/shared/store"
 	"example.com/rpa-mcp.git/shared/testenv"
 )
@@ -128,5 +130,14 @@ func TestQualify(t *testing.T) {
 	q, text := report()
 	if q.Passed || !strings.Contains(text, "Error: *** with *** may not import on *** (***)") || strings.Contains(text, l.dir) {
 		t.Errorf("got %s", text)
+	}
+}
+
+func TestPrivateMaskSparesOtherWords(t *testing.T) {
+	settings := bridge.Settings{User: `CORP\Ann`, Password: `p"w`, ResourceName: "Pc", DBConnection: "or"}
+	hide := privateMask(&tools.Server{BluePrism: bridge.Client{Settings: settings}})
+	const text, want = `Error: corp\ann "CORP\\Ann" p"w "p\"w" PC:8181 /resourcepc`, `Error: *** "***" *** "***" ***:8181 /resourcepc`
+	if got := hide(text); got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
