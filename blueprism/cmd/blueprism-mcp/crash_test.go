@@ -39,7 +39,8 @@ func errand(ctx context.Context, s *server, harness, seed string, release func()
 }
 
 // crash runs the errand until arm's trigger kills the server, then again on a new one.
-func crash(t *testing.T, arm func(l *lab, kill func())) *lab {
+// It returns the calls that the first server made.
+func crash(t *testing.T, arm func(l *lab, kill func())) (made map[string]int) {
 	l := newLab(t, simulator.Options{})
 	victim, release := l.serve(), l.Hold()
 	harness, seed := victim.prepare("BPDEV A"), victim.prepareSeed("BPDEV Seed")
@@ -52,6 +53,10 @@ func crash(t *testing.T, arm func(l *lab, kill func())) *lab {
 	ids := errand(ctx, victim, harness, seed, release)
 	kill()
 	l.Intercept(nil)
+	made = map[string]int{}
+	for _, action := range sideEffects {
+		made[action] = len(l.Calls(action))
+	}
 
 	survivor := l.serve()
 	ids = append(ids, errand(t.Context(), survivor, harness, seed, release)...)
@@ -71,22 +76,22 @@ func crash(t *testing.T, arm func(l *lab, kill func())) *lab {
 	if listed := survivor.Text("bp_list_runs", args{}); strings.Contains(listed, "starting") {
 		t.Errorf("a launch was left in the air: %s", listed)
 	}
-	return l
+	return made
 }
 
 func TestKillAroundEachSideEffect(t *testing.T) {
 	t.Parallel()
 	whole := crash(t, func(*lab, func()) {})
 	for _, action := range sideEffects {
-		count := len(whole.Calls(action))
+		count := whole[action]
 		if count == 0 {
 			t.Fatalf("the errand makes no %s", action)
 		}
-		for nth := 1; nth <= min(count, 3); nth++ {
+		for nth := 1; nth <= count; nth++ {
 			for _, moment := range []string{"before", "after", "answered"} {
 				t.Run(fmt.Sprint(moment, " ", action[1:], " ", nth), func(t *testing.T) {
 					t.Parallel()
-					crash(t, func(l *lab, kill func()) {
+					made := crash(t, func(l *lab, kill func()) {
 						l.Intercept(func(call simulator.Call, perform func() simulator.Reply) (reply simulator.Reply) {
 							if !call.Has(action) || len(l.Calls(action)) != nth {
 								return perform()
@@ -103,6 +108,9 @@ func TestKillAroundEachSideEffect(t *testing.T) {
 							return reply
 						})
 					})
+					if made[action] < nth {
+						t.Errorf("the server made only %d %s, so it was not killed there", made[action], action)
+					}
 				})
 			}
 		}
@@ -115,6 +123,7 @@ func TestKillAtAnyMoment(t *testing.T) {
 	for range 6 {
 		delay := time.Duration(random.IntN(400_000)) * time.Microsecond
 		t.Run(delay.String(), func(t *testing.T) {
+			t.Parallel()
 			crash(t, func(_ *lab, kill func()) { time.AfterFunc(delay, kill) })
 		})
 	}

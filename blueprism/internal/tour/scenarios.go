@@ -37,7 +37,7 @@ func (t *Tour) Scan(ctx context.Context) error {
 func (t *Tour) Form(ctx context.Context) error {
 	s := t.begin(ctx, "Fill the form three times, and assert what was saved")
 	id := s.prepare("bp_prepare", "contacts.json")
-	s.rehearse(id, "")
+	s.rehearse(id)
 	s.submitsOnce(3, func() { s.run(id, runner.Success) })
 	s.unpublish(id)
 	return s.err
@@ -47,8 +47,8 @@ func (t *Tour) Form(ctx context.Context) error {
 // answer to another is lost.
 func (t *Tour) Queue(ctx context.Context) error {
 	s := t.begin(ctx, "Seed a queue with four items, and work it")
-	seed, consumer := s.seed()
-	s.rehearse(consumer, seed)
+	s.seed()
+	consumer := s.prepare("bp_prepare_queue_consumer", "queue/consumer.json")
 	s.submitsOnce(4, func() { s.run(consumer, runner.Success) })
 	s.countQueue(runner.QueueCounts{Completed: 2, Exception: 2})
 	s.unpublish(consumer)
@@ -90,15 +90,13 @@ func (t *Tour) Failure(ctx context.Context) error {
 
 func (s *scenario) queueName() string { return s.Prefix + "Requests" }
 
-func (s *scenario) seed() (seedID, consumerID string) {
-	consumerID = s.prepare("bp_prepare_queue_consumer", "queue/consumer.json")
-	seedID = s.prepare("bp_prepare_queue_seed", "queue/seed.json")
+func (s *scenario) seed() {
+	seedID := s.prepare("bp_prepare_queue_seed", "queue/seed.json")
 	s.step("bp_create_queue", func() (string, error) {
 		return fmt.Sprintf("%q", s.queueName()), s.call("bp_create_queue", arguments{Name: s.queueName()}, nil)
 	})
 	s.run(seedID, runner.Success)
 	s.unpublish(seedID)
-	return seedID, consumerID
 }
 
 func (s *scenario) countQueue(want runner.QueueCounts) {

@@ -35,7 +35,7 @@ type Tour struct {
 	Site   *demosite.Site
 	// Prefix starts every name, in place of the examples' "BPDEV ".
 	Prefix string
-	// Rehearse adds a rehearsal before each deployment that drives a browser.
+	// Rehearse adds a rehearsal before the form's deployment.
 	Rehearse bool
 	// CountQueue is the one step that is no tool, because it is an operator's.
 	CountQueue func(ctx context.Context, name string) (runner.QueueCounts, error)
@@ -72,7 +72,6 @@ func (s *scenario) step(name string, try func() (detail string, err error)) {
 // arguments has every argument that a tour passes.
 type arguments struct {
 	ArtifactID string `json:"artifactId,omitempty"`
-	SeedID     string `json:"seedArtifactId,omitempty"`
 	RequestKey string `json:"requestKey,omitempty"`
 	RunID      string `json:"runId,omitempty"`
 	Wait       int    `json:"wait_seconds,omitempty"`
@@ -128,13 +127,13 @@ func (s *scenario) prepare(toolName, file string, edits ...string) (artifactID s
 	return prepared.ArtifactID
 }
 
-func (s *scenario) rehearse(artifactID, seedID string) {
+func (s *scenario) rehearse(artifactID string) {
 	if !s.Rehearse {
 		return
 	}
 	s.step("bp_rehearse", func() (string, error) {
 		var rehearsed result
-		err := s.call("bp_rehearse", arguments{ArtifactID: artifactID, SeedID: seedID}, &rehearsed)
+		err := s.call("bp_rehearse", arguments{ArtifactID: artifactID}, &rehearsed)
 		return rehearsed.judge("passed", err)
 	})
 }
