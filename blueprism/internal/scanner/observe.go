@@ -75,6 +75,8 @@ type candidate struct {
 	// Vague marks one that any new element of the kind would match too.
 	Vague    bool `json:"vague"`
 	LabelFor bool `json:"labelFor"`
+	// Lengthy marks one that is sound but hard to read, and so no alternative.
+	Lengthy bool `json:"lengthy"`
 	// ambiguous marks one that matches in another frame too.
 	ambiguous bool
 }
@@ -298,7 +300,7 @@ func (d *description) element() Element {
 	default:
 		best := d.Candidates[0]
 		e.XPath = best.XPath
-		if len(d.Candidates) > 1 && d.Candidates[1].risk() == 0 {
+		if len(d.Candidates) > 1 && d.Candidates[1].risk() == 0 && !d.Candidates[1].Lengthy {
 			e.Alternative = d.Candidates[1].XPath
 		}
 		e.Warning = cmp.Or(when(best.LabelFor, labelForWarning), when(best.ambiguous, otherFrameWarning))

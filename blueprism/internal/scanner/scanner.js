@@ -1,5 +1,5 @@
 (() => {
-  const maxNodes = 50000, maxText = 160, maxXPath = 2048, maxCandidates = 3, maxLabels = 500;
+  const maxNodes = 50000, maxText = 160, maxXPath = 2048, maxCandidates = 3, maxLabels = 500, maxSiblings = 150;
 
   const roles = names => names.split(' ').map(name => `[role~=${name}]`).join(', ');
   const pushButtons = 'input:is([type=submit], [type=button], [type=reset], [type=image])';
@@ -95,7 +95,7 @@
       is(element, pushButtons) && attribute('value'),
       attribute('aria-label'), attribute('placeholder'), attribute('title'), attribute('alt'),
       pressable && element.querySelector('img[alt]')?.alt,
-      element.localName === 'table' && (element.caption ? caption(element.caption) : [...element.rows[0]?.cells ?? []].filter(cell => cell.localName === 'th').map(caption).join(' | ')),
+      element.localName === 'table' && (element.caption ? caption(element.caption) : [...element.rows[0]?.cells ?? []].filter(cell => cell.localName === 'th').map(caption).filter(Boolean).join(' | ')),
     ];
     return shorten(texts.find(text => text && /\S/.test(text)) ?? '');
   }
@@ -141,9 +141,23 @@
     return `${step(element)}[@${name}=${literal(value)}]`;
   }
 
-  function* byLabel(element, label) {
-    let target = step(element), common = parentOf(label);
+  // childHolding returns the child of an ancestor that is, or holds, a node.
+  function childHolding(ancestor, node) {
+    while (parentOf(node) !== ancestor) node = parentOf(node);
+    return node;
+  }
+
+  function commonAncestor(label, element) {
+    let common = parentOf(label);
     while (!contains(common, element)) common = parentOf(common);
+    return common;
+  }
+
+  const precedes = (label, element) => label.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING;
+
+  function* byLabel(element, label) {
+    const common = commonAncestor(label, element);
+    let target = step(element);
     const rivals = [...common.getElementsByTagName(element.localName)].filter(other => other !== element);
     const type = element.getAttribute('type');
     if (rivals.some(other => other.getAttribute('type') !== type) && !contains(label, element)) {
@@ -152,17 +166,32 @@
     // Among labels and fields in one flat list, only the last pair is unique,
     // and only for as long as it is last.
     const byOrder = rivals.some(other => is(other, fields) && parentOf(labelNode(other) ?? document) === common);
-    const axis = label.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING ? 'following' : 'preceding';
+    const axis = precedes(label, element) ? 'following' : 'preceding';
     for (const text of textSteps(label)) {
       if (contains(label, element)) {
         yield {path: `${text}//${target}`};
       } else if (parentOf(label) === common) {
-        let sibling = element;
-        while (parentOf(sibling) !== common) sibling = parentOf(sibling);
+        const sibling = childHolding(common, element);
         yield {path: `${text}/${axis}-sibling::${sibling === element ? target : `${step(sibling)}//${target}`}`, byOrder};
       } else {
         yield {path: `${step(common)}[${pathDown(common, label, text)}]//${target}`};
       }
+    }
+  }
+
+  // nextToLabel names a field among many labels and fields under one parent, in
+  // any order: it has as many fields behind it as its label has. Unlike [1], that
+  // is not offered for a label with a namesake. Its cost is quadratic.
+  function* nextToLabel(element, label) {
+    const common = commonAncestor(label, element), target = step(element);
+    if (contains(label, element) || common.getElementsByTagName(element.localName).length < 2 || childrenOf(common).length > maxSiblings) return;
+    const [onward, back] = precedes(label, element) ? ['following', 'preceding'] : ['preceding', 'following'];
+    const labelCell = childHolding(common, label), cell = childHolding(common, element);
+    const [peer, down] = cell === element ? [target, ''] : [`${step(cell)}[.//${target}]`, `//${target}`];
+    for (const text of textSteps(label).slice(0, 1)) {
+      const anchor = labelCell === label ? text : `${step(labelCell)}[${pathDown(labelCell, label, text)}]`;
+      if (document.evaluate(`count(${anchor})`, common).numberValue !== 1) return;
+      yield {path: `${anchor}/${onward}-sibling::${peer}[count(${back}-sibling::${peer})=count(../${anchor}/${back}-sibling::${peer})]${down}`, lengthy: true};
     }
   }
 
@@ -179,6 +208,7 @@
     if (marked) yield* byLabel(element, label);
     yield* byAttribute(['name', 'id']);
     if (label && !marked) yield* byLabel(element, label);
+    if (label) yield* nextToLabel(element, label);
     if (is(element, `${buttons}, ${links}, ${toggles}, label`)) {
       yield* textSteps(element).map(path => ({path}));
       const image = element.querySelector('img[alt]'), picture = image && attributeStep(image, 'alt');
@@ -277,6 +307,7 @@
     return [
       is(element, ':disabled, [aria-disabled=true]') && 'disabled',
       is(element, '[readonly]') && 'read-only',
+      is(element, liveRegions) && 'exists already, so a wait must test its text, as with [normalize-space(.)]',
       is(element, '[required], [aria-required=true]') && 'required',
       restyled && `shown, and read back, as "${shorten(text)}"`,
     ].filter(Boolean);

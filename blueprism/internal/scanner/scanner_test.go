@@ -127,7 +127,7 @@ func TestForms(t *testing.T) {
 		t.Errorf("XPaths (-want +got):\n%s", diff)
 	}
 	all := fmt.Sprintf("%+v", seen)
-	for _, text := range []string{"shadow DOM", "dialog (alert)", `as "START"`, "disabled", "required", "once shown it is //div[@role='alert']", "long…"} {
+	for _, text := range []string{"shadow DOM", "dialog (alert)", `as "START"`, "disabled", "required", "once shown it is //div[@role='alert']", "long…", "a wait must test its text"} {
 		if !strings.Contains(all, text) {
 			t.Errorf("the observation does not say %q", text)
 		}
@@ -174,7 +174,7 @@ func TestForms(t *testing.T) {
 		t.Errorf("text in quotes was taken for syntax: %+v", got)
 	}
 	for xpath, want := range map[string]string{
-		"//input[": "not valid", "string(//input/@value)": "gives a value", "//input/@value": "not elements",
+		"//label[.=$Label]": "$Variable", "//input[": "not valid", "string(//input/@value)": "gives a value", "//input/@value": "not elements",
 		" ": "1 to 2048", strings.Repeat("/a", MaxXPath): "1 to 2048",
 	} {
 		if _, err := s.Verify(t.Context(), xpath, ""); err == nil || !strings.Contains(err.Error(), want) {
@@ -193,12 +193,48 @@ func TestIDsThatChangeOrMoveAreNotOffered(t *testing.T) {
 		}
 		return html + "</form>"
 	}))
-	if diff := cmp.Diff([]string{"//input[@placeholder='Counted']", "//label[normalize-space(.)='Lucky']/following-sibling::input", "", "", ""}, xpaths(seen)); diff != "" || strings.Contains(fmt.Sprint(seen), "@id") {
+	want := []string{"//input[@placeholder='Counted']", "//label[normalize-space(.)='Lucky']/following-sibling::input"}
+	for _, name := range "ABC" {
+		label := fmt.Sprintf("label[normalize-space(.)='%c']", name)
+		want = append(want, "//"+label+"/following-sibling::input[count(preceding-sibling::input)=count(../"+label+"/preceding-sibling::input)]")
+	}
+	if diff := cmp.Diff(want, xpaths(seen)); diff != "" || strings.Contains(fmt.Sprint(seen), "@id") {
 		t.Errorf("(-want +got):\n%s%+v", diff, seen)
 	}
 	for _, xpath := range []string{"//input[@id='load-b']", "//input[@id='field0']", "//form/input[2]"} {
 		if got := verify(t, s, xpath, ""); got.Accepted || !strings.Contains(got.Reason, "reload") {
 			t.Errorf("%s: %+v", xpath, got)
+		}
+	}
+}
+
+func TestFieldsThatShareAParentAreNamedByTheirLabels(t *testing.T) {
+	layouts := []struct{ around, pair string }{
+		{"<form>%s</form>", `<label for=ID>TEXT</label><input id=ID><br>`},
+		{"<dl>%s</dl>", `<dt><label for=ID>TEXT</label></dt><dd><input id=ID></dd>`},
+		{"<div>%s</div>", `<div><b><label for=ID>TEXT</label></b></div><div><span><select id=ID></select></span></div>`},
+		{"<table><tr>%s</table>", `<td>TEXT<td><input id=ID>`},
+		{"<p>%s</p>", `<input type=radio id=ID>TEXT`},
+	}
+	s, seen := open(t, serve(t, func(_ string, load int) string {
+		html := `<div><label>Twin</label><input><label>Twin</label><input></div>`
+		for i, layout := range layouts {
+			var pairs string
+			for _, n := range map[int]string{1: "123", 2: "312"}[load] {
+				pairs += strings.NewReplacer("ID", fmt.Sprintf("RANDOM%d%c", i, n), "TEXT", fmt.Sprintf(`Ann's "%d%c"`, i, n)).Replace(layout.pair)
+			}
+			html += fmt.Sprintf(layout.around, pairs)
+		}
+		return html
+	}))
+	if len(seen.Elements) != 2+3*len(layouts) || seen.Elements[0].XPath+seen.Elements[1].XPath != "" {
+		t.Fatalf("got %+v", seen)
+	}
+	for _, e := range seen.Elements[2:] {
+		if e.XPath == "" {
+			t.Errorf("no XPath for %+v", e)
+		} else if got := verify(t, s, e.XPath, ""); !got.Accepted || got.Label != e.Label || len(got.Warnings) > 0 {
+			t.Errorf("%s, offered for %q: %+v", e.XPath, e.Label, got)
 		}
 	}
 }

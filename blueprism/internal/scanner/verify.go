@@ -17,7 +17,7 @@ import (
 const MaxXPath = 2048
 
 const (
-	labelForWarning   = "joining a label by @for works in Chrome but has failed natively in Blue Prism"
+	labelForWarning   = "joining a label by @for works in Chrome but has failed natively in Blue Prism, so bp_prepare refuses it"
 	otherFrameWarning = "matches in another frame too, which Blue Prism may take as a second match"
 )
 
@@ -47,6 +47,9 @@ type match struct {
 func (s *Scanner) Verify(ctx context.Context, xpath, frameID string) (*Verdict, error) {
 	if length := utf8.RuneCountInString(xpath); length > MaxXPath || strings.TrimSpace(xpath) == "" {
 		return nil, fmt.Errorf("the xpath must have 1 to %d characters, not %d", MaxXPath, length)
+	}
+	if strings.Contains(literals.ReplaceAllString(xpath, "''"), "$") {
+		return nil, errors.New("only a plan fills in a $Variable; put real text, in quotes, in its place")
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -171,7 +174,7 @@ func warnings(ctx context.Context, frame *browser.Frame, xpath string) []string 
 	form := literals.ReplaceAllString(xpath, "''")
 	return slices.DeleteFunc([]string{
 		when(labelFor.MatchString(form), labelForWarning),
-		when(absolutePath.MatchString(form), "an absolute path breaks when the layout changes"),
+		when(absolutePath.MatchString(form), "an absolute path breaks when the layout changes, so bp_prepare refuses it"),
 		when(positions.MatchString(form), "a position breaks when the order changes"),
 		when(generated, "the id or name looks generated, and may change between sessions"),
 	}, func(warning string) bool { return warning == "" })
