@@ -116,6 +116,9 @@ func TestOneMistakeGivesOneFault(t *testing.T) {
 		{request, screen + ".elements[3].xpath", `"//button[.='x'"`, "", "not valid XPath"},
 		{request, screen + ".elements[3].xpath", `"//button]"`, "", "not valid XPath"},
 		{request, screen + ".elements[0].xpath", `"//tr[$Label]"`, "", "position()"},
+		{request, screen + ".elements[3].xpath", `"//button[ends-with(., 'x')]"`, "", "lacks ends-with()"},
+		{request, screen + ".elements[3].xpath", `"//button/text()"`, "", "end at the element"},
+		{request, screen + ".elements[3].xpath", `"(//button/@id)"`, "", "end at the element"},
 
 		// Browser steps.
 		{request, action + ".steps[5].element", `"Sbumit"`, "", "allowed: Confirmation, Field, Priority, Refusal, Submit, Urgent"},

@@ -48,7 +48,7 @@ type Step struct {
 	Absent     bool              `json:"absent,omitempty" help:"Wait for the element to go"`
 	Any        []Outcome         `json:"any,omitempty" min:"1" max:"20" help:"In place of element: the first to appear has its steps run"`
 	Timeout    int               `json:"timeout,omitempty" min:"1" max:"120" help:"Seconds, in place of the object's"`
-	Property   string            `json:"property,omitempty" enum:"text,value" help:"Default: value for inputs and lists, else text"`
+	Property   string            `json:"property,omitempty" enum:"text,value,selection" help:"Default: value for inputs, check boxes, radios and lists, else text. selection is the text of a list's chosen item"`
 	Attribute  string            `json:"attribute,omitempty" help:"An HTML attribute, in place of property"`
 	Into       string            `json:"into,omitempty" help:"An item or Collection.Field. A new name declares an item"`
 	Expression string            `json:"expression,omitempty"`
@@ -121,7 +121,7 @@ var forms = []Form{
 	{Navigate, keys{"url", "element"}, keys{"with", "timeout"}, true, "Goes to an address, then waits for the element"},
 	{Wait, nil, keys{"element", "with", "value", "absent", "any", "timeout"}, true, "Waits for an element, its value, its absence, or any of several; a timeout raises a System Exception"},
 	{Write, keys{"element", "value"}, keys{"with"}, true, "Fills an input, or sets a check box to a flag"},
-	{Read, keys{"element", "into"}, keys{"with", "property", "attribute"}, true, "Reads text as the page shows it"},
+	{Read, keys{"element", "into"}, keys{"with", "property", "attribute"}, true, "Reads text as the page shows it, a field's value, or a list's selection"},
 	{Click, keys{"element"}, keys{"with"}, true, "Clicks once, and never again after a timeout"},
 	{Select, keys{"element", "value"}, keys{"with"}, true, "Selects the item of a WebList that has this text"},
 	{ReadTable, keys{"element", "into"}, keys{"with"}, true, "Reads a WebTable, heading row included, into a collection with text fields Column1, Column2, ..."},

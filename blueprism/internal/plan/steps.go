@@ -195,6 +195,9 @@ func (s *scope) outcome(t *Target, value *Value, absent bool, path string) {
 	}
 }
 
+// fieldTypes are the elements whose state is their value, and not their text.
+var fieldTypes = []string{"WebTextEdit", "WebList", "WebCheckBox", "WebRadio"}
+
 // Operation is the kind and id of the native step that an interaction becomes.
 func (s *Step) Operation() (catalog.Kind, string) {
 	switch {
@@ -208,7 +211,9 @@ func (s *Step) Operation() (catalog.Kind, string) {
 		return catalog.Read, "WebGetTableItems"
 	case s.Attribute != "":
 		return catalog.Read, "WebGetAttribute"
-	case s.Property == "value", s.Property == "" && (s.Resolved.Type == "WebTextEdit" || s.Resolved.Type == "WebList"):
+	case s.Property == "selection":
+		return catalog.Read, "WebGetSelectedItemText"
+	case s.Property == "value", s.Property == "" && slices.Contains(fieldTypes, s.Resolved.Type):
 		return catalog.Read, "WebGetValue"
 	}
 	return catalog.Read, "WebGetText"

@@ -18,6 +18,9 @@ var (
 	relativeStart    = regexp.MustCompile(`^[\s(]*\.?//`)
 	labelForJoin     = regexp.MustCompile(`/\s*@for\b`)
 	bareVariable     = regexp.MustCompile(`\[\s*\$\w+\s*\]`)
+	// The library compiles these, which browsers lack.
+	laterFunction = regexp.MustCompile(`\b(ends-with|lower-case|matches|replace|reverse|string-join)\s*\(`)
+	notAnElement  = regexp.MustCompile(`/\s*(text\s*\(\s*\)|@[\w:*-]+)[\s)]*$`)
 )
 
 // Template is an XPath split at its variables: Text[0], Uses[0], Text[1], and so on.
@@ -63,9 +66,13 @@ func parseXPath(source string) (Template, error) {
 		return t, errors.New("want a relative XPath that starts with //, such as scan_observe offers; an absolute path breaks when the page changes")
 	case labelForJoin.MatchString(syntax):
 		return t, errors.New("joining a label to its input through @for works in Chrome but has failed in Blue Prism; " +
-			"use //label[normalize-space(.)='X']/following-sibling::input")
+			"use //label[normalize-space(.)='X']/following-sibling::input, or another form that scan_open offers")
 	case bareVariable.MatchString(syntax):
 		return t, errors.New("a variable is text, so [$Row] is always true; write [position()=$Row]")
+	case laterFunction.MatchString(syntax):
+		return t, fmt.Errorf("browsers have only XPath 1.0, which lacks %s(); use contains, starts-with, substring or translate", laterFunction.FindStringSubmatch(syntax)[1])
+	case notAnElement.MatchString(syntax):
+		return t, errors.New("selects text or an attribute; end at the element, and let a read step take its text or attribute")
 	}
 	// The library stops at the first token that it cannot use; the parentheses make that an error.
 	if _, err := xpath.Compile("(" + strings.Join(t.Text, "''") + ")"); err != nil {

@@ -136,7 +136,9 @@ func (d *desktop) attach(ctx context.Context, app *model.Application, title stri
 	}
 	pattern := wildcard(cmp.Or(title, "*"))
 	var titles []string
+	var early bool
 	found, err := poll(ctx, graceLimit, func() (bool, error) {
+		early = early || slices.ContainsFunc(titles, func(other string) bool { return other != "" })
 		titles = nil
 		for _, b := range d.open {
 			tabs, _ := b.Tabs(ctx) // one that does not answer has no titles
@@ -153,6 +155,9 @@ func (d *desktop) attach(ctx context.Context, app *model.Application, title stri
 	})
 	if err == nil && !found {
 		err = fmt.Errorf("no window has the title %q; found %.160q", title, titles)
+	}
+	if found && early {
+		d.warn(fmt.Sprintf("the window %q appeared only after the attach began, which Blue Prism does not wait for; end the action before it with a wait for that screen", title))
 	}
 	return err
 }

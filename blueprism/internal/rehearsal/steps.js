@@ -60,8 +60,18 @@
     if (refused) return {warning: `this ${element.type} field refused the value's format, and is empty`};
   }
 
-  const readValue = element => ({text: valueOf(element)});
-  const readText = element => ({text: textOf(element)});
+  const warned = (applies, warning) => applies && {warning};
+  const readValue = element => ({
+    text: valueOf(element),
+    ...warned(element.value === undefined && !element.isContentEditable,
+      'it has no value, so its text was taken, which Blue Prism may not do; read its text, or test that in the XPath'),
+  });
+  const readText = element => ({
+    text: textOf(element),
+    ...warned(element.matches('input, textarea, select'), 'the text of a field is not what it holds; read its value or selection'),
+    ...warned(element.matches(liveRegions) && !/\S/.test(textOf(element)),
+      'it was still empty when read; to wait for its message, add [normalize-space(.)] to the XPath'),
+  });
   const hover = element => mouse(element, 'pointerover', 'mouseover', 'mousemove');
 
   const steps = {

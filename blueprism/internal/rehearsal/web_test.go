@@ -18,7 +18,7 @@ const webPage = `<!doctype html><meta charset="utf-8"><title>Desk</title>
 <input id=text oninput="echo.textContent = this.value"> <output id=echo></output> <input id=day type=date> <input id=secret type=password>
 <input id=box type=checkbox> <select id=list><option>One<option value=2>Two</select>
 <button id=caps style="text-transform: uppercase" onclick="setTimeout(() => this.after(Object.assign(document.createElement('b'), {id: 'late'}), 'x'), 200)">Start</button>
-<button id=off disabled>Off</button> <button id=ask onclick="confirm('Sure?')">Ask</button> <p id=hidden hidden>Done</p>
+<button id=off disabled>Off</button> <button id=ask onclick="confirm('Sure?')">Ask</button> <p id=hidden hidden>Done</p> <p id=quiet role=status></p>
 <table id=grid><tr><th>A<tr><td>1<td>2</table> <iframe srcdoc="<p id=framed>Inside</p>"></iframe> <a id=popup target=_blank href=/popup>More</a>`
 
 // on is a stage with one step on the element that an XPath finds, or with none on the application.
@@ -101,10 +101,11 @@ func TestWebSteps(t *testing.T) {
 		{append(waitFor(id("late"), "WebCheckExists", "True", "30"), read("late", "WebGetId")), "late"},
 		{append(waitFor(id("list"), "WebCheckValue", `"2"`, "0"), calculate("Mark", "Seen", `"equal"`)), "equal"},
 		{waitFor(id("list"), "WebCheckValue", `"3"`, "0.1"), "timed out"},
+		{steps{read("quiet", "WebGetText"), read("list", "WebGetText"), read("framed", "WebGetValue")}, "Inside"},
 		{steps{click("ask"), write("day", "soon"), read("hidden", "WebGetId")}, "hidden"},
 		{append(append(steps{click("popup")}, waitFor(id("opened"), "WebCheckExists", "True", "30")...), read("opened", "WebGetText")), "Opened"},
 
-		{steps{click("none")}, "' on page 'action13' - no elements match the supplied query terms"},
+		{steps{click("none")}, "' on page 'action14' - no elements match the supplied query terms"},
 		{steps{on(model.Navigate, "//button", "WebClick", "")}, "more than one element matched the query terms (3)"},
 		{waitFor("//button[", "WebCheckExists", "True", "30"), "not valid XPath 1.0"},
 		{steps{click("off")}, "the element is disabled"},
@@ -130,7 +131,10 @@ func TestWebSteps(t *testing.T) {
 		}
 	}
 	warnings := strings.Join(result.Warnings, "\n")
-	for _, want := range []string{"dialog (confirm)", "refused the value's format", "id='hidden']): it was hidden", "no later screenshot"} {
+	for _, want := range []string{
+		"dialog (confirm)", "refused the value's format", "id='hidden']): it was hidden", "no later screenshot",
+		"id='quiet']): it was still empty", "id='list']): the text of a field", "id='framed']): it has no value",
+	} {
 		if !strings.Contains(warnings, want) {
 			t.Errorf("no warning says %q:\n%s", want, warnings)
 		}

@@ -50,6 +50,7 @@ func (s *Server) capabilities(ctx context.Context, in capabilitiesArgs) (any, er
 			`A step is {"do": verb, ...}. Browser steps go in objects; logic steps go anywhere.`,
 			"Write one lifecycle object (url; actions that launch and close) and one object per screen (windowTitle).",
 			"Attaching, a bounded wait before each element step, and closing on both paths are generated. After a click, wait for what it leads to.",
+			"An empty or hidden element exists too. To wait for a message, test its text: //p[@role='status'][normalize-space(.)].",
 			`A value is a literal, never evaluated, or {"expr": "[Item]"}. The keys if and expression hold expressions directly.`,
 			`Expressions: [Item], [Collection.Field], "text" with "" for a quote, & + - * / = <> < >, AND, OR. No Not: write = False.`,
 			"For similar fields use one element with a $Variable, such as //label[normalize-space(.)=$Label]/following-sibling::input.",
