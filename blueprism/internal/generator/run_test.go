@@ -2,7 +2,6 @@ package generator
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"html/template"
@@ -18,7 +17,6 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/artifact"
 	"example.com/rpa-mcp.git/blueprism/internal/browser"
 	"example.com/rpa-mcp.git/blueprism/internal/catalog"
-	"example.com/rpa-mcp.git/blueprism/internal/demosite"
 	"example.com/rpa-mcp.git/blueprism/internal/rehearsal"
 	"example.com/rpa-mcp.git/blueprism/internal/sessionlog"
 	"example.com/rpa-mcp.git/shared/testenv"
@@ -126,11 +124,12 @@ func TestValuesSurviveTheirTripThroughXML(t *testing.T) {
 	}}), rehearsal.Session{})
 }
 
-func TestAnyLabelFindsItsOwnFieldInABrowser(t *testing.T) {
+func TestFieldsReadBackWhatWasEnteredWhateverTheirLabels(t *testing.T) {
 	t.Parallel()
 	chrome := testenv.Browser(t)
 	form := template.Must(template.New("").Parse(`<!doctype html><meta charset="utf-8"><title>Form</title><h1>Form</h1>
 		<button onclick="setTimeout(() => { this.remove(); document.querySelector('textarea').value = 'done' }, 100)">Go</button><textarea></textarea>
+		<input type=checkbox><select><option value=1>One<option value=2>Two</select>
 		{{range $i, $label := .}}<p><label>{{$label}}</label><input title="{{$i}}">{{end}}`))
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _ = form.Execute(w, awkward) }))
 	defer site.Close()
@@ -138,19 +137,25 @@ func TestAnyLabelFindsItsOwnFieldInABrowser(t *testing.T) {
 	steps := []object{
 		{"do": "launch", "element": "Go"}, {"do": "click", "element": "Go"},
 		{"do": "wait", "element": "Go", "absent": true}, {"do": "wait", "element": "Note", "value": "done"},
+		{"do": "write", "element": "Box", "value": true}, {"do": "read", "element": "Box", "into": "Ticked"},
+		{"do": "select", "element": "List", "value": "Two"}, {"do": "read", "element": "List", "property": "selection", "into": "Chosen"},
 	}
 	var outputs, assertions []object
 	taken := object{}
+	expect := func(name, want string) {
+		outputs, taken[name] = append(outputs, object{"name": name, "type": "text"}), name
+		assertions = append(assertions, object{"name": name, "expression": ref(name), "equals": want})
+	}
+	expect("Ticked", "True")
+	expect("Chosen", "Two")
 	for i, label := range awkward {
 		value, title, with := fmt.Sprint("Value ", i), fmt.Sprint("Title ", i), object{"Label": label}
 		steps = append(steps,
 			object{"do": "write", "element": "Field", "with": with, "value": label},
 			object{"do": "read", "element": "Field", "with": with, "into": value},
 			object{"do": "read", "element": "Field", "with": with, "attribute": "title", "into": title})
-		for name, want := range map[string]string{value: label, title: fmt.Sprint(i)} {
-			outputs, taken[name] = append(outputs, object{"name": name, "type": "text"}), name
-			assertions = append(assertions, object{"name": name, "expression": ref(name), "equals": want})
-		}
+		expect(value, label)
+		expect(title, fmt.Sprint(i))
 	}
 	wantPass(t, generate(t, Automation, object{
 		"objects": []object{{
@@ -158,6 +163,8 @@ func TestAnyLabelFindsItsOwnFieldInABrowser(t *testing.T) {
 			"elements": []object{
 				{"name": "Go", "type": "WebButton", "xpath": "//button"},
 				{"name": "Note", "type": "WebTextEdit", "xpath": "//textarea"},
+				{"name": "Box", "type": "WebCheckBox", "xpath": "//input[@type='checkbox']"},
+				{"name": "List", "type": "WebList", "xpath": "//select"},
 				{"name": "Field", "type": "WebTextEdit", "xpath": "//label[normalize-space(.)=$Label]/following-sibling::input"},
 			},
 			"actions": []object{{"name": "Fill", "outputs": outputs, "steps": steps}, {"name": "Close", "steps": []object{{"do": "close"}}}},
@@ -167,26 +174,6 @@ func TestAnyLabelFindsItsOwnFieldInABrowser(t *testing.T) {
 			"cleanup": object{"object": "Form", "action": "Close"}, "assertions": assertions,
 		},
 	}), rehearsal.Session{Browser: browser.Options{Path: chrome, LoopbackOnly: true}})
-}
-
-func TestExamplesPassOnTheDemoSite(t *testing.T) {
-	t.Parallel()
-	chrome := testenv.Browser(t)
-	site, err := demosite.Start("127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer site.Close()
-	// Long waits keep a busy machine from failing the test.
-	local := strings.NewReplacer("http://"+demosite.DefaultAddress, site.URL, `"timeout":5,`, "", `"windowTitle"`, `"timeout":60,"windowTitle"`)
-	credentials := rehearsal.Credentials{"BPDEV Demo Desk": {Username: demosite.Username, Password: demosite.Password}}
-	for _, name := range []string{"orders.json", "request.json", "sign-in.json"} {
-		_, source := example(t, name)
-		wantPass(t, generate(t, Automation, json.RawMessage(local.Replace(string(encode(t, source))))), rehearsal.Session{
-			Browser: browser.Options{Path: chrome, LoopbackOnly: true},
-			Objects: map[string]rehearsal.Object{catalog.Credentials: credentials.Call},
-		})
-	}
 }
 
 const queueName = "BPDEV Requests"

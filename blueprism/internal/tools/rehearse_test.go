@@ -3,7 +3,6 @@ package tools
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,7 +12,6 @@ import (
 	"testing"
 
 	"example.com/rpa-mcp.git/blueprism/internal/artifact"
-	"example.com/rpa-mcp.git/blueprism/internal/browser"
 	"example.com/rpa-mcp.git/blueprism/internal/catalog"
 	"example.com/rpa-mcp.git/blueprism/internal/demosite"
 	"example.com/rpa-mcp.git/blueprism/internal/rehearsal"
@@ -97,6 +95,13 @@ func TestRehearseThreeRoundsOfAShufflingForm(t *testing.T) {
 	}
 }
 
+func TestRehearseATable(t *testing.T) {
+	s := newRehearsalStage(t, testenv.Browser(t))
+	if report, reply := s.rehearse(mcptest.Args{"artifactId": s.prepare("orders.json")}); report.Verdict != "passed" || report.Warnings != nil {
+		t.Errorf("got %s", reply.Text())
+	}
+}
+
 func TestRehearseFailures(t *testing.T) {
 	s := newRehearsalStage(t, testenv.Browser(t))
 	wantScreenshot := func(reply tool.Reply) {
@@ -105,15 +110,16 @@ func TestRehearseFailures(t *testing.T) {
 			t.Errorf("no screenshot (%v): %s", err, reply.Text())
 		}
 	}
-	report, reply := s.rehearse(mcptest.Args{"artifactId": s.prepare("request.json", "'Submit'", "'Send'", `"windowTitle"`, `"timeout": 2, "windowTitle"`)})
+	report, reply := s.rehearse(mcptest.Args{"artifactId": s.prepare("request.json", "'Submit'", "'Send'", `"timeout": 5`, `"timeout": 1`)})
 	if f := report.Failure; report.Verdict != "failed" || f == nil || f.Element != "Submit" || !strings.Contains(f.Selector, "'Send'") || !strings.HasSuffix(f.Definition, "Service Request") {
 		t.Fatalf("a wrong selector: %s", reply.Text())
 	}
 	wantScreenshot(reply)
 	s.wantSubmissions("")
 
-	report, reply = s.rehearse(mcptest.Args{"artifactId": s.prepare("request.json", `\"Accepted \"`, `\"Done \"`), "inputs": mcptest.Args{"Reference": "demo-7"}})
-	if report.Verdict != "failed" || report.Status != rehearsal.Completed || report.Assertions[0].Status != artifact.Failed {
+	wrongResult := s.prepare("request.json", `"assertions": [`, `"assertions": [{"name": "Wrong", "expression": "[Confirmation]", "equals": "Done"},`)
+	report, reply = s.rehearse(mcptest.Args{"artifactId": wrongResult, "inputs": mcptest.Args{"Reference": "demo-7"}})
+	if report.Verdict != "failed" || report.Status != rehearsal.Completed || report.Assertions[0].Status != artifact.Failed || report.Assertions[1].Status != artifact.Passed {
 		t.Errorf("a wrong result: %s", reply.Text())
 	}
 	wantScreenshot(reply)
@@ -134,103 +140,52 @@ func TestRehearseKeepsPasswordsOut(t *testing.T) {
 	}
 }
 
+// The generator's tests take a consumer through its other endings, with its objects faked.
 func TestRehearseQueue(t *testing.T) {
-	const mixed = "CompletedWithExceptions NoAvailableItem 2/1/1: Completed Exception Exception Completed"
-	for name, test := range map[string]struct {
-		seed, consumer          []string
-		empty                   bool
-		verdict, want, received string
-	}{
-		"mixed":      {verdict: "passed", want: mixed, received: "demo-1:1 demo-4:1 demo-lost-3:1 demo-reject-2:1"},
-		"empty":      {empty: true, verdict: "failed", want: "NoAvailableItem NoAvailableItem 0/0/0:"},
-		"item limit": {consumer: itemLimit, verdict: "passed", want: "Stopped ItemLimit 1/1/0: Completed Exception Pending Pending", received: "demo-1:1 demo-reject-2:1"},
-		"system limit": {
-			seed: []string{"demo-1", "lost-1", "demo-reject-2", "lost-2"}, consumer: []string{`"timeout": 5`, `"timeout": 2`},
-			verdict: "failed", want: "Stopped SystemExceptionLimit 0/0/3: Exception Exception Exception Pending", received: "demo-lost-3:1 lost-1:1 lost-2:1",
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			s := newRehearsalStage(t, testenv.Browser(t))
-			arguments := mcptest.Args{"artifactId": s.prepare("queue/consumer.json", test.consumer...)}
-			if !test.empty {
-				arguments["seedArtifactId"] = s.prepare("queue/seed.json", test.seed...)
-			}
-			report, reply := s.rehearse(arguments)
-			out := report.Outputs
-			got := fmt.Sprintf("%s %s %s/%s/%s:", out["Outcome"], out["Stop Reason"], out["Completed"], out["Business Exceptions"], out["System Exceptions"])
-			for _, item := range report.Queue.Items {
-				got += " " + string(item.State)
-			}
-			if got != test.want || report.Verdict != test.verdict || report.Queue.Locked > 0 || (report.Warnings != nil) != test.empty {
-				t.Errorf("got %s, want %s\n%s", got, test.want, reply.Text())
-			}
-			s.wantSubmissions(test.received)
-		})
+	s := newRehearsalStage(t, testenv.Browser(t))
+	report, reply := s.rehearse(mcptest.Args{"artifactId": s.prepare("queue/consumer.json"), "seedArtifactId": s.prepare("queue/seed.json")})
+	const want = "CompletedWithExceptions NoAvailableItem 2/1/1: Completed Exception Exception Completed"
+	if got := queueEnding(report); got != want || report.Verdict != "passed" || report.Queue.Locked > 0 || report.Warnings != nil {
+		t.Errorf("got %s, want %s\n%s", got, want, reply.Text())
 	}
+	s.wantSubmissions("demo-1:1 demo-4:1 demo-lost-3:1 demo-reject-2:1")
 }
 
-var itemLimit = []string{
-	`"maxItems": 100`, `"maxItems": 2`, `"CompletedWithExceptions"`, `"Stopped"`,
-	`"completed": 2`, `"completed": 1`, `"systemExceptions": 1`, `"systemExceptions": 0`,
+func TestAQueueLastsFromOneRehearsalToTheNext(t *testing.T) {
+	s := newRehearsalStage(t, "no-such-browser")
+	var result prepared
+	s.JSON("bp_prepare_queue_consumer", json.RawMessage(`{
+		"objects": [{"name": "Idle", "windowTitle": "*", "actions": [{"name": "Nothing", "steps": [{"do": "attach"}]}]}],
+		"consumer": {
+			"name": "Three at a Time", "queueName": "BPDEV Requests", "maxItems": 3, "call": {"page": "Work"},
+			"pages": [{"name": "Work", "steps": [{"do": "calculate", "expression": "1", "into": "One"}]}]
+		},
+		"expectedOutcome": "Stopped"
+	}`), &result)
+	wantEnding := func(verdict, want string) {
+		t.Helper()
+		report, reply := s.rehearse(mcptest.Args{"artifactId": result.ArtifactID})
+		hinted := strings.Contains(fmt.Sprint(report.Warnings), "seedArtifactId")
+		if got := queueEnding(report); got != want || report.Verdict != verdict || hinted != strings.HasPrefix(want, "NoAvailableItem") {
+			t.Errorf("got %s, want %s\n%s", got, want, reply.Text())
+		}
+	}
+	wantEnding("failed", "NoAvailableItem NoAvailableItem 0/0/0:")
+	if report, reply := s.rehearse(mcptest.Args{"artifactId": s.prepare("queue/seed.json")}); report.Verdict != "passed" || report.Queue.Pending != 4 {
+		t.Fatalf("the seed: %s", reply.Text())
+	}
+	wantEnding("passed", "Stopped ItemLimit 3/0/0: Completed Completed Completed Pending")
+	wantEnding("failed", "Completed NoAvailableItem 1/0/0: Completed Completed Completed Completed")
 }
 
-// The tool cannot cause these endings, so they go to the engine, on the queue
-// that a rehearsal of the seed left.
-func TestRehearseInterruptedQueue(t *testing.T) {
-	for name, test := range map[string]struct {
-		consumer []string
-		stop     bool
-		breaks   string
-		want     string
-	}{
-		"operator stop":       {stop: true, want: "Completed StopRequested: Completed Pending Pending Pending"},
-		"failed finalisation": {breaks: "Mark Completed", want: "Failed the database is down: Exception Pending Pending Pending"},
-		"failed clean-up": {
-			consumer: []string{`{"do": "close"}`, `{"do": "close"}, {"do": "decide", "if": "True", "then": [{"do": "raise", "type": "System Exception", "detail": "stuck"}]}`}, stop: true,
-			want: "Failed stuck: Completed Pending Pending Pending",
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			s := newRehearsalStage(t, testenv.Browser(t))
-			if report, reply := s.rehearse(mcptest.Args{"artifactId": s.prepare("queue/seed.json")}); report.Verdict != "passed" || report.Queue.Pending != 4 {
-				t.Fatalf("the seed: %s", reply.Text())
-			}
-			consumer, err := s.server.Artifacts.Load(s.prepare("queue/consumer.json", test.consumer...))
-			if err != nil {
-				t.Fatal(err)
-			}
-			exports, err := consumer.Exports()
-			if err != nil {
-				t.Fatal(err)
-			}
-			queues := &s.server.rehearsed.queues
-			result, err := rehearsal.Run(t.Context(), rehearsal.Session{
-				Definitions: exports.Definitions, Process: consumer.Process.Name,
-				Browser:       browser.Options{Path: s.server.ChromePath, LoopbackOnly: true},
-				StopRequested: func() bool { return test.stop && s.site.Records().Total > 0 },
-				Objects: map[string]rehearsal.Object{catalog.WorkQueues: func(ctx context.Context, action string, in rehearsal.Values) (rehearsal.Values, error) {
-					if action == test.breaks {
-						return nil, errors.New("the database is down")
-					}
-					return queues.Call(ctx, action, in)
-				}},
-			})
-			if err != nil {
-				t.Fatal(err)
-			}
-			got := fmt.Sprintf("%s %s:", result.Status, result.Outputs[artifact.OutputStopReason])
-			if result.Failure != nil {
-				got = fmt.Sprintf("%s %s:", result.Status, result.Failure.Detail)
-			}
-			for _, item := range queues.Items(consumer.Queue.Name) {
-				got += " " + string(item.State)
-			}
-			if got != test.want || result.Warnings != nil {
-				t.Errorf("got %s, want %s; warnings %q", got, test.want, result.Warnings)
-			}
-			s.wantSubmissions("demo-1:1")
-		})
+// queueEnding gives how a consumer ended, then the state of each item.
+func queueEnding(report rehearsalReport) string {
+	out := report.Outputs
+	ending := fmt.Sprintf("%s %s %s/%s/%s:", out["Outcome"], out["Stop Reason"], out["Completed"], out["Business Exceptions"], out["System Exceptions"])
+	for _, item := range report.Queue.Items {
+		ending += " " + string(item.State)
 	}
+	return ending
 }
 
 func TestRehearseRefusals(t *testing.T) {
