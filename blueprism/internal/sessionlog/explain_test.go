@@ -26,6 +26,7 @@ func orders(t testing.TB, more ...*model.Definition) *model.Exports {
 		{ID: guid(5), Name: "Re-throw", Type: model.Exception, Throw: &model.Throw{Rethrow: true}},
 		{ID: guid(6), Name: "Add, then round", Type: model.Calculation, Assignments: []model.Assignment{{Expression: "1", Item: "Sum"}}},
 		{ID: guid(7), Name: "End", Type: model.End},
+		{ID: guid(9), Name: "Give up", Type: model.Exception, Throw: &model.Throw{Rethrow: true}},
 	}}}}
 	object := &model.Definition{ID: guid(81), Name: "Shop", Object: true,
 		Application: &model.Application{Type: "BrowserAttach", Root: &model.Element{ID: guid(89), Name: "Shop", Type: "Application", Children: []*model.Element{
@@ -94,15 +95,19 @@ func TestOriginAndHandling(t *testing.T) {
 		verdict     Ending
 		row, others int
 	}{
-		"the last row is not the failure":   {lines("Start", timesOut, cleansUp), Failed, 5, 0},
-		"a handled error does not fail":     {lines("Start", timesOut, "Recover", "Resume", succeeds, "End", cleansUp), Completed, 0, 1},
-		"an earlier error is not the cause": {lines("Start", timesOut, "Recover", "Resume", badSum, cleansUp), Failed, 9, 1},
-		"a re-throw is not the origin":      {lines("Start", timesOut, "Recover", succeeds, "Re-throw"+noField, cleansUp), Failed, 5, 0},
-		"the last retry is the origin":      {lines("Start", timesOut, "Recover", "Resume", timesOut, "Recover", "Re-throw"+noField), Failed, 12, 1},
-		"only errors are logged":            {lines("Fill/Gone"+noField, "Submit"+noField, "Fill/Gone"+noField, "Submit"+noField, "Re-throw"+noField), Failed, 3, 1},
-		"clean-up fails afterwards":         {lines("Start", timesOut, "Clean Up/Start", "Clean Up/Close=ERROR: Internal : closed"), Failed, 5, 1},
-		"still running":                     {lines("Start", timesOut, "Recover", "Resume", succeeds), Unfinished, 0, 1},
-		"a value that looks like an error":  {lines("Start", "Add, then round=ERROR: try later", "End"), Completed, 0, 0},
+		"the last row is not the failure":      {lines("Start", timesOut, cleansUp), Failed, 5, 0},
+		"a handled error does not fail":        {lines("Start", timesOut, "Recover", "Resume", succeeds, "End", cleansUp), Completed, 0, 1},
+		"an earlier error is not the cause":    {lines("Start", timesOut, "Recover", "Resume", badSum, cleansUp), Failed, 9, 1},
+		"a re-throw is not the origin":         {lines("Start", timesOut, "Recover", succeeds, "Re-throw"+noField, cleansUp), Failed, 5, 0},
+		"the last retry is the origin":         {lines("Start", timesOut, "Recover", "Resume", timesOut, "Recover", "Re-throw"+noField), Failed, 12, 1},
+		"only errors are logged":               {lines("Fill/Gone"+noField, "Submit"+noField, "Fill/Gone"+noField, "Submit"+noField, "Re-throw"+noField), Failed, 3, 1},
+		"clean-up fails afterwards":            {lines("Start", timesOut, "Clean Up/Start", "Clean Up/Close=ERROR: Internal : closed"), Failed, 5, 1},
+		"the main Start is not logged":         {lines(succeeds, timesOut, cleansUp), Failed, 9, 0},
+		"only objects and errors are logged":   {lines("Fill/Start", "Fill/End", succeeds[1:], timesOut[1:], cleansUp), Failed, 9, 0},
+		"an object's End is not the process's": {lines(succeeds), Unfinished, 0, 0},
+		"a re-throw by another name":           {lines("Start", timesOut, "Recover", "Give up"+noField, cleansUp), Failed, 5, 0},
+		"still running":                        {lines("Start", timesOut, "Recover", "Resume", succeeds), Unfinished, 0, 1},
+		"a value that looks like an error":     {lines("Start", "Add, then round=ERROR: try later", "End"), Completed, 0, 0},
 	} {
 		for _, index := range []*Index{NewIndex(exports), NewIndex(nil)} {
 			known := len(index.byID) > 0
@@ -168,6 +173,13 @@ func TestALogThatStopsShortSaysSo(t *testing.T) {
 		if got := explainScript(t, log); got.Failure.Stage != "Gone" || !strings.Contains(strings.Join(got.Notes, " "), want) {
 			t.Errorf("want a note with %q, got %+v", want, got)
 		}
+	}
+}
+
+func TestALogThatOpensOnSomePagesEnd(t *testing.T) {
+	log := &Log{Rows: []Row{{StageName: "End"}, {StageName: "Submit"}}}
+	if got := Explain(log, NewIndex(orders(t)), Options{}); got.Verdict != Unfinished {
+		t.Errorf("got %+v", got)
 	}
 }
 

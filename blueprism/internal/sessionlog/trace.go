@@ -79,6 +79,8 @@ type trace struct {
 	// process is the frame of the main page, and ended says that it reached an End.
 	process *frame
 	ended   bool
+	// begun says that a stage's row has been placed.
+	begun bool
 
 	errors []*thrown
 	// byText and byPage hold the latest exception with a text, and to reach a page.
@@ -109,13 +111,24 @@ func follow(rows []Row, index *Index) *trace {
 		} else {
 			t.proceed(i)
 		}
-		t.top.last = i
+		t.top.last, t.begun = i, true
 		if t.steps[i].stageType() == model.End && t.top.parent != nil && !failed {
-			t.ended = t.ended || t.top == t.process
-			t.top = t.top.parent
+			t.leave(i)
 		}
 	}
 	return t
+}
+
+// leave closes the top frame at its End row.
+func (t *trace) leave(i int) {
+	// An unknown page that does nothing, with more to come, is an object's Initialise.
+	previous := t.steps[i].previous
+	empty := previous < 0 || t.steps[previous].stageType() == model.Start
+	if t.top == t.process && t.top.page == nil && empty && i+1 < len(t.rows) {
+		t.process = nil
+	}
+	t.ended = t.ended || t.top == t.process
+	t.top = t.top.parent
 }
 
 // choose picks among a row's possible stages by the pages that are running, or
@@ -248,7 +261,7 @@ func (t *trace) push(s step) {
 			t.escaped, t.flying = t.flying, nil
 		}
 	}
-	if t.process == nil && (f.page == nil && f.depth == 1 || f.page != nil && isMain(f.page) && f.caller < 0) {
+	if t.process == nil && (f.page == nil && !t.begun || f.page != nil && isMain(f.page) && f.caller < 0) {
 		t.process = f
 	}
 	t.top = f
@@ -345,7 +358,9 @@ func (t *trace) rethrown(i int, exception Exception) *thrown {
 	}
 	switch {
 	case s.stage == nil:
-		if same != nil && (rethrowName.MatchString(s.name) || same == recovering && s.stageType() == model.Exception) {
+		// A call has a row of its own before its error, and an Exception stage has none.
+		throws := s.stageType() == model.Exception || s.stageType() == "" && s.previous >= 0 && t.steps[s.previous].match != s.match
+		if same != nil && (rethrowName.MatchString(s.name) || same == recovering && throws) {
 			return same
 		}
 	case s.stage.Throw == nil:
