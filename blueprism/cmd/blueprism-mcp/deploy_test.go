@@ -71,6 +71,23 @@ func TestPartialDeploymentIsExactAndNeverReplayed(t *testing.T) {
 	l.wantCalls("/publish", 0)
 }
 
+func TestUnconfirmedWritesAreLookedUpOrGivenUp(t *testing.T) {
+	t.Parallel()
+	l := newLab(t, simulator.Options{})
+	s := l.serve()
+	arrived, lost := s.prepareSeed("BPDEV Arrived"), s.prepareSeed("BPDEV Lost")
+	for _, id := range []string{arrived, lost} {
+		l.answer("/import", id == arrived, simulator.Reply{Exit: 1})
+		s.Fails("bp_deploy", args{"artifactId": id}, `"state":"unknown"`, "bp_deploy again")
+	}
+	l.answer("/createqueue", true, simulator.Reply{})
+	s.deploy(arrived)
+	s.Fails("bp_deploy", args{"artifactId": lost}, "has not arrived")
+	l.wantCalls("/import", 2)
+	s.Fails("bp_create_queue", args{"name": "BPDEV Cases"}, "choose another")
+	s.Fails("bp_start", args{"artifactId": arrived, "requestKey": "k"}, "choose another")
+}
+
 func TestAWrongLoginWastesNoNames(t *testing.T) {
 	t.Parallel()
 	l := newLab(t, simulator.Options{ErrorsExitZero: true})

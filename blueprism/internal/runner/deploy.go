@@ -146,8 +146,12 @@ func (w *work) importAll(ctx context.Context, a *artifact.Artifact, existing []s
 // confirmImports settles an uncertain import: its name was free before.
 func (w *work) confirmImports(ctx context.Context, d *Deployment, a *artifact.Artifact, existing []string) error {
 	for i, definition := range a.Definitions() {
-		if d.Imports[i].State == Uncertain && hasName(existing, definition.Name) {
-			d.Imports[i].State = Imported
+		switch step := &d.Imports[i]; {
+		case step.State != Uncertain:
+		case hasName(existing, definition.Name):
+			step.State = Imported
+		default:
+			d.Reason = fmt.Sprintf("the import of %q has not arrived: Blue Prism does not list it", step.Name)
 		}
 	}
 	return w.saveDeployment(ctx, d)

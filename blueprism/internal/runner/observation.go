@@ -2,6 +2,7 @@ package runner
 
 import (
 	"fmt"
+	"strings"
 
 	"example.com/rpa-mcp.git/blueprism/internal/sessionlog"
 )
@@ -69,7 +70,7 @@ func (o Observation) Summary() string {
 	case o.State == Failed && o.Failure != nil:
 		summary = fmt.Sprintf("Failed at %s: %s", o.Failure.Place, Shorten(o.Failure.Detail, 200))
 	case o.State == Failed:
-		summary = "Failed, and its log does not show where. " + o.lastWords
+		summary = strings.TrimSpace("Failed, and its log does not show where. " + o.lastWords)
 	case o.Verification == Passed:
 		summary = fmt.Sprintf("Completed, and %d of %[1]d assertions held.", len(o.Assertions))
 	case o.Verification == AssertionsFailed:

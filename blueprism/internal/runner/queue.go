@@ -71,8 +71,10 @@ func (w *work) checkUnseeded(ctx context.Context, name string) error {
 	switch {
 	case err != nil:
 		return err
-	case len(queues) == 0 || queues[0].State != QueueCreated:
+	case len(queues) == 0:
 		return fmt.Errorf("queue %q was not created by this server, which seeds only its own; call bp_create_queue first", w.mask(name))
+	case queues[0].State != QueueCreated:
+		return uncertainQueue(errors.New("its creation was not confirmed"))
 	case queues[0].SeedRun != "":
 		return fmt.Errorf("queue %q was already seeded by run %s, and takes one batch whatever the requestKey; inspect that run, or create a new queue", w.mask(name), queues[0].SeedRun)
 	}
