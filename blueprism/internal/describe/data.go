@@ -22,7 +22,23 @@ func Value(property, dataType, name, value string) Property {
 	return p
 }
 
-func item(name string, item *model.Item, carriesSecret bool) []Property {
+// Conceal hides the initial value among a data item's properties.
+func Conceal(properties []Property) {
+	for i, p := range properties {
+		if p.Name == initial {
+			properties[i].Value = secret.Hidden
+		}
+	}
+}
+
+const initial = "initial"
+
+// HoldsSecret reports whether a stage is a data item that is meant for a secret, or passed as one.
+func (d *Describer) HoldsSecret(stage *model.Stage) bool {
+	return stage.Item != nil && (d.carriers[stage] || secret.Named(stage.Item.DataType, stage.Name))
+}
+
+func item(name string, item *model.Item, holdsSecret bool) []Property {
 	list := []Property{plain("type", item.DataType), minor("reset when the page runs", strconv.FormatBool(item.AlwaysInit))}
 	if item.Private {
 		list = append(list, minor("scope", "page"))
@@ -33,11 +49,10 @@ func item(name string, item *model.Item, carriesSecret bool) []Property {
 		list = append(list, plain("exposure", item.Exposure))
 	}
 	if item.Initial != "" {
-		initial := Value("initial", item.DataType, name, item.Initial)
-		if carriesSecret {
-			initial.Value = secret.Hidden
-		}
-		list = append(list, initial)
+		list = append(list, Value(initial, item.DataType, name, item.Initial))
+	}
+	if holdsSecret {
+		Conceal(list)
 	}
 	if len(item.Fields) > 0 {
 		list = append(list, plain("fields", fields(item.Fields)))
@@ -106,7 +121,9 @@ func Selector(element *model.Element) []Property {
 		case a.IsDynamic():
 			p = plain(a.Name, "(dynamic)")
 		case a.Name == "wValue" || a.Name == "Value":
-			p = Value(a.Name, "", element.Name, a.Value)
+			if a.Value != "" && secret.Element(element) {
+				p.Value = secret.Hidden
+			}
 			fallthrough
 		default:
 			p.Value, p.Exact = p.Value+comparison(a.Comparison), p.Exact+comparison(a.Comparison)

@@ -64,10 +64,17 @@ type properties struct {
 
 // Stage lists what a stage does. Blank values are left out.
 func (d *Describer) Stage(stage *model.Stage) []Property {
-	p := &properties{Describer: d, stage: stage, secrets: secret.Destinations(stage, d.app)}
+	p := &properties{Describer: d, stage: stage, secrets: secret.Destinations(stage, d.app, d.carriers)}
 	p.callee()
+	if !stage.Type.Known() {
+		p.list = append(p.list, Opaque("settings", ownParts(stage)...))
+	}
 	p.parameters()
-	p.expression("if", stage.Expression)
+	if stage.Type == model.Alert {
+		p.expression("message", stage.Expression)
+	} else {
+		p.expression("if", stage.Expression)
+	}
 	for _, a := range stage.Assignments {
 		p.expression("set ["+a.Item+"]", a.Expression)
 	}
@@ -92,7 +99,7 @@ func (d *Describer) Stage(stage *model.Stage) []Property {
 		p.code("global code", options.GlobalCode)
 	}
 	if stage.Item != nil {
-		p.list = append(p.list, item(stage.Name, stage.Item, d.carriers[stage])...)
+		p.list = append(p.list, item(stage.Name, stage.Item, d.HoldsSecret(stage))...)
 	} else if stage.Runs() {
 		level := [...]string{model.LogAlways: "enabled", model.LogErrors: "errors only", model.LogNever: "disabled"}[stage.Logging]
 		p.list = append(p.list, minor("logging", level))
@@ -137,17 +144,10 @@ func (p *properties) expression(name, source string) {
 
 // shown hides the literals of an expression that is stored as a secret, or compared or joined with one.
 func (p *properties) shown(source string) string {
-	sensitive := p.secrets[source]
-	for rest := source; !sensitive; {
-		_, after, found := strings.Cut(rest, "[")
-		if !found {
-			return secret.Scrub(strings.TrimSpace(source))
-		}
-		var name string
-		name, rest, _ = strings.Cut(after, "]")
-		sensitive = secret.Item(p.stage.Page, name)
+	if p.secrets[source] || secret.Mentions(p.stage.Page, source) {
+		return secret.Mask(strings.TrimSpace(source))
 	}
-	return secret.Mask(strings.TrimSpace(source))
+	return secret.Scrub(strings.TrimSpace(source))
 }
 
 func (p *properties) code(name, source string) {

@@ -239,7 +239,7 @@ func (c *comparer) elements(at Change, m *matching[*model.Element]) {
 	})
 }
 
-// releases compares queues, variables and credentials, which a single definition's file cannot hold.
+// releases compares queues, variables, credentials, web APIs and the like, which a single definition's file cannot hold.
 func (c *comparer) releases() {
 	entries := func(exports *model.Exports) (list []describe.Property, found bool) {
 		seen := map[describe.Property]bool{}
@@ -263,6 +263,9 @@ func (c *comparer) releases() {
 			}
 			for _, credential := range doc.Release.Credentials {
 				add(property("credential "+credential.Name, credential.Type))
+			}
+			for _, entry := range doc.Release.Others {
+				add(describe.Opaque(entry.Name+" "+entry.Attr("name"), entry.Children...))
 			}
 		}
 		return list, found

@@ -54,6 +54,39 @@ func TestOneEditIsOneChange(t *testing.T) {
 	}
 }
 
+func TestSecretsAreHiddenOnBothSides(t *testing.T) {
+	const key, box = `<datatype>password</datatype><initialvalueenc></initialvalueenc>`, `<attribute name="wX">`
+	const passwordBox = `<attribute name="wInputType"><ProcessValue value="password" /></attribute>`
+	nested := []string{`<field name="Code" type="text" />`, `<field name="Login" type="collection"><field name="Word" type="password" /></field>`}
+	for name, edits := range map[string][]string{
+		"text that becomes a password": {key, `<datatype>text</datatype><initialvalue>hunter2</initialvalue>`, `expr="[Key]"`, `expr=""`},
+		"selector of a password box":   {box, passwordBox + `<attribute name="wValue" inuse="True"><ProcessValue value="hunter2" /></attribute>` + box},
+		"wait on a password box":       {box, passwordBox + box, `reply="True"`, `reply="&quot;hunter2&quot;"`},
+		"nested password field":        append(nested, `"[Tries] + 1" stage="Tries"`, `"&quot;hunter2&quot;" stage="Parcel.Login.Word"`, `</datatype><private /><collectioninfo>`, `</datatype><collectioninfo>`),
+	} {
+		got := strings.Join(compare(t, modeltest.Edit(t, edits...), modeltest.Parcels), "\n")
+		if strings.Contains(got, "hunter2") || !strings.Contains(got, "***") {
+			t.Errorf("%s:\n%s", name, got)
+		}
+	}
+}
+
+func TestPartsWithNoViewAreComparedUnseen(t *testing.T) {
+	version := func(url, action, id string) string {
+		return modeltest.Edit(t,
+			`<work-queue `, `<webapiservice id="`+id+`" name="Maps"><configuration baseurl="`+url+`"><credential>`+id+`</credential></configuration></webapiservice><work-queue `,
+			`type="Anchor">`, `type="Skill"><skill action="`+action+`" />`)
+	}
+	const id, newID = "0f8fad5b-d9cb-469f-a165-70867728950e", "7c9e6679-7425-40de-944b-e07fc1f90ae7"
+	if got := compare(t, version("a", "Read", id), version("a", "Read", newID)); got != nil {
+		t.Errorf("new ids gave %q", got)
+	}
+	want := []string{"changed logic anchor1, settings: (not shown) > (not shown)", "changed data , webapiservice Maps: (not shown) > (not shown)"}
+	if diff := cmp.Diff(want, compare(t, version("a", "Read", id), version("b", "Write", id))); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
 func TestLongValuesShowWhereTheyDiffer(t *testing.T) {
 	long := func(end string) string { return modeltest.Edit(t, `[Tries] + 1`, strings.Repeat("1 + ", 500)+end) }
 	tail := "…" + strings.Repeat("1 + ", 10)

@@ -47,6 +47,8 @@ type node struct {
 	handler    *node
 	// exposed says that a Recover could catch the stage's exceptions.
 	exposed bool
+	// secret says that the stage is a data item whose value is hidden.
+	secret bool
 }
 
 type route struct {
@@ -64,7 +66,7 @@ func nodes(describer *describe.Describer, page *model.Page) []*node {
 	}
 	list, byStage := make([]*node, len(stages)), make(map[*model.Stage]*node, len(stages))
 	for i, stage := range stages {
-		list[i] = &node{Stage: stage, properties: describer.Stage(stage)}
+		list[i] = &node{Stage: stage, properties: describer.Stage(stage), secret: describer.HoldsSecret(stage)}
 		byStage[stage] = list[i]
 	}
 	for _, n := range list {
@@ -136,6 +138,11 @@ func (c *comparer) stages(at Change, m *matching[*node]) {
 			return
 		}
 		c.renamed(at, was.Name, is.Name)
+		if was.secret != is.secret {
+			// What only one version marks as a secret is one in both.
+			describe.Conceal(was.properties)
+			describe.Conceal(is.properties)
+		}
 		c.properties(at, was.properties, is.properties, was.ID != is.ID)
 		c.routes(at, m, was, is)
 	})

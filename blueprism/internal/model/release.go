@@ -2,6 +2,7 @@ package model
 
 import (
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -15,8 +16,8 @@ type Release struct {
 	Queues      []Queue
 	Variables   []Variable
 	Credentials []Credential
-	// Others are the entries with no view of their own, such as groups and
-	// schedules. They are not encoded.
+	// Others are the entries with no view of their own, such as web APIs and
+	// schedules, apart from the groups that merely file others. They are not encoded.
 	Others []*Node
 }
 
@@ -66,7 +67,7 @@ func readRelease(root *Node) *Release {
 			release.Variables = append(release.Variables, Variable{name, entry.Attr("type"), entry.Attr("value"), entry.ChildText("description"), entry.Line})
 		case entry.Name == "credential":
 			release.Credentials = append(release.Credentials, Credential{id, name, entry.ChildText("credentialType")})
-		default:
+		case !strings.HasSuffix(entry.Name, "-group"):
 			release.Others = append(release.Others, entry)
 		}
 	}

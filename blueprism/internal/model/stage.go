@@ -1,5 +1,7 @@
 package model
 
+import "strings"
+
 // StageType is spelled as in an export. A file may hold types that are not listed here.
 type StageType string
 
@@ -201,6 +203,36 @@ type Item struct {
 	Fields    []Field
 	SingleRow bool
 	Rows      []Row
+}
+
+// Field follows a path such as Lines.Total, through the defined fields, whatever
+// their letter case and outer spaces. A blank path gives the item itself. When the
+// path cannot be followed, the result is the field at which it stops.
+func (i *Item) Field(path string) (field Field, found bool) {
+	field = Field{Type: i.DataType, Fields: i.Fields}
+	for path != "" {
+		next, rest, defined := field.first(path)
+		if !defined {
+			return field, false
+		}
+		field, path = next, rest
+	}
+	return field, true
+}
+
+// first finds the field that a path starts with, and returns the rest of the path.
+func (f Field) first(path string) (field Field, rest string, found bool) {
+	head, tail, _ := strings.Cut(path, ".")
+	for _, field := range f.Fields {
+		name := strings.TrimSpace(field.Name)
+		if strings.EqualFold(name, strings.TrimSpace(path)) {
+			return field, "", true
+		}
+		if strings.EqualFold(name, strings.TrimSpace(head)) {
+			return field, tail, true
+		}
+	}
+	return field, "", false
 }
 
 // Field is a column of a collection. It has Fields if it is a defined collection itself.

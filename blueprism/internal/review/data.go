@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -34,39 +35,36 @@ func (c *checker) resolve(at slot, name string) expr.Type {
 		return expr.Unknown
 	}
 	c.used.add(item)
-	current := model.Field{Name: item.Name, Type: item.Item.DataType, Fields: item.Item.Fields}
-	for path != "" {
-		if current.Type != "collection" {
-			c.reportIf(!at.lenient && expr.TypeNamed(current.Type) != expr.Unknown, unknownData, at.stage,
-				"%s names [%s], but %q is %s and has no fields", at, name, current.Name, current.Type)
-			return expr.Unknown
-		}
-		if len(current.Fields) == 0 {
-			return expr.Unknown
-		}
-		field, rest, found := findField(current.Fields, path)
-		if !found {
-			// An action or Code stage may replace a collection, fields and all.
-			c.reportIf(false, unknownData, at.stage, "%s names [%s], but %q defines no such field", at, name, current.Name)
-			return expr.Unknown
-		}
-		current, path = field, rest
+	field, found := item.Item.Field(path)
+	switch holder := cmp.Or(field.Name, item.Name); {
+	case found:
+		return expr.TypeNamed(field.Type)
+	case field.Type != "collection":
+		c.reportIf(!at.lenient && expr.TypeNamed(field.Type) != expr.Unknown, unknownData, at.stage,
+			"%s names [%s], but %q is %s and has no fields", at, name, holder, field.Type)
+	case len(field.Fields) > 0:
+		c.reportIf(!at.lenient && !c.mayBeReplaced(name), unknownData, at.stage, "%s names [%s], but %q defines no such field", at, name, holder)
 	}
-	return expr.TypeNamed(current.Type)
+	return expr.Unknown
 }
 
-// findField finds the field that a path starts with, and returns the rest of the path.
-func findField(fields []model.Field, path string) (field model.Field, rest string, found bool) {
-	head, tail, _ := strings.Cut(path, ".")
-	for _, field := range fields {
-		if strings.EqualFold(field.Name, path) {
-			return field, "", true
-		}
-		if strings.EqualFold(field.Name, head) {
-			return field, tail, true
+// mayBeReplaced reports whether some stage stores a whole collection on the way
+// to a field, which may bring fields that the definition lacks.
+func (c *checker) mayBeReplaced(field string) bool {
+	if c.targets == nil {
+		c.targets = map[string]bool{}
+		for _, stage := range c.def.Stages {
+			for _, name := range stage.Targets() {
+				c.targets[model.Fold(name)] = true
+			}
 		}
 	}
-	return field, "", false
+	for i, r := range field {
+		if r == '.' && c.targets[model.Fold(field[:i])] {
+			return true
+		}
+	}
+	return false
 }
 
 func (c *checker) reportUnseen(at slot, name string) {

@@ -30,8 +30,22 @@ func (s slot) String() string {
 	return fmt.Sprintf("the %s %q", s.role, s.name)
 }
 
-// localForm matches a lone word, as True is in other languages, a decimal comma or its list separator.
-var localForm = regexp.MustCompile(`^\s*\pL+\s*$|\d,\d|;`)
+var (
+	loneWord     = regexp.MustCompile(`^\s*\pL+\s*$`)
+	decimalComma = regexp.MustCompile(`(\d),(\d)`)
+)
+
+// isLocalForm reports whether an expression that does not parse may be right in its author's
+// language: a wait's word for True, or one with decimal commas and semicolons between arguments.
+func isLocalForm(at slot, source string) bool {
+	if !at.local {
+		return false
+	}
+	_, err := expr.Parse(strings.ReplaceAll(decimalComma.ReplaceAllString(source, "$1.$2"), ";", ","))
+	return err == nil || at.role == expectedValue && loneWord.MatchString(source)
+}
+
+const expectedValue = "value of"
 
 // checkData checks every expression of a stage, and every item that it stores in.
 func (c *checker) checkData(stage *model.Stage) {
@@ -52,7 +66,7 @@ func (c *checker) checkData(stage *model.Stage) {
 		}
 	case model.WaitStart:
 		for _, choice := range stage.Choices {
-			c.expression(slot{stage: stage, role: "value of", name: choice.Name, local: true}, choice.Expression)
+			c.expression(slot{stage: stage, role: expectedValue, name: choice.Name, local: true}, choice.Expression)
 		}
 		c.value(slot{stage: stage, role: "timeout", local: true}, stage.Timeout, expr.Number)
 	case model.Alert:
@@ -133,8 +147,7 @@ func (c *checker) expression(at slot, source string) expr.Type {
 	if e.err != nil {
 		c.keepItemsOf(at.stage.Page, source)
 		if fault, ok := errors.AsType[*expr.Error](e.err); ok {
-			foreign := at.local && localForm.MatchString(source)
-			c.reportIf(!at.lenient && !foreign, badExpression, at.stage, "%s", c.explain(at, source, fault))
+			c.reportIf(!at.lenient && !isLocalForm(at, source), badExpression, at.stage, "%s", c.explain(at, source, fault))
 		}
 		return expr.Unknown
 	}
@@ -166,7 +179,7 @@ func (c *checker) expression(at slot, source string) expr.Type {
 
 // explain words a fault, without quoting an expression that may be a secret.
 func (c *checker) explain(at slot, source string, fault *expr.Error) string {
-	if c.secrets[source] {
+	if c.secrets[source] || secret.Mentions(at.stage.Page, source) {
 		return fmt.Sprintf("%s is faulty at character %d; it is not shown, because it may hold a secret", at, fault.Position)
 	}
 	return fmt.Sprintf("%s, %s", at, secret.Scrub(fault.Error()))

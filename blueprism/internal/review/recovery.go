@@ -49,9 +49,7 @@ func (c *checker) checkNormalFlow(page *model.Page, recovering, judged stageSet)
 			roots = append(roots, successors(stage)...)
 		}
 	}
-	// With no caller in sight, a page may be meant for use during recovery.
-	certain := page.ID == "" || page.Published || len(c.callers[page]) > 0
-	rejoined := recovering.has(page.Start)
+	certain, rejoined := true, recovering.has(page.Start)
 	judge := func(stage *model.Stage) []*model.Stage {
 		if judged.has(stage) {
 			return nil
@@ -69,9 +67,13 @@ func (c *checker) checkNormalFlow(page *model.Page, recovering, judged stageSet)
 		case certain && (stage.Type == model.Decision || stage.Type == model.ChoiceStart):
 			forks = append(forks, successors(stage)...)
 			return nil
-		case !rejoined && mayThrow(stage) && stage.Type != model.Exception:
+		case !rejoined && stage.Page == page && mayThrow(stage) && stage.Type != model.Exception:
 			rejoined = true
 			c.report(missingResume, stage, "both the normal flow and a Recover lead here, so a later exception would not be caught on this page")
+		}
+		// A page that recovery calls is judged only when the normal flow calls it too.
+		if callee := stage.CalledPage(); callee != nil && recovering.has(callee.Start) {
+			return append(successors(stage), callee.Start)
 		}
 		return successors(stage)
 	}
@@ -103,6 +105,7 @@ func mayThrow(stage *model.Stage) bool {
 // Recovers that have work to catches, and the stages that Start leads to to normal.
 func (c *checker) checkRecovers(page *model.Page, catches, normal stageSet) {
 	if !slices.ContainsFunc(page.Stages, isA(model.Recover)) {
+		c.checkLostRecover(page)
 		return
 	}
 	for _, stage := range c.flows[page] {
@@ -130,6 +133,16 @@ func (c *checker) checkRecovers(page *model.Page, catches, normal stageSet) {
 			c.report(idleRecover, stage, "nothing in %s can raise an exception", scope)
 		case stage.Attempts == 0:
 			c.checkRetry(stage, normal)
+		}
+	}
+}
+
+// checkLostRecover reports what is left of a recovery on a page that has no Recover.
+// Nothing leads there, so it cannot fail, but the page's exceptions are no longer caught.
+func (c *checker) checkLostRecover(page *model.Page) {
+	for _, stage := range page.Stages {
+		if !c.reached.has(stage) && (stage.Type == model.Resume || stage.Type == model.Exception && stage.Throw.Rethrow) {
+			c.reportIf(false, outsideRecovery, stage, "the page has no Recover that could lead here")
 		}
 	}
 }

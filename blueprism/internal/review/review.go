@@ -142,6 +142,8 @@ type checker struct {
 	secrets  map[string]bool
 	// folded lists the spellings of each folded item name, once a name is not found.
 	folded map[string][]string
+	// targets holds the folded names that stages store in, once a field is not found.
+	targets map[string]bool
 	// visits holds the number of the walk that last met each stage.
 	visits []int
 	walks  int
@@ -184,7 +186,7 @@ func (c *checker) check() {
 	for _, page := range c.def.Pages {
 		c.checkPage(page)
 		for _, stage := range page.Stages {
-			c.secrets = secret.Destinations(stage, c.app)
+			c.secrets = secret.Destinations(stage, c.app, c.carriers)
 			c.checkLinks(stage)
 			c.checkData(stage)
 			c.checkCall(stage)

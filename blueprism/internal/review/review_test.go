@@ -59,7 +59,7 @@ var ruleCases = []struct {
 	{"link in upper case", edits(`<onfalse>id-end<`, `<onfalse>ID-END<`), ""},
 	{"half a wait", edits(`id-f-throw</onsuccess><groupid>id-f-group`, `id-f-throw</onsuccess><groupid>id-other`), "error dangling-link Form Shown; warning unreachable No Form"},
 	{"no Start", edits(`"id-o-start" name="Start" type="Start"`, `"id-o-start" name="Start" type="Note"`), "error missing-link"},
-	{"abandoned stage", onMain(`<stage stageid="id-x" name="Draft" type="Decision"><decision expression=""/></stage>`), "warning bad-expression Draft; warning unreachable Draft"},
+	{"abandoned stage", onMain(`<stage stageid="id-x" name="Draft" type="Decision"><decision expression=""/></stage>`), "warning missing-link Draft; warning missing-link Draft; warning bad-expression Draft; warning unreachable Draft"},
 	{"free note", onMain(`<stage stageid="id-x" name="Remark" type="Note"/>`), ""},
 	{"unknown type of stage", edits(`name="anchor1" type="Anchor"`, `name="anchor1" type="Skill"`), ""},
 
@@ -78,12 +78,16 @@ var ruleCases = []struct {
 	{"decision on a number", edits(`[Tries] &lt; [Limit]`, `[Tries] - [Limit]`), "error bad-expression Retry?"},
 	{"decision on text", edits(`expression="[Connected]"`, `expression="&quot;&quot; &amp; [Connected]"`), "warning bad-expression State"},
 	{"True in German", edits(`reply="True"`, `reply="Wahr"`), "warning bad-expression Form Shown"},
+	{"decimal comma in a timeout", edits(`<timeout>20<`, `<timeout>Round(0,5; 1)<`), "warning bad-expression Form Shown"},
+	{"word for a timeout", edits(`<timeout>20<`, `<timeout>twenty<`), "error bad-expression Form Shown"},
+	{"broken timeout with a semicolon", edits(`<timeout>20<`, `<timeout>20;;<`), "error bad-expression Form Shown"},
 	{"ignored detail of a re-throw", edits(`detail="" usecurrent`, `detail="[Gone]" usecurrent`), "warning unknown-data Give Up"},
 	{"unknown item", edits(`Trim([Code])`, `[Cod] &amp; [Cod]`), "error unknown-data Look Up"},
 	{"unknown store", edits(`name="Status" stage="State"`, `name="Status" stage="Stat"`), "error unknown-data Look Up; warning unused-data State"},
 	{"other letter case", edits(`Trim([Code])`, `Trim([code])`), "warning unknown-data Look Up"},
 	{"field of a scalar", edits(`Trim([Code])`, `[Code.First]`), "error unknown-data Look Up"},
 	{"undefined field", edits(`[Parcel.Code]`, `[Parcel.Weight]`), "warning unknown-data Work Item"},
+	{"undefined field of a collection that is never replaced", edits(`[Parcel.Code]`, `[Parcel.Weight]`, `name="Data" stage="Parcel"`, `name="Data" stage=""`), "error unknown-data Work Item"},
 	{"field known at run time", edits(`<collectioninfo><field name="Code" type="text" /></collectioninfo>`, ``), ""},
 	{"hidden item", edits(`Trim([Code])`, `[Item ID]`), "error hidden-data Look Up"},
 
@@ -106,7 +110,9 @@ var ruleCases = []struct {
 	{"list step on a general element", edits(`<id>WebClick</id>`, `<id>WebSelectListItem</id>`, `<type>WebButton`, `<type>WebElement`), "warning wrong-step Click"},
 	{"click on the root", edits(`<step><element id="id-go" />`, `<step><element id="id-root" />`), "error wrong-step Click"},
 	{"script on the root", edits(`<id>Launch</id>`, `<id>WebInjectJavascript</id>`), ""},
-	{"step that we do not know", edits(`<id>WebClick</id>`, `<id>WebSubmit</id>`), ""},
+	{"step that we do not know", edits(`<id>WebClick</id>`, `<id>WebSubmit</id>`), "warning wrong-step Click"},
+	{"step of the root that we do not know", edits(`<id>Launch</id>`, `<id>ActivateApp</id>`), ""},
+	{"step of the root on a button", edits(`<id>WebClick</id>`, `<id>WebNavigateApplication</id>`), "error wrong-step Click"},
 	{"read as a condition", edits(`<id>WebCheckExists</id>`, `<id>WebGetText</id>`), ""},
 	{"the other model's IsConnected", edits(`WebIsConnected`, `IsConnected`), "error wrong-step Connected?"},
 	{"IsConnected in 6.10", edits(`WebIsConnected`, `IsConnected`, `7.5.1.18099" narrative=""`, `6.10.1" narrative=""`), "warning wrong-step Connected?"},
@@ -116,6 +122,14 @@ var ruleCases = []struct {
 	{"re-throw on a page called during recovery", edits(
 		`<exception type="System Exception" detail="&quot;No form&quot;" />`, `<exception type="System Exception" detail="&quot;No form&quot;" /></stage><stage stageid="id-x" name="R" type="Recover"><subsheetid>id-find</subsheetid><onsuccess>id-y</onsuccess></stage><stage stageid="id-y" name="Call" type="SubSheet"><subsheetid>id-find</subsheetid><onsuccess>id-f-throw</onsuccess><processid>id-again</processid>`,
 		`<stage stageid="id-o-end"`, `<subsheet subsheetid="id-again"><name>Again</name></subsheet><stage stageid="id-z" name="Start" type="Start"><subsheetid>id-again</subsheetid><onsuccess>id-zz</onsuccess></stage><stage stageid="id-zz" name="Up" type="Exception"><subsheetid>id-again</subsheetid><exception usecurrent="yes"/></stage><stage stageid="id-o-end"`), ""},
+	{"re-throw on a page that both flows call", append(onMain(`<subsheet subsheetid="id-again"><name>Again</name></subsheet>
+		<stage stageid="id-z" name="Start" type="Start"><subsheetid>id-again</subsheetid><onsuccess>id-zz</onsuccess></stage><stage stageid="id-zz" name="Up" type="Exception"><subsheetid>id-again</subsheetid><exception usecurrent="yes"/></stage>
+		<stage stageid="id-x" name="Normally" type="SubSheet"><onsuccess>id-end</onsuccess><processid>id-again</processid></stage><stage stageid="id-y" name="Recovering" type="SubSheet"><onsuccess>id-carry</onsuccess><processid>id-again</processid></stage>`),
+		`<onfalse>id-end<`, `<onfalse>id-x<`, `</inputs><onsuccess>id-carry<`, `</inputs><onsuccess>id-y<`), "error outside-recovery Up"},
+	{"Resume on a page that nothing calls", onMain(`<subsheet subsheetid="id-spare"><name>Spare</name></subsheet>
+		<stage stageid="id-x" name="Start" type="Start"><subsheetid>id-spare</subsheetid><onsuccess>id-y</onsuccess></stage><stage stageid="id-y" name="Resume" type="Resume"><subsheetid>id-spare</subsheetid><onsuccess>id-z</onsuccess></stage><stage stageid="id-z" name="End" type="End"><subsheetid>id-spare</subsheetid></stage>`),
+		"error outside-recovery Resume; warning unreachable"},
+	{"Recover deleted", edits(`name="Catch" type="Recover"`, `name="Catch" type="Note"`), "warning outside-recovery Carry On; warning locked-item Get Next; warning unreachable Fail Item; warning unreachable Carry On"},
 	{"clean-up shared by both flows", edits(`stage="State" /></outputs><onsuccess>id-w-end<`, `stage="State" /></outputs><onsuccess>id-w-retry<`, `<ontrue>id-w-count<`, `<ontrue>id-w-end<`),
 		"warning outside-recovery Give Up; warning unreachable Count; warning unreachable Resume"},
 	{"no Resume", edits(`<onsuccess>id-w-resume<`, `<onsuccess>id-w-look<`), "warning missing-resume Look Up; warning unreachable Resume"},
@@ -125,6 +139,8 @@ var ruleCases = []struct {
 	{"password's initial value", edits(`<initialvalueenc></initialvalueenc>`, `<initialvalueenc>`+hunter+`</initialvalueenc>`), "warning plain-secret Key"},
 	{"literal password", edits(`expr="[Key]"`, `expr="&quot;`+hunter+`&quot;"`), "warning plain-secret Look Up"},
 	{"unquoted password", edits(`expr="[Key]"`, `expr="`+hunter+`"`), "error bad-expression Look Up"},
+	{"unquoted password in a test", edits(`[Tries] &lt; [Limit]`, `[Tries] &lt; [Limit] AND [Key] = `+hunter), "error bad-expression Retry?"},
+	{"text stored on its way to a password", edits(`expr="[Key]"`, `expr="[State]"`, `"[Tries] + 1" stage="Tries"`, `"&quot;`+hunter+`&quot;" stage="State"`), "warning plain-secret Count; warning unbounded-retry Recover"},
 	{"text passed as a password", edits(`expr="[Key]"`, `expr="[State]"`, `y="90" /><datatype>text</datatype><initialvalue /><private /></stage>
  <stage stageid="id-w-tries"`, `y="90" /><datatype>text</datatype><initialvalue>`+hunter+`</initialvalue></stage><stage stageid="id-w-tries"`), "warning plain-secret State"},
 	{"connection string", edits(`Trim([Code])`, `&quot;Server=a;Password=`+hunter+`;&quot;`), "warning plain-secret Look Up"},

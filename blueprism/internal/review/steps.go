@@ -15,14 +15,18 @@ var absolutePath = regexp.MustCompile(`(?i)^\s*/html\b`)
 
 // What a step is about tells where it cannot be, even with a partial catalogue.
 var (
-	rootSteps    = []string{"Launch", "AttachApplication", "WebCloseApplication", "WebDetachApplication"}
+	rootSteps    = []string{"Launch", "AttachApplication", "WebCloseApplication", "WebDetachApplication", "WebNavigateApplication", "WebIsConnected"}
 	elementSteps = []string{"WebClick", "WebWrite", "WebGetText", "WebGetValue"}
 	// onlyOn gives the types that have the items, rows or state that a step needs.
 	onlyOn = map[string][]string{
-		"WebSelectListItem": {"WebList", "WebMenu"},
-		"WebGetItems":       {"WebList", "WebMenu"},
-		"WebGetTableItems":  {"WebTable"},
-		"WebCheckRadio":     {"WebRadio", "WebCheckBox"},
+		"WebSelectListItem":       {"WebList", "WebMenu"},
+		"WebGetItems":             {"WebList", "WebMenu"},
+		"WebCountListItems":       {"WebList", "WebMenu"},
+		"WebGetSelectedItems":     {"WebList", "WebMenu"},
+		"WebGetSelectedItemText":  {"WebList", "WebMenu"},
+		"WebGetSelectedItemCount": {"WebList", "WebMenu"},
+		"WebGetTableItems":        {"WebTable"},
+		"WebCheckRadio":           {"WebRadio", "WebCheckBox"},
 	}
 	// simpleTypes are never a list or a table in disguise, as a WebElement may be.
 	simpleTypes = []string{"WebButton", "WebLink", "WebText", "WebTextEdit", "WebCheckBox", "WebRadio"}
@@ -83,7 +87,7 @@ func (c *checker) leadingText(page *model.Page, source string) string {
 	return strings.TrimPrefix(source, `"`)
 }
 
-// checkOffered judges only the steps that the catalogue knows, unless it is complete.
+// checkOffered gives an error for a step that the catalogue does not know only if it is complete.
 func (c *checker) checkOffered(stage *model.Stage, step model.Step, element *model.Element) {
 	kind := catalog.Kind(stage.Type)
 	if stage.Type == model.WaitStart {
@@ -105,8 +109,12 @@ func (c *checker) checkOffered(stage *model.Stage, step model.Step, element *mod
 	}
 	certain := known && c.catalog.Complete && c.def.SavedSince(7, 5)
 	suspect := certain
-	if operation, exists := c.catalog.Anywhere(step.Action); exists && !certain {
+	switch operation, exists := c.catalog.Anywhere(step.Action); {
+	case certain:
+	case exists:
 		suspect, certain = c.misplaced(operation, kind, element, known)
+	case known && element.Parent != nil:
+		c.reportIf(false, wrongStep, stage, "%s is not a known step of the %s %q", step.Action, element.Type, element.Name)
 	}
 	if !suspect {
 		return

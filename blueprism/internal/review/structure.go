@@ -110,8 +110,8 @@ func (c *checker) checkLinks(stage *model.Stage) {
 			}
 		case exit.ID == "":
 			// Only a run that gets here can fail, and only a known type is known to need a link.
-			if reached {
-				c.reportIf(stage.Type.Known(), missingLink, stage, "%s has no link", exitName(stage, exit))
+			if reached || stage.Type != model.Note && stage.Type != model.Anchor {
+				c.reportIf(reached && stage.Type.Known(), missingLink, stage, "%s has no link", exitName(stage, exit))
 			}
 		case exit.To == nil:
 			c.reportDangling(stage, exit)

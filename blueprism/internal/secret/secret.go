@@ -16,8 +16,11 @@ const Hidden = "***"
 var (
 	// A name must end in the word: "Password XPath" and "Token URL" are no secrets.
 	secretName = regexp.MustCompile(`(?i)(pass(word|wd|phrase|code|wort)|pwd|secret|token|authorization|(api|access|secret|private|subscription)[ _-]?key|contraseña|mot de passe|(^|[ _.-])(pass|pw|pin|senha))([ _-]?(value|text|field|box|input))?[ _-]?\d*\W*$`)
-	embedded   = regexp.MustCompile(`(?i)(\b(?:password|pwd|client_secret|api_?key|access_token)=|\bbearer |://[^/\s:@"]+:)([^\s;&"'@{\[<]{4,})`)
-	jsonSecret = regexp.MustCompile(`(?i)("(?:password|client_secret|api_?key|access_token)"+\s*:\s*"+)[^"\s&{\[<][^"]{3,}`)
+	// A value that starts with a bracket is a placeholder, and one that starts with a quote is joined on.
+	setting     = regexp.MustCompile(`(?i)(\b(?:password|pwd|client_secret|api_?key|access_token)='?)[^\s;&"'{\[<][^\s;"']{2,}`)
+	bearer      = regexp.MustCompile(`(?i)(\bbearer )[\w.~+/=-]{16,}`)
+	urlPassword = regexp.MustCompile(`(://[^/\s:@"]+:)[^\s/?"{\[<][^\s/?"]*@`)
+	jsonSecret  = regexp.MustCompile(`(?i)("(?:password|client_secret|api_?key|access_token)"+\s*:\s*"+)[^"\s&{\[<][^"]{3,}`)
 	// wellKnown matches the keys of popular services, and JSON web tokens.
 	wellKnown = regexp.MustCompile(`\b(?:sk-|AIza|AKIA|gh[pos]_|gsk_|xox[bp]-|eyJ)[\w.-]{16,}`)
 	literal   = regexp.MustCompile(`\[[^\]]*\]|"(?:[^"]|"")*"?|[\pL\pN_]+\(?`)
@@ -45,21 +48,16 @@ func Scrub(text string) string {
 	if strings.Contains(text, `":`) {
 		text = jsonSecret.ReplaceAllString(text, "${1}"+Hidden)
 	}
-	if !slices.ContainsFunc([]string{"d=", "D=", "t=", "T=", "y=", "Y=", "n=", "N=", "://", "earer "}, func(hint string) bool { return strings.Contains(text, hint) }) {
-		return text
+	if slices.ContainsFunc([]string{"d=", "D=", "t=", "T=", "y=", "Y=", "n=", "N="}, func(hint string) bool { return strings.Contains(text, hint) }) {
+		text = setting.ReplaceAllString(text, "${1}"+Hidden)
 	}
-	var out strings.Builder
-	done := 0
-	for _, match := range embedded.FindAllStringSubmatchIndex(text, -1) {
-		lead, value, rest := text[match[2]:match[3]], text[match[4]:match[5]], text[match[5]:]
-		isPort := strings.HasPrefix(lead, "://") && (!strings.HasPrefix(rest, "@") || strings.Contains(value, "/"))
-		isProse := strings.HasSuffix(lead, " ") && len(value) < 16
-		if !isPort && !isProse {
-			out.WriteString(text[done:match[4]] + Hidden)
-			done = match[5]
-		}
+	if strings.Contains(text, "earer ") {
+		text = bearer.ReplaceAllString(text, "${1}"+Hidden)
 	}
-	return out.String() + text[done:]
+	if strings.Contains(text, "://") {
+		text = urlPassword.ReplaceAllString(text, "${1}"+Hidden+"@")
+	}
+	return text
 }
 
 func hasLongWord(text string) bool {
@@ -77,7 +75,7 @@ func Carriers(def *model.Definition, app *model.Application) map[*model.Stage]bo
 	carriers := map[*model.Stage]bool{}
 	for _, page := range def.Pages {
 		for _, stage := range page.Stages {
-			for expression := range Destinations(stage, app) {
+			for expression := range Destinations(stage, app, nil) {
 				if item := page.ItemIn(expression); item != nil {
 					carriers[item] = true
 				}
@@ -89,23 +87,34 @@ func Carriers(def *model.Definition, app *model.Application) map[*model.Stage]bo
 
 // Item reports whether a data item or Collection.Field, as a page names it, is meant for a secret.
 func Item(page *model.Page, name string) bool {
-	if item := page.Item(name); item != nil {
-		return Named(item.Item.DataType, name)
+	item, path := page.Resolve(name)
+	if item == nil {
+		return Named("", name)
 	}
-	collection, field, _ := strings.Cut(name, ".")
-	if item := page.Item(collection); item != nil {
-		for _, f := range item.Item.Fields {
-			if f.Name == field {
-				return Named(f.Type, field)
-			}
-		}
+	if field, found := item.Item.Field(path); found {
+		return Named(field.Type, name)
 	}
 	return Named("", name)
 }
 
+// Mentions reports whether an expression, even a malformed one, names an item
+// that is meant for a secret. What it compares or joins with that may be one too.
+func Mentions(page *model.Page, expression string) bool {
+	for {
+		_, after, found := strings.Cut(expression, "[")
+		if !found {
+			return false
+		}
+		var name string
+		if name, expression, _ = strings.Cut(after, "]"); Item(page, name) {
+			return true
+		}
+	}
+}
+
 // Destinations returns the set of a stage's expressions whose values go where a secret
-// belongs. The application may be nil.
-func Destinations(stage *model.Stage, app *model.Application) map[string]bool {
+// belongs, or into one of the [Carriers]. The application may be nil.
+func Destinations(stage *model.Stage, app *model.Application, carriers map[*model.Stage]bool) map[string]bool {
 	found := map[string]bool{}
 	add := func(expression string) {
 		if expression != "" {
@@ -118,20 +127,29 @@ func Destinations(stage *model.Stage, app *model.Application) map[string]bool {
 		}
 	}
 	for _, assignment := range stage.Assignments {
-		if Item(stage.Page, assignment.Item) {
+		if Item(stage.Page, assignment.Item) || carriers[stage.Page.Item(assignment.Item)] {
 			add(assignment.Expression)
 		}
 	}
 	for _, step := range stage.Steps {
-		if element := app.Element(step.Element); element != nil && isPasswordBox(element) {
+		if Element(app.Element(step.Element)) {
 			add(step.Expression)
 			add(step.Argument("newtext"))
+		}
+	}
+	for _, choice := range stage.Choices {
+		if strings.HasPrefix(choice.Expression, `"`) && Element(app.Element(choice.Condition.Element)) {
+			add(choice.Expression)
 		}
 	}
 	return found
 }
 
-func isPasswordBox(element *model.Element) bool {
+// Element reports whether an element, which may be nil, is a box for a secret.
+func Element(element *model.Element) bool {
+	if element == nil {
+		return false
+	}
 	for _, attribute := range element.Attributes {
 		if strings.HasSuffix(attribute.Name, "InputType") && strings.EqualFold(attribute.Value, "password") {
 			return true

@@ -24,6 +24,10 @@ func TestScrub(t *testing.T) {
 	for text, want := range map[string]string{
 		"Server=a;Password=s3cret;Pooling=no":   "Server=a;Password=***;Pooling=no",
 		"ftp://me:s3cret@host/a":                "ftp://me:***@host/a",
+		"Pwd=P@ss&word;Pooling=no":              "Pwd=***;Pooling=no",
+		"Password='s3cret'":                     "Password='***'",
+		"ftp://me:p@ss@host/a":                  "ftp://me:***@host/a",
+		`"Password='" & [Password] & "'"`:       "",
 		"Bearer 0123456789abcdef0123":           "Bearer ***",
 		`"{""password"": ""s3cret""}"`:          `"{""password"": ""***""}"`,
 		"key sk-0123456789abcdefghij":           "key ***",

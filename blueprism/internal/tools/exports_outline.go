@@ -153,9 +153,7 @@ func (o outliner) overview() (any, error) {
 			reply.Release = model.Clip(doc.Release.Name, 200)
 		}
 		for _, entry := range doc.Release.Others {
-			if !strings.HasSuffix(entry.Name, "-group") {
-				reply.Others = append(reply.Others, entry.Name+" "+entry.Attr("name"))
-			}
+			reply.Others = append(reply.Others, entry.Name+" "+entry.Attr("name"))
 		}
 	}
 	for _, file := range o.exports.Unreadable {
