@@ -132,7 +132,7 @@ func (p *Page) attached(parent *session, event targetEvent) {
 		go p.tell(event.SessionID, append(workerIdentity(target.Type, userAgent), run)...)
 		return
 	}
-	s := &session{id: event.SessionID, frameID: target.TargetID}
+	s := &session{id: event.SessionID, frameID: target.TargetID, entering: make(chan struct{}, 1)}
 	s.life, s.end = context.WithCancelCause(context.Background())
 	if parent != nil {
 		s.tab = parent.tab
@@ -212,6 +212,9 @@ type navigatedEvent struct {
 func (p *Page) navigated(s *session, event navigatedEvent) {
 	t, frame := s.tab, event.Frame
 	delete(t.documents, frame.ID)
+	if frame.ID == s.frameID {
+		s.generation++
+	}
 	if frame.ID != t.session.frameID {
 		return
 	}
@@ -224,6 +227,7 @@ func (p *Page) navigated(s *session, event navigatedEvent) {
 		}
 	}
 	if t == p.current {
+		go p.enterEarly(t)
 		for thing := range p.awaited {
 			isTab := func(t *tab) bool { return t.session.frameID == thing.id }
 			if thing.kind == "load" && !slices.ContainsFunc(p.tabs, isTab) {

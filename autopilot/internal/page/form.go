@@ -28,14 +28,7 @@ func (p *Page) Fill(ctx context.Context, target, text string) (*Element, error) 
 			if text == "" {
 				events = keyStroke(input.Delete)
 			}
-			if err := p.edit(ctx, t, e, "prepareFill", text, events); err != nil {
-				return err
-			}
-			var value string
-			if e.Frame.call(ctx, "filled", &value, e.Ref, text) == nil && value != "" {
-				p.Note("The page changed the text: the field holds " + p.shorten(value, 200) + ".")
-			}
-			return nil
+			return p.edit(ctx, t, e, "prepareFill", text, events)
 		})
 	})
 }

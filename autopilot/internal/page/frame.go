@@ -218,10 +218,18 @@ func (p *Page) top(ctx context.Context, t *tab) (*Frame, error) {
 
 // enter gives a new frame our script, or returns the frame that already has it.
 func (p *Page) enter(ctx context.Context, f *Frame) (*Frame, error) {
-	documents := f.session.tab.documents
-	if known := peek(p, func() *Frame { return documents[f.id] }); known != nil && known.session == f.session {
+	s := f.session
+	select {
+	case s.entering <- struct{}{}:
+		defer func() { <-s.entering }()
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	documents := s.tab.documents
+	if known := peek(p, func() *Frame { return documents[f.id] }); known != nil && known.session == s {
 		return known, nil
 	}
+	generation := peek(p, func() int { return s.generation })
 	var world proto.PageCreateIsolatedWorldResult
 	if err := f.command(ctx, proto.PageCreateIsolatedWorld{FrameID: proto.PageFrameID(f.id), WorldName: "autopilot"}, &world); err != nil {
 		return nil, err
@@ -236,8 +244,21 @@ func (p *Page) enter(ctx context.Context, f *Frame) (*Frame, error) {
 	var found scriptResult
 	_ = document.Wait(&found) // fails only with the library
 	f.library, f.document = proto.RuntimeRemoteObjectID(library.ObjectID), proto.RuntimeRemoteObjectID(found.Result.ObjectID)
-	p.update(func() { documents[f.id] = f })
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	// In a new process, the world's number could be that of the page's own.
+	if s.generation != generation {
+		return nil, ErrStale
+	}
+	documents[f.id] = f
 	return f, nil
+}
+
+// enterEarly gives a new document our script while it is still loading.
+func (p *Page) enterEarly(t *tab) {
+	ctx, cancel := context.WithTimeout(t.session.life, p.options.Timeout)
+	defer cancel()
+	_, _ = p.top(ctx, t) // whoever needs the document tries again
 }
 
 // onTop runs a reading of the tab again if the tab navigates under it.

@@ -113,6 +113,8 @@ func (p *Page) settle(ctx context.Context, t *tab, in *Frame, linger time.Durati
 type aftermath struct {
 	Download, Blank bool
 	Missed          *sketch
+	// Holds is what a filled field has in place of its text.
+	Holds string
 }
 
 func (p *Page) afterAction(ctx context.Context, t *tab, in *Frame, linger time.Duration) (after aftermath, err error) {
@@ -124,6 +126,9 @@ func (p *Page) afterAction(ctx context.Context, t *tab, in *Frame, linger time.D
 	err = in.call(ctx, "afterAction", &after, linger.Milliseconds())
 	if after.Download {
 		p.update(p.expectDownload)
+	}
+	if after.Holds != "" {
+		p.Note("The page changed the text: the field holds " + p.shorten(after.Holds, 200) + ".")
 	}
 	return after, err
 }

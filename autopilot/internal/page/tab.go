@@ -53,6 +53,10 @@ type session struct {
 	life        context.Context
 	end         context.CancelCauseFunc
 	probe       *probe
+	// generation counts its own frame's documents.
+	generation int
+	// entering is held while one of its frames is given our script.
+	entering chan struct{}
 }
 
 // TabInfo describes an open tab.

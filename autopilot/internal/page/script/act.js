@@ -173,9 +173,9 @@ async function afterAction(linger) {
     }
     await scheduler.postTask(() => {});
   }
-  const { missed, download } = watch;
+  const { missed, download, fill } = watch;
   watch = { timer: 0 };
-  return { download, missed: missed || undefined, blank: document.scripts.length > 0 && !hasContent(document.body) };
+  return { download, holds: fill && filled(fill), missed: missed || undefined, blank: document.scripts.length > 0 && !hasContent(document.body) };
 }
 
 function hasContent(node) {
@@ -243,6 +243,7 @@ function prepareFill(ref, text) {
     announce(el);
     return { ...point, done: true };
   }
+  watch.fill = { el, text };
   if (isField(el)) el.select();
   else getSelection().selectAllChildren(el);
   // A code or rich-text editor keeps its own selection, and may draw only part of its text.
@@ -250,9 +251,9 @@ function prepareFill(ref, text) {
 }
 
 // filled gives a field's value if the page made something else of the text.
-function filled(ref, text) {
-  const el = deref(ref);
-  if (!el || !isField(el) || (el.localName === "textarea" && el.offsetHeight < 20) || el.value === text.replace(/\r\n?/g, "\n") || BY_VALUE.has(el.type)) return null;
+function filled({ el, text }) {
+  const feedsEditor = el.localName === "textarea" && el.offsetHeight < 20;
+  if (!el.isConnected || !isField(el) || feedsEditor || el.value === text.replace(/\r\n?/g, "\n")) return null;
   return isSecret(el) ? "something else" : JSON.stringify(el.value);
 }
 
