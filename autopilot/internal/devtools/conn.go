@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/go-rod/rod/lib/cdp"
 	"github.com/go-rod/rod/lib/proto"
@@ -93,9 +94,17 @@ func (c *Conn) Send(ctx context.Context, session string, command proto.Request) 
 	return p
 }
 
-// Call sends a command and decodes its reply into result, unless that is nil.
+// Call sends a command and decodes its reply into result, unless that is nil. It
+// tries again while a tab is between two processes, which no event announces.
 func (c *Conn) Call(ctx context.Context, session string, command proto.Request, result any) error {
-	return c.Send(ctx, session, command).Wait(result)
+	for tries := 1; ; tries++ {
+		err := c.Send(ctx, session, command).Wait(result)
+		refusal, refused := errors.AsType[*Refusal](err)
+		if !refused || refusal.Message != cdp.ErrNotAttachedToActivePage.Message || tries == 100 {
+			return err
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
 }
 
 // Wait decodes the reply into result, unless that is nil.

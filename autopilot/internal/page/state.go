@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -124,7 +125,12 @@ func (p *Page) setCookies(ctx context.Context, cookies []Cookie) error {
 // restoreStorage visits each origin, with every request answered here by an
 // empty page, because storage can be written only from a document of its own.
 func (p *Page) restoreStorage(ctx context.Context, t *tab, storage []Storage) error {
-	send := func(commands ...proto.Request) error { return p.input(ctx, t, commands...) }
+	send := func(commands ...proto.Request) (err error) {
+		for _, command := range commands {
+			err = cmp.Or(err, p.conn.Call(ctx, t.session.id, command, nil))
+		}
+		return err
+	}
 	visit := func(address string) error {
 		before := peek(p, func() int { return t.commits })
 		if err := send(proto.PageNavigate{URL: address}); err != nil {
@@ -140,7 +146,8 @@ func (p *Page) restoreStorage(ctx context.Context, t *tab, storage []Storage) er
 			return err
 		}
 		if err := p.onTop(ctx, t, func(top *Frame) error { return top.call(ctx, "restoreStorage", nil, s) }); err != nil {
-			return fmt.Errorf("restore the storage of %s: %w", s.Origin, err)
+			// That must not lock anyone out of the profile; a lost browser fails the next step.
+			p.Note(fmt.Sprintf("The latest storage of %s could not be restored: %v.", s.Origin, err))
 		}
 	}
 	if err := visit(blank); err != nil {

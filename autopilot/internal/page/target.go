@@ -120,7 +120,7 @@ func (f *Frame) own(elements ...*Element) {
 
 func badTarget(target string, err error) error {
 	if reason, ok := errors.AsType[refusal](err); ok {
-		return fmt.Errorf("bad target %.200q: %s; give a ref from snapshot, a CSS selector, or text=WORDS", target, reason)
+		return fmt.Errorf("bad target %.200q: %w; give a ref from snapshot, a CSS selector, or text=WORDS", target, reason)
 	}
 	return err
 }
@@ -197,7 +197,7 @@ func (p *Page) withTarget(ctx context.Context, t *tab, target, purpose string, u
 			e := found.Elements[0]
 			failure = use(e)
 			if reason, ok := errors.AsType[refusal](failure); ok {
-				return e, fmt.Errorf("cannot use %s: %s", e, reason)
+				return e, fmt.Errorf("cannot use %s: %w", e, reason)
 			}
 			if _, ok := errors.AsType[obstacle](failure); !ok && !errors.Is(failure, ErrStale) {
 				return e, failure

@@ -36,6 +36,10 @@ func TestRecovery(t *testing.T) {
 	recovers("a page loops while it loads", func(_ *testing.T, d driver) {
 		d.givesUp("navigate", args{"url": d.site.Page("/loop", "<script>for (;;);</script>")}, "timed out")
 	})
+	recovers("a page loops when it is left", func(_ *testing.T, d driver) {
+		d.open(`Sticky<script>onpagehide = () => { for (;;); }</script>`)
+		d.givesUp("navigate", args{"url": d.site.URL + "/echo"}, "timed out")
+	})
 	recovers("a page asks without end", func(_ *testing.T, d driver) {
 		d.do("run_js", args{"script": "for (;;) confirm('Again?')"}, "Again?")
 	})

@@ -31,7 +31,8 @@ const methods = {
       return null; // an opaque origin has none
     }
   },
-  restoreStorage({ local, session }) {
+  restoreStorage({ origin, local, session }) {
+    if (origin !== self.origin) throw new Refusal("the browser went elsewhere");
     for (const [area, entries] of [[localStorage, local], [sessionStorage, session]]) {
       area.clear();
       for (const [key, value] of entries || []) area.setItem(key, value);
