@@ -43,28 +43,30 @@ func (c *checker) resolve(at slot, name string) expr.Type {
 		c.reportIf(!at.lenient && expr.TypeNamed(field.Type) != expr.Unknown, unknownData, at.stage,
 			"%s names [%s], but %q is %s and has no fields", at, name, holder, field.Type)
 	case len(field.Fields) > 0:
-		c.reportIf(!at.lenient && !c.mayBeReplaced(name), unknownData, at.stage, "%s names [%s], but %q defines no such field", at, name, holder)
+		c.reportIf(!at.lenient && !c.mayBeReplaced(item), unknownData, at.stage, "%s names [%s], but %q defines no such field", at, name, holder)
 	}
 	return expr.Unknown
 }
 
-// mayBeReplaced reports whether some stage stores a whole collection on the way
-// to a field, which may bring fields that the definition lacks.
-func (c *checker) mayBeReplaced(field string) bool {
-	if c.targets == nil {
-		c.targets = map[string]bool{}
-		for _, stage := range c.def.Stages {
+// mayBeReplaced reports whether some stage stores a whole collection in or below
+// an item, which may bring fields that its definition lacks.
+func (c *checker) mayBeReplaced(collection *model.Stage) bool {
+	if c.replaced != nil {
+		return c.replaced.has(collection)
+	}
+	c.replaced = newStageSet(c.def)
+	for _, page := range c.def.Pages {
+		for _, stage := range page.Stages {
 			for _, name := range stage.Targets() {
-				c.targets[model.Fold(name)] = true
+				if item, path := page.Resolve(name); item != nil {
+					if field, found := item.Item.Field(path); found && field.Type == "collection" {
+						c.replaced.add(item)
+					}
+				}
 			}
 		}
 	}
-	for i, r := range field {
-		if r == '.' && c.targets[model.Fold(field[:i])] {
-			return true
-		}
-	}
-	return false
+	return c.replaced.has(collection)
 }
 
 func (c *checker) reportUnseen(at slot, name string) {

@@ -142,8 +142,8 @@ type checker struct {
 	secrets  map[string]bool
 	// folded lists the spellings of each folded item name, once a name is not found.
 	folded map[string][]string
-	// targets holds the folded names that stages store in, once a field is not found.
-	targets map[string]bool
+	// replaced holds the collections that a stage stores whole, once a field is not found.
+	replaced stageSet
 	// visits holds the number of the walk that last met each stage.
 	visits []int
 	walks  int
