@@ -73,6 +73,10 @@ func TestPlace(t *testing.T) {
 		"stale progress":        {run{Message: at(7), CurrentLine: 1, Command: "assign", TotalLines: 8}, log, ""},
 		"German":                {run{Message: "Der Dateipfad wurde nicht gefunden.", CurrentLine: 7, Command: "logToFile"}, log, ""},
 		"a line of a data file": {run{Message: "Bad value in line 2 of report (line 3)", CurrentLine: 7, TotalLines: 8}, log, ""},
+		"a parser's line":       {run{Message: "XML parse error at line 1, column 5", CurrentLine: 7, Command: "logToFile"}, log, ""},
+		"another opening":       {run{Message: "An error occurred at line 7: it broke", CurrentLine: 1}, log, ""},
+		"a query's own opening": {run{Message: "ERROR at line 1:\nORA-00942", CurrentLine: 7, Command: "logToFile"}, log, ""},
+		"a query's line":        {run{Message: at(3) + "ERROR at line 2: ORA-00942", CurrentLine: 3}, "Main:3 TaskBot/runTask", ""},
 		"translated headline":   {run{Message: "Problem in Zeile 1\nKaputt", CurrentLine: 7, Command: "logToFile"}, log, "may mean line 1"},
 		"progress alone":        {run{CurrentLine: 7}, log, "nothing confirms it"},
 		"connection lost":       {run{Status: controlroom.Unknown, CurrentLine: 7, Command: "logToFile"}, log, "connection was lost"},
@@ -105,6 +109,13 @@ func TestPlace(t *testing.T) {
 		if where(d) != c.want || !strings.Contains(d.ConfidenceReason, c.doubt) || (d.Confidence == "high") != (c.doubt == "") {
 			t.Errorf("%s: got %s (%s: %s), want %s (%s)", name, where(d), d.Confidence, d.ConfidenceReason, c.want, c.doubt)
 		}
+	}
+}
+
+func TestRenamedBotWithoutCalls(t *testing.T) {
+	r := failed(run{Message: "Location: Old Name (line 2)", CurrentLine: 2, Command: "deleteFiles"})
+	if got := where(Diagnose(r, bottest.Set(t, "Main", sheet))); got != "Main:2 File/deleteFiles" {
+		t.Error(got)
 	}
 }
 
@@ -174,11 +185,12 @@ func TestKind(t *testing.T) {
 		FileMissing: {
 			`Unable to log the text to the file because the file path is not found. Verify the file path 'C:\timeout\credential.txt' and try again.`,
 			`C:\Locked Files\window list.xlsx (The system cannot find the file specified)`,
+			"Unable to convert the PDF because the file does not exist", "The key file was not found", "The file path specified is invalid", "The Control Room path was not found",
 			"ファイル パスが見つからないため、ファイルにテキストを記録できません。", "파일 경로를 찾을 수 없으므로 텍스트를 파일에 기록할 수 없습니다.",
 			"Der Text kann nicht in der Datei protokolliert werden, da der Dateipfad nicht gefunden wurde.",
 		},
 		FileLocked: {"The 'a.txt' file is opened in edit mode and is not available to log the data.", "Unable to log the data to the file 'a' because access is denied."},
-		UIObject:   {"Unable to find TEXTBOX. Search Criteria did not match.", "Unable to find the window titled 'Password - Chrome'", "Timed out: the object was not found"},
+		UIObject:   {"Unable to find TEXTBOX. Search Criteria did not match.", "Unable to find the window titled 'Password - Chrome'", "Timed out: the object was not found", "Unable to find the password field. Search criteria did not match"},
 		Credential: {"The credential 'SAP' was not found in locker 'Finance'", "ORA-01017: invalid username/password; logon denied"},
 		Device:     {"Auto-login failed: the password is wrong", "The device RUNNER-7 is disconnected"},
 		Package:    {"could not find the variable 'Date' in the package 'System'", "could not find the action 'toString' in package 'Number'"},

@@ -58,7 +58,7 @@ func locate(run controlroom.Execution, m message, bots *bot.Set) location {
 	if run.Status == controlroom.DeployFailed || m.uncompiled {
 		at.progress.line = 0 // nothing ran
 	}
-	marked := l.marked(run)
+	marked := l.marked(run, at.progress)
 	if len(marked) > 0 {
 		at.place = l.innermost(marked)
 	} else {
@@ -120,15 +120,17 @@ func (l *locator) callee(p place) *bot.File {
 }
 
 // marked returns the places that the message names, once each.
-func (l *locator) marked(run controlroom.Execution) (places []place) {
+func (l *locator) marked(run controlroom.Execution, progress place) (places []place) {
 	known := []string{run.FileName, bot.BaseName(run.CurrentBotName)}
 	for _, f := range l.bots.Files {
 		known = append(known, f.Name)
 	}
 	for _, k := range l.marks {
 		name := k.name(known)
-		if strings.EqualFold(name, run.FileName) {
-			name = l.root.Name // it may have been renamed since
+		// The root may have been renamed. If it calls nothing, its last line is its own under any name.
+		alone := len(l.marks) == 1 && progress == place{l.root, k.line} && progress.action() != nil && l.callsIn(l.root) == nil
+		if strings.EqualFold(name, run.FileName) || name != "" && alone && isCommand(progress.action(), run.Command) {
+			name = l.root.Name
 		}
 		if name != "" && k.line > 0 {
 			if p := (place{l.named(name), k.line}); !slices.Contains(places, p) {

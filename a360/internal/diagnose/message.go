@@ -16,9 +16,12 @@ const (
 )
 
 var (
-	headline = regexp.MustCompile(`(?i)(?:there was a |an? )?(?:problem|error(?: occurred)?) at line (?:number )?(\d{1,7})\b[.:]?`)
-	markEnd  = regexp.MustCompile(`(?i)\(line:? ?(\d{1,7})\)`)
-	anyLine  = regexp.MustCompile(`(?i)\bline(?: number)?:? ?(\d{1,7})\b`)
+	headline = regexp.MustCompile(`(?i)(?:there was a |^)problem at line (?:number )?(\d{1,7})\b[.:]?`)
+	// Parsers, scripts and databases say "error at line" of their own lines, so it
+	// counts only as a message's opening, and not before a column or an Oracle code.
+	opening = regexp.MustCompile(`(?i)^(?:an )?error(?: occurred)? at line (\d{1,7})\b(,? col|:\s+ORA-)?`)
+	markEnd = regexp.MustCompile(`(?i)\(line:? ?(\d{1,7})\)`)
+	anyLine = regexp.MustCompile(`(?i)\bline(?: number)?:? ?(\d{1,7})\b`)
 	// In several languages a spreadsheet's row is also a "line", so this only casts doubt.
 	foreignLine = regexp.MustCompile(`(?i)(?:zeile|ligne|línea|linha|riga|行) ?(\d{1,7})|(\d{1,7}) ?(?:行|행|줄|번째 줄)`)
 	markBreak   = regexp.MustCompile(`^.*(?:[:>,;→|(\\/]| - |\b(?:in|at|from|by) )`)
@@ -49,6 +52,9 @@ func readMessage(run controlroom.Execution) message {
 	text = text[:min(len(text), maxText)]
 	const refused = "deployment.compilation.failed"
 	m := message{uncompiled: run.Error.Code == refused || strings.Contains(text, refused)}
+	if found := opening.FindStringSubmatch(text); found != nil && found[2] == "" {
+		text = "problem at line " + found[1] + text[len(found[0]):]
+	}
 	var reasons []string
 	for line := range strings.Lines(text) {
 		if reason := m.readLine(strings.TrimSpace(line)); reason != "" && len(reasons) < maxMarks && !slices.Contains(reasons, reason) {
@@ -80,8 +86,8 @@ func (m *message) readLine(line string) string {
 	for _, closing := range []string{"Location:", "Code: ba.", "Code: bot.", "Code: deployment.", "To continue, edit the bot", "If you continue to see this message"} {
 		line, _, _ = strings.Cut(line, closing)
 	}
-	for _, opening := range []string{"This may be due to the following reason:", "This may be due to the following reasons:"} {
-		line = strings.Replace(line, opening, "", 1)
+	for _, preamble := range []string{"This may be due to the following reason:", "This may be due to the following reasons:"} {
+		line = strings.Replace(line, preamble, "", 1)
 	}
 	return strings.TrimSpace(line)
 }
