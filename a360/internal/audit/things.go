@@ -81,6 +81,10 @@ func (t thing) namedBy(e controlroom.Event) bool {
 	if object == t.name || bot.BaseName(object) == bot.BaseName(t.name) {
 		return true
 	}
+	// An event on one bot is about that bot, whatever words its description shares with ours.
+	if object != "" && t.rank < resource && !controlroom.IsNumeric(t.name) && strings.HasSuffix(strings.ToUpper(e.Type), "_BOT") {
+		return false
+	}
 	// "Edited Invoices Archive" is about its object, not about a bot named Invoices.
 	description := strings.ToLower(e.Description)
 	if name := bot.BaseName(object); strings.Contains(name, t.name) {
