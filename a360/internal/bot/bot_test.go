@@ -252,3 +252,28 @@ func TestDiffIgnoresMovedLines(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestDiffSeesEveryKindOfValue(t *testing.T) {
+	with := func(keys string) *bot.Bot {
+		value := `{"type":"ANY",` + keys + `}`
+		b, err := bot.Parse([]byte(`{"nodes":[{"uid":"a","packageName":"P","commandName":"c","attributes":[{"name":"x","value":` + value + `}]}],
+			"variables":[{"name":"v","defaultValue":` + value + `}]}`))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return b
+	}
+	for _, c := range []struct {
+		before, after string
+		changes       int
+	}{
+		{`"region":{"x":{"number":"1"}}`, `"region":{"x":{"number":"2"}}`, 1},
+		{`"table":{"rows":[{"values":[{"string":"a"}]}]}`, `"table":{"rows":[{"values":[{"string":"b"}]}]}`, 1},
+		{`"formElementId":"Button1"`, `"formElementId":"Button2"`, 1},
+		{`"formElementId":"a","exceptionName":"b"`, `"exceptionName":"b","record":{"values":[]},"formElementId":"a","x":""`, 0},
+	} {
+		if d := bot.Diff(with(c.before), with(c.after)); len(d.Actions) != c.changes || len(d.Variables) != c.changes {
+			t.Errorf("%s to %s: %+v", c.before, c.after, d)
+		}
+	}
+}

@@ -2,6 +2,7 @@ package bot
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"reflect"
@@ -125,10 +126,39 @@ func (v *Value) fingerprint() string {
 		if v.Window != nil {
 			text += v.Window.Name
 		}
+		var other any
+		if json.Unmarshal(v.Other, &other) == nil {
+			text += flatten(other)
+		}
 		if text != "" {
 			b.WriteString(name + "=" + text + "\x00")
 		}
 	})
+	return b.String()
+}
+
+// flatten spells decoded JSON one way, without its types and empty values.
+func flatten(decoded any) string {
+	var b strings.Builder
+	add := func(key, inner any) {
+		if text := flatten(inner); text != "" && key != "type" {
+			fmt.Fprintf(&b, "%v(%s)", key, text)
+		}
+	}
+	switch v := decoded.(type) {
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(v)) {
+			add(key, v[key])
+		}
+	case []any:
+		for i, item := range v {
+			add(i, item)
+		}
+	default:
+		if v != nil && v != false && v != 0.0 {
+			fmt.Fprint(&b, v)
+		}
+	}
 	return b.String()
 }
 

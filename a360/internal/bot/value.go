@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Attribute is a named argument. A condition's terms chain through Next, and a
@@ -52,6 +54,9 @@ type Value struct {
 	SessionTarget string `json:"sessionTarget"`
 	BotFile       *Value `json:"taskbotFile"`
 	BotInput      *Value `json:"taskbotInput"`
+
+	// Other holds the remaining keys, such as a table's rows, for comparison only.
+	Other jsontext.Value `json:",embed"` //nolint:staticcheck // the option is newer than the check
 }
 
 // Entry is one key of a dictionary.
