@@ -29,6 +29,8 @@ type Bots struct {
 	parsed  map[string]*bot.Bot
 	// down is the failure that spares the Control Room further requests.
 	down error
+	// unlisted is the last failure to search the repository by name.
+	unlisted error
 	// added counts new versions, and unsaved is the last failure to record one.
 	added   int
 	unsaved error
@@ -249,7 +251,9 @@ func (b *Bots) lookUp(ctx context.Context, kind, key string, list func(context.C
 	}
 	b.asked[kind+" "+key] = true
 	files, err := list(ctx, key)
-	b.note(err)
+	if b.note(err); kind == "name" {
+		b.unlisted = err
+	}
 	for _, f := range files {
 		if !f.IsFolder() && b.entries[string(f.ID)].Modified.IsZero() {
 			b.entries[string(f.ID)] = f
@@ -286,6 +290,9 @@ func (b *Bots) idAt(ctx context.Context, path, callerID string) (string, error) 
 	}
 	if id, _ := b.estate.Archive.FileAt(ctx, path); id != "" {
 		return id, nil
+	}
+	if b.down == nil && b.unlisted != nil {
+		return "", fmt.Errorf("the repository cannot be searched: %w", b.unlisted)
 	}
 	return "", cmp.Or(b.down, errors.New("not found in the repository: it was moved or deleted, or this account may not see its folder"))
 }

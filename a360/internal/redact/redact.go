@@ -19,8 +19,9 @@ var (
 	secretName = regexp.MustCompile(`(?i:` + secretWords + `|credential)|(?:Pass|Pin|PIN|Pw|PW|Clave|(?:^|[^A-Za-z])(?i:pass|pin|pw|clave))(?:$|[^a-z])`)
 	assignment = regexp.MustCompile(`(?i)((?:` + secretWords + `)\w*["']?\s*[=:：]\s*(?:(?:bearer|basic)\s+)?)("[^"]*"|'[^']*'|\{[^}]*\}|[^\s;&,"']+)`)
 	bearer     = regexp.MustCompile(`(?i)(bearer\s+)[\w.~+/=-]{8,}|eyJ[\w-]+\.[\w-]+\.[\w-]*`)
-	userInfo   = regexp.MustCompile(`(://)[^/\s]*:[^/\s]*@`)
-	word       = regexp.MustCompile(`[^\s/\\]+`)
+	// login is a password in a URL, or in Oracle's user/password@host.
+	login = regexp.MustCompile(`(://[^/\s:]*:|(?i:jdbc:oracle:\w+:[^/\s@]+/))([^/\s]+)@`)
+	word  = regexp.MustCompile(`[^\s/\\]+`)
 )
 
 // IsSecretName reports whether a name, such as a variable's, suggests a secret.
@@ -44,23 +45,47 @@ func Assigned(text string) (values []string) {
 	return values
 }
 
+// Embedded returns the passwords of logins inside addresses, and bearer tokens.
+func Embedded(text string) (values []string) {
+	if strings.Contains(text, "@") {
+		for _, match := range login.FindAllStringSubmatch(text, -1) {
+			values = append(values, match[2])
+		}
+	}
+	if mayHoldToken(text) {
+		for _, match := range bearer.FindAllStringSubmatch(text, -1) {
+			if token := match[0][len(match[1]):]; looksGenerated(token) {
+				values = append(values, token)
+			}
+		}
+	}
+	return values
+}
+
+func mayHoldToken(text string) bool {
+	return strings.Contains(text, "eyJ") || strings.Contains(strings.ToLower(text), "bearer")
+}
+
 // Message masks what is plainly a secret and keeps the rest: the values of
 // secret names, tokens, and logins inside URLs.
 func Message(text string) string {
 	if hasStem(text) {
 		text = assignment.ReplaceAllString(text, "${1}"+Mask)
 	}
-	if strings.Contains(text, "eyJ") || strings.Contains(strings.ToLower(text), "bearer") {
+	if mayHoldToken(text) {
 		text = bearer.ReplaceAllString(text, "${1}"+Mask)
 	}
-	return userInfo.ReplaceAllString(text, "${1}"+Mask+"@")
+	if strings.Contains(text, "@") {
+		text = login.ReplaceAllString(text, "${1}"+Mask+"@")
+	}
+	return text
 }
 
-// Prose is for text that an author typed. Beyond [Message], it drops all that
-// follows the mention of a secret, and each word that looks generated.
+// Prose is for text that an author typed. Beyond [Message], it drops a text
+// that mentions a secret, and each word that looks generated.
 func Prose(text string) string {
-	if at := secretName.FindStringIndex(text); at != nil {
-		text = text[:strings.LastIndexAny(text[:at[0]+1], " \t\n")+1] + Mask
+	if IsSecretName(text) {
+		return Mask
 	}
 	return word.ReplaceAllStringFunc(Message(text), func(w string) string {
 		if looksGenerated(strings.TrimRight(w, ".,;:")) {

@@ -14,9 +14,10 @@ func TestMasking(t *testing.T) {
 		{Message, `{"apiKey": "a b"}`, `{"apiKey": …}`},
 		{Message, "Authorization: Bearer abc.def", "Authorization: Bearer …"},
 		{Message, "got eyJhbGciOi.eyJzdWIi.c2ln back", "got … back"},
-		{Message, "ftp://bob:s3cret@files/in", "ftp://…@files/in"},
+		{Message, "ftp://bob:s3cret@files/in", "ftp://bob:…@files/in"},
+		{Message, "jdbc:oracle:thin:scott/tiger@db:1521:x", "jdbc:oracle:thin:scott/…@db:1521:x"},
 		{Message, `the password has expired for C:\in\2026.xlsx`, `the password has expired for C:\in\2026.xlsx`},
-		{Prose, "Log in with password hunter", "Log in with …"},
+		{Prose, "Use hunter as the password", "…"},
 		{Prose, "Use Tr0ub4dor here, 3 times", "Use … here, 3 times"},
 		{func(text string) string { return Clip(text, 6) }, "日本語\n\tのテキスト", "日本語 の…"},
 	} {

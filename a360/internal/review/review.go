@@ -41,6 +41,7 @@ func Rules() []Rule {
 		{"unprotected-action", Warning, "an action that can fail is outside any catch", "Put it in a Try whose Catch logs the message and line."},
 		{"message-box", Warning, "a message box waits for a person, and hangs an unattended run", "Log the text, or let the box close by itself."},
 		{"unclosed-session", Warning, "a session is opened and never closed", "Close it in a Finally."},
+		{"unread-sub-bot", Warning, "a sub-bot could not be read, so it was not reviewed", "Check that it is still at that path, and that this account may view its content."},
 		{"unchecked-path", Note, "a file is read with no existence check and no catch", "Test for it with If File exists first."},
 		{"fixed-delay", Note, "a fixed delay stands in for a wait", "Wait for the window, object or file."},
 		{"unused-variable", Note, "a variable is never used", "Delete it."},

@@ -27,7 +27,15 @@ func TestRules(t *testing.T) {
 			MessageBox/messageBox content=Password: incorrect
 			String/assign sourceString=Tr0ub4dor -> apiKey
 			String/assign sourceString=C:\keys -> passwordFile
-			String/assign sourceString=MyPassword1 -> text`, []int{1, 2, 5, 7}},
+			String/assign sourceString=MyPassword1 -> text
+			Database/connect connectionURL=jdbc:oracle:thin:scott/Tr0ub4dor@db
+			Rest/restGet uri=https://bob:Tr0ub4dor@host/a
+			Rest/restGet uri=https://bob:$secret$@host:8080/a@b
+			Rest/restGet header=Bearer Tr0ub4dor
+			Comment/Comment comment=Uses bearer authentication
+			Python/openScript script=connect(password = "hunter")
+			Keystrokes/Keystrokes stringToType=Tr0ub4dor![ENTER]
+			Keystrokes/Keystrokes stringToType=Bob1@example.com[TAB]`, []int{1, 2, 5, 7, 8, 9, 11, 13, 14}},
 		"undefined-variable": {"String/assign sourceString=$KNOWN$ $System:Date$ $@global$\nString/assign sourceString=$typo$\n#String/assign -> off\nvar known", []int{2}},
 		"unused-variable":    {"String/assign sourceString=$used$\nvar used\nvar spare", []int{0}},
 		"unlisted-package":   {"String/assign\nString/assign sourceString=$n.Number:toString$\npackage String 1", []int{2}},
@@ -60,15 +68,17 @@ func TestRules(t *testing.T) {
 			File/copyFiles sourceFilePath=file:///C:/*.txt
 			If/if when=File.fileExists | sourceFilePath=file:///c:/A.txt
 				File/copyFiles sourceFilePath=file:///C:/a.txt`, []int{1}},
-		"fixed-delay": {"Delay/delay\nLoop/loop.commands.start loopType=WHILE | when=Window.windowNotExists\n\tDelay/delay", []int{1}},
-		"unreadable":  {"Delay/delay", []int{0}},
+		"fixed-delay":    {"Delay/delay\nLoop/loop.commands.start loopType=WHILE | when=Window.windowNotExists\n\tDelay/delay", []int{1}},
+		"unread-sub-bot": {"TaskBot/runTask calls=Child\nTaskBot/runTask calls=Hidden\nTaskBot/runTask calls=Absent", []int{2}},
+		"unreadable":     {"Delay/delay", []int{0}},
 	}
 	for _, rule := range review.Rules() {
 		c, tested := cases[rule.ID]
 		if !tested {
 			t.Fatalf("no case for %s", rule.ID)
 		}
-		set := bottest.Set(t, "Main", c.outline, "Child", child)
+		set := bottest.Set(t, "Main", c.outline, "Child", child, "Hidden", child)
+		set.Files[2].Bot = nil
 		if rule.ID == "unreadable" {
 			set.Files[0].Bot = nil
 		}

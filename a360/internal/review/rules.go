@@ -24,7 +24,9 @@ func (c *checker) hit(rule string, line int, subject string) {
 func (c *checker) check() {
 	b := c.file.Bot
 	if b == nil {
-		c.hit("unreadable", 0, c.file.Problem)
+		if !c.unfetched(c.file) {
+			c.hit("unreadable", 0, c.file.Problem)
+		}
 		return
 	}
 	if b.IsProcess() {
@@ -41,7 +43,7 @@ func (c *checker) check() {
 		c.errorHandling(a, read)
 		c.pace(a)
 		c.session(a)
-		c.inputs(a)
+		c.subBot(a)
 	}
 }
 
@@ -231,8 +233,16 @@ func (c *checker) opensByVariable(s session) bool {
 	return false
 }
 
-func (c *checker) inputs(a *bot.Action) {
+// unfetched reports a sub-bot that the Control Room did not give. It may well be sound.
+func (c *checker) unfetched(f *bot.File) bool {
+	return f.Bot == nil && f.Source == "" && f != c.set.Files[0]
+}
+
+func (c *checker) subBot(a *bot.Action) {
 	callee := c.set.Callee(c.file, a)
+	if callee != nil && c.unfetched(callee) {
+		c.hit("unread-sub-bot", a.Line, callee.Name+": "+callee.Problem)
+	}
 	if callee == nil || callee.Bot == nil {
 		return
 	}

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"example.com/rpa-mcp.git/a360/internal/bot"
 	"example.com/rpa-mcp.git/a360/internal/redact"
@@ -41,7 +42,8 @@ func Secrets(b *bot.Bot) (found []Secret) {
 		typed := a.Is("Recorder") && isPasswordField(a.Arg("uiObject"))
 		a.EachValue(func(name string, value *bot.Value) {
 			whole := holdsSecret(name) || intoSecret && (name == "sourceString" || name == "stringVar") ||
-				keyed && name == "stringVal" || typed && name == "value"
+				keyed && name == "stringVal" || typed && name == "value" ||
+				(name == "stringToType" || name == "value" && a.Is("Recorder")) && looksComplex(value.String)
 			for _, secret := range secretsIn(value, whole) {
 				found = append(found, Secret{a.Line, name + " of " + a.Name(), secret})
 			}
@@ -68,6 +70,16 @@ func looksLikePassword(v *bot.Value) bool {
 	return v != nil && len(v.String) < 64 && !strings.ContainsAny(v.String, ` ./\=:`) && strings.ContainsAny(v.String, "0123456789") && holdsSecret(v.String)
 }
 
+// pressedKey matches a key in typed text, such as [ENTER].
+var pressedKey = regexp.MustCompile(`\[[A-Z][A-Z\d -]*\]`)
+
+// looksComplex reports typed text that is one word made to a password policy.
+func looksComplex(text string) bool {
+	text = pressedKey.ReplaceAllString(text, "")
+	return len(text) >= 8 && len(text) < 64 && !strings.ContainsAny(text, ` ./\=:`) && strings.ContainsAny(text, "!@#$%^&*") &&
+		strings.ContainsFunc(text, unicode.IsDigit) && strings.ContainsFunc(text, unicode.IsUpper) && strings.ContainsFunc(text, unicode.IsLower)
+}
+
 func isPasswordField(object *bot.Value) (is bool) {
 	object.Walk("", func(_ string, v *bot.Value) {
 		is = is || len(v.String) < 200 && redact.IsSecretName(v.String) || v.Object != nil && strings.Contains(v.Object.Control, "PASSWORD")
@@ -79,7 +91,7 @@ func isPasswordField(object *bot.Value) (is bool) {
 // what it assigns to secret names, as a connection string does.
 func secretsIn(v *bot.Value, whole bool) (secrets []string) {
 	if whole && v.Expression == "" && v.Type != "FILE" && strings.TrimSpace(v.String) != "" {
-		return []string{v.String}
+		return []string{pressedKey.ReplaceAllString(v.String, "")}
 	}
 	literal := v.String
 	if v.Expression != "" {
@@ -94,10 +106,13 @@ func secretsIn(v *bot.Value, whole bool) (secrets []string) {
 	}
 	for _, value := range redact.Assigned(literal) {
 		// "Password: incorrect" is prose; a secret is set with = or is not a word.
-		prose := !strings.Contains(literal, "="+value) && !strings.ContainsAny(value, "0123456789!@#%*_")
-		if len(value) >= minSecret && !prose && !strings.ContainsAny(value, "\x00<(") {
+		set := slices.ContainsFunc([]string{"=", `="`, `='`, `= "`, `= '`}, func(sign string) bool { return strings.Contains(literal, sign+value) })
+		if set || strings.ContainsAny(value, "0123456789!@#%*_") {
 			secrets = append(secrets, value)
 		}
 	}
-	return secrets
+	secrets = slices.DeleteFunc(append(secrets, redact.Embedded(literal)...), func(value string) bool {
+		return len(value) < minSecret || strings.ContainsAny(value, "\x00<(")
+	})
+	return slices.Compact(secrets)
 }
