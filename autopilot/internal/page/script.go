@@ -68,10 +68,12 @@ func (p *Page) RunScript(ctx context.Context, script string) (Value, error) {
 		}
 		p.update(func() { p.withholding, t.untouched = withhold, false })
 		defer p.update(func() { p.withholding = false })
-		err = p.perform(ctx, t, nil, 0, func() (err error) {
-			value.JSON, err = p.evaluate(ctx, t, script)
-			return err
-		})
+		p.update(p.beginAction)
+		var settled bool
+		if value.JSON, settled, err = p.evaluate(ctx, t, script); err == nil && !settled {
+			err = p.settle(ctx, t, nil, 0)
+		}
+		err = unlessInterrupted(err)
 		if thrown, ok := errors.AsType[*exception](err); ok && withhold {
 			err = errors.New("the script threw an error, whose text is withheld while a filled secret is in the page")
 		} else if ok {
@@ -86,16 +88,22 @@ func (p *Page) RunScript(ctx context.Context, script string) (Value, error) {
 }
 
 // evaluate tries each reading of a script until one compiles, so it runs once at most.
-func (p *Page) evaluate(ctx context.Context, t *tab, script string) (json.RawMessage, error) {
+// Settled means that the script is known to have set nothing going.
+func (p *Page) evaluate(ctx context.Context, t *tab, script string) (_ json.RawMessage, settled bool, err error) {
 	// The block keeps declarations from clashing with the page's or with the next script's.
 	readings := []string{"{" + script + "\n}", "(async () => {" + script + "\n})()"}
 	if literal.MatchString(script) {
 		readings = append([]string{"(" + strings.TrimRight(script, "; \t\r\n") + "\n)"}, readings...)
 	}
 	var value remoteValue
-	var err error
-	for _, source := range readings {
-		value, err = p.inPage(ctx, t, proto.RuntimeEvaluate{Expression: source, ReplMode: true, UserGesture: true, AwaitPromise: true, ObjectGroup: scriptObjects})
+	for i, source := range readings {
+		running := p.conn.Send(ctx, t.session.id, proto.RuntimeEvaluate{Expression: source, ReplMode: true, UserGesture: true, AwaitPromise: true, ObjectGroup: scriptObjects})
+		// A script with no await has ended by the next command, which therefore need not wait for its reply.
+		if settled = false; i == 0 && !strings.Contains(script, "await") {
+			_, err := p.afterAction(ctx, t, nil, 0)
+			settled = err == nil && peek(p, func() bool { return len(p.awaited) == 0 && t.hasDocument() })
+		}
+		value, err = p.valueOf(running)
 		thrown, ok := errors.AsType[*exception](err)
 		if !ok || thrown.Exception.ClassName != "SyntaxError" || strings.Contains(thrown.Exception.Description, "\n    at ") {
 			break
@@ -104,27 +112,24 @@ func (p *Page) evaluate(ctx context.Context, t *tab, script string) (json.RawMes
 	if err != nil || value.ObjectID != "" {
 		defer p.tell(t.session.id, proto.RuntimeReleaseObjectGroup{ObjectGroup: scriptObjects})
 	}
-	if err != nil {
-		return nil, err
+	if special := value.UnserializableValue; special != "" {
+		return fmt.Appendf(nil, "%q", strings.TrimSuffix(special, "n")), settled, nil
 	}
-	if value.ObjectID == "" {
-		if special := value.UnserializableValue; special != "" {
-			return json.Marshal(strings.TrimSuffix(special, "n"))
-		}
-		return value.Value, nil
+	if err != nil || value.ObjectID == "" {
+		return value.Value, settled, err
 	}
-	value, err = p.inPage(ctx, t, functionCall{Function: valueScript, ObjectID: proto.RuntimeRemoteObjectID(value.ObjectID), AwaitPromise: true, UserGesture: true})
+	value, err = p.valueOf(p.conn.Send(ctx, t.session.id, functionCall{Function: valueScript, ObjectID: proto.RuntimeRemoteObjectID(value.ObjectID), AwaitPromise: true, UserGesture: true}))
 	if err != nil || value.Type != "string" {
-		return nil, err
+		return nil, false, err
 	}
-	return json.RawMessage(Value{JSON: value.Value}.text()), nil
+	return json.RawMessage(Value{JSON: value.Value}.text()), false, nil
 }
 
-// inPage runs a command in the page's world. A script that navigates loses its
+// valueOf waits for a command in the page's world. A script that navigates loses its
 // value, which is not an error.
-func (p *Page) inPage(ctx context.Context, t *tab, command proto.Request) (remoteValue, error) {
+func (p *Page) valueOf(running *devtools.Pending) (remoteValue, error) {
 	var reply scriptResult
-	err := p.conn.Call(ctx, t.session.id, command, &reply)
+	err := running.Wait(&reply)
 	switch {
 	case devtools.Refused(err):
 		p.Note("The page navigated before the script gave a value.")

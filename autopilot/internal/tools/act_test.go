@@ -270,6 +270,10 @@ func TestRepliesSayWhatAnActionCaused(t *testing.T) {
 		} {
 			d.open(html)
 			d.click("#go", "/slow", "Slow answer")
+			if !strings.Contains(html, "setTimeout") {
+				d.open(html)
+				d.do("run_js", args{"script": "go.click()"}, "/slow")
+			}
 		}
 		d.open(`<a href="{other}/slow" target=f>Go</a><iframe name=f></iframe>`)
 		d.click("a", "Slow answer")
@@ -359,7 +363,8 @@ func TestRepliesSayWhatAnActionCaused(t *testing.T) {
 		})
 		d.open(`<a id=plain href=/report>1</a> <a id=named href=/report download>2</a> <a id=tab href=/report target=_blank>3</a>
 			<button onclick="Object.assign(document.createElement('a'), {href: window.URL.createObjectURL(new Blob(['a,b'])), download: 'made-report.csv'}).click()">4</button>`)
-		replies := []string{d.click("#plain"), d.click("#named"), d.click("#tab"), d.click("button"), d.do("navigate", args{"url": d.site.URL + "/report"})}
+		replies := []string{d.click("#plain"), d.click("#named"), d.click("#tab"), d.click("button"),
+			d.do("run_js", args{"script": "named.click()"}), d.do("navigate", args{"url": d.site.URL + "/report"})}
 		seen := map[string]bool{}
 		for _, reply := range replies {
 			match := regexp.MustCompile(`Download saved: (.*report.*\.csv) \(3 bytes\)`).FindStringSubmatch(reply)

@@ -143,7 +143,6 @@ function listen() {
     addEventListener(type, checkPress, true);
   }
   addEventListener("pointermove", notePointer, true);
-  globalThis.navigation?.addEventListener("navigate", noteNavigation);
 }
 
 const notePointer = (event) => (watch.pointer = { x: event.clientX, y: event.clientY });
@@ -154,6 +153,8 @@ function noteNavigation(event) {
   watch.download ||= event.downloadRequest !== null;
   watch.wake?.();
 }
+
+globalThis.navigation?.addEventListener("navigate", noteNavigation);
 
 // A sandboxed frame with no scripts runs no tasks for us either.
 const runsTasks = () => matchMedia("(scripting: enabled)").matches;
