@@ -29,8 +29,7 @@ func (a *attempt) fill(ctx context.Context, f form) (last field, err error) {
 		a.done(passwordPart)
 	}
 	if len(f.Code) > 0 {
-		last = *f.Code[len(f.Code)-1]
-		if err := a.enterCode(ctx, f.Code); err != nil {
+		if last, err = a.enterCode(ctx, f.Code); err != nil {
 			return last, err
 		}
 		a.done(codePart)
@@ -58,24 +57,33 @@ func (a *attempt) enterPassword(ctx context.Context, into field) error {
 	return a.enter(ctx, into, password, a.PasswordMode)
 }
 
-// enterCode types, because rows of boxes tend to act on keys alone.
-func (a *attempt) enterCode(ctx context.Context, fields []*field) error {
+// enterCode types, because rows of boxes tend to act on keys alone. It returns
+// the last field.
+func (a *attempt) enterCode(ctx context.Context, fields []*field) (field, error) {
 	code, err := a.vault.Code(ctx, a.item)
 	if err != nil {
-		return err
+		return field{}, err
 	}
 	if len(fields) == 1 {
-		return a.enter(ctx, *fields[0], code, ByKeystroke)
+		return *fields[0], a.enter(ctx, *fields[0], code, ByKeystroke)
 	}
 	if len(fields) != len(code) {
-		return fmt.Errorf("the page has %d boxes for a code, and the codes of %s have %d characters; it may want one from elsewhere", len(fields), a.item, len(code))
+		return field{}, fmt.Errorf("the page has %d boxes for a code, and the codes of %s have %d characters; it may want one from elsewhere", len(fields), a.item, len(code))
 	}
-	for i, box := range fields {
-		if err := a.enter(ctx, *box, code[i:i+1], ByKeystroke); err != nil {
-			return err
+	for i := range code {
+		err := a.enter(ctx, *fields[i], code[i:i+1], ByKeystroke)
+		// Some pages draw the row anew after each character.
+		if errors.Is(err, page.ErrStale) {
+			if v, lookErr := a.look(ctx); lookErr == nil && len(v.Code) == len(code) {
+				fields = v.Code
+				err = a.enter(ctx, *fields[i], code[i:i+1], ByKeystroke)
+			}
+		}
+		if err != nil {
+			return field{}, fmt.Errorf("box %d of the code: %w", i+1, err)
 		}
 	}
-	return nil
+	return *fields[len(fields)-1], nil
 }
 
 func (a *attempt) enter(ctx context.Context, into field, text, mode string) error {

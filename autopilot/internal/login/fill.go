@@ -247,7 +247,8 @@ func (a *attempt) finish(ctx context.Context, sent field) error {
 	if codeMayFollow {
 		wait, afterGone = min(patience, a.page.Timeout()), grace
 	}
-	deadline, gone := time.Now().Add(wait), false
+	start := time.Now()
+	deadline, gone := start.Add(wait), false
 	for {
 		if !gone && sent.isGone(ctx) {
 			deadline, gone = time.Now().Add(afterGone), true
@@ -267,6 +268,9 @@ func (a *attempt) finish(ctx context.Context, sent field) error {
 				return err
 			}
 			return a.finish(ctx, last)
+		}
+		if v.loading && codeMayFollow && gone && time.Since(start) < wait {
+			deadline = time.Now().Add(afterGone)
 		}
 		if !time.Now().Before(deadline) || len(v.Code) > 0 && !a.item.HasTOTP() {
 			a.noteStall(v)

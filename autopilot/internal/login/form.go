@@ -56,6 +56,8 @@ type view struct {
 	objection error
 	// misplaced means that the page asks for the password in a frame that may not have it.
 	misplaced bool
+	// loading means that the page shows only that it is waiting for something.
+	loading bool
 }
 
 // look finds the best form among the frames that the item may be filled into.
@@ -84,6 +86,7 @@ func (a *attempt) survey(ctx context.Context, v *view, frame *page.Frame, chosen
 	var found struct {
 		form
 		Obstacle string
+		Loading  bool
 	}
 	chosenRef := ""
 	if chosen != nil && chosen.frame == frame {
@@ -92,6 +95,7 @@ func (a *attempt) survey(ctx context.Context, v *view, frame *page.Frame, chosen
 	if err := frame.Eval(ctx, formScript, &found, "survey", a.PasswordSelector != "", chosenRef); err != nil {
 		return err
 	}
+	v.loading = v.loading || found.Loading && frame.Parent == nil
 	for _, f := range append(found.Code, found.Username, found.Password) {
 		if f != nil {
 			f.frame = frame

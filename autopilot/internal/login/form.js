@@ -12,8 +12,9 @@ function (method, ...args) {
   const ASKS_FOR_CODE = /authenticat|verif|two.?(factor|step)|2.?(fa|step)|one.?time|\d.digit|six.digit|security code/i;
   const ASKS_FOR_USERNAME = /sign.?in|log.?in|username/i;
   const GOES_ON = /log ?[io]n|sign ?[io]n|next|continue|submit|verify|confirm|enter|^go$|^ok$|anmelden|weiter|connexion|entrar/;
-  const GOES_ELSEWHERE = /\bwith\b|\bas\b|forgot|reset|show|hide|cancel|\bback\b|register|sign ?up|create|resend|another|passkey|\bsso\b/;
-  const MIN_SIZE = 10, MIN_OPACITY = 0.1, MIN_BOXES = 4, MAX_BOXES = 10, SHORT_PAGE = 500;
+  const GOES_ELSEWHERE = /\bwith\b(?! (your )?(e.?mail|password|username)$)|\bas\b|\blink\b|forgot|reset|show|hide|cancel|\bback\b|register|sign ?up|create|resend|another|passkey|\bsso\b/;
+  const LOADING = /loading|please wait|one moment|redirecting|(signing|logging) (you )?in\b/i;
+  const MIN_SIZE = 10, MIN_OPACITY = 0.1, MIN_BOXES = 4, MAX_BOXES = 10, SHORT_PAGE = 500, TERSE_WORDS = 3;
   // A symbol, because a page can give a name to a global with an element's id.
   const SENT = Symbol.for("login sent");
 
@@ -51,19 +52,29 @@ function (method, ...args) {
     return { x: box.left + box.width / 2, y: box.top + box.height / 2 };
   }
 
-  // obstacle says why a person could not type into a field, or is empty.
-  function obstacle(el) {
-    if (el.matches(":disabled")) return "is disabled";
-    const faint = faintness(el);
-    if (faint) return faint;
-    if (el.readOnly) return "is read-only";
+  // coverOf gives what a click on an element would hit in its place, even after
+  // scrolling: null if that is nothing, and undefined if the element is reached.
+  function coverOf(el, isOwn) {
     let hit;
     for (const scroll of [false, true]) {
       if (scroll) el.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
       const { x, y } = centre(el);
       hit = elementAt(x, y);
-      if (hit === el || (hit && isOwnCaption(hit, el))) return "";
+      if (hit && isOwn(hit)) return undefined;
     }
+    return hit ?? null;
+  }
+
+  // obstacle says why a person could not type into a field, or is empty.
+  function obstacle(el) {
+    if (el.matches(":disabled")) return "is disabled";
+    const faint = faintness(el);
+    if (faint) return faint;
+    // To fend off autofill, some sites keep a field read-only until it has the focus.
+    if (el.readOnly) el.focus({ preventScroll: true });
+    if (el.readOnly) return "is read-only";
+    const hit = coverOf(el, (hit) => hit === el || isOwnCaption(hit, el));
+    if (hit === undefined) return "";
     if (!hit || within(el, hit)) return "is hidden (off the page, or clipped)";
     return `is hidden (covered by <${hit.localName}${hit.id && "#" + hit.id.slice(0, 40)}>)`;
   }
@@ -123,7 +134,7 @@ function (method, ...args) {
     const password = given || findPassword(passwords.filter(isUsable));
     const username = findUsername(shown.filter((el) => !isPassword(el) && el !== password && !code.includes(el)), password);
     const blocked = !password && best(passwords, (el) => shown.includes(el));
-    return { username: field(username), password: field(password), code: code.map(field), obstacle: blocked ? obstacle(blocked) : "" };
+    return { username: field(username), password: field(password), code: code.map(field), obstacle: blocked ? obstacle(blocked) : "", loading: isLoading() };
   }
 
   // inspect judges a field that the caller chose.
@@ -149,6 +160,13 @@ function (method, ...args) {
     el.dispatchEvent(new InputEvent("input", { bubbles: true, composed: true, inputType: "insertReplacementText" }));
     key("keyup");
     el.dispatchEvent(new Event("change", { bubbles: true }));
+    leaveAndReturn(el);
+  }
+
+  // Many forms take a value, or enable their button, only when its field is left.
+  function leaveAndReturn(el) {
+    el.blur();
+    el.focus({ preventScroll: true });
   }
 
   // lookThrough follows a point in a frame out to this document, which holds the frame.
@@ -159,30 +177,53 @@ function (method, ...args) {
     return point.wait ? { obstacle: "is hidden (covered, or off the page)" } : point;
   }
 
+  function caption(el) {
+    const slotted = [...el.querySelectorAll("slot")].flatMap((slot) => slot.assignedNodes({ flatten: true }));
+    return words([el.innerText || el.value || "", ...slotted.map((node) => node.textContent), ...attributes(el, ["aria-label"])]);
+  }
+
+  // A page with no form often sends by a script on a link or a plain element.
+  function actsAsButton(el) {
+    const points = (e) => !!e && getComputedStyle(e).cursor === "pointer";
+    if (el.localName === "a") return /^(#?$|javascript:)/i.test(el.getAttribute("href") ?? "");
+    return el.hasAttribute("onclick") || (points(el) && !points(drawnParentOf(el)));
+  }
+
   // findButton gives what sends a field's form, or nothing if Enter has to.
   function findButton(el) {
-    const caption = (b) => words([b.innerText || b.value || "", ...attributes(b, ["aria-label"])]);
-    const buttons = all("button, input[type=submit], input[type=button], input[type=image], [role=button]")
-      .filter((b) => !faintness(b) && !GOES_ELSEWHERE.test(caption(b)) && (!b.form || !el.form || b.form === el.form));
-    const submits = (b) => !!el.form && b.form === el.form && ["submit", "image"].includes(b.type);
-    if (buttons.some(submits)) return refOf(best(buttons.filter(submits), (b) => GOES_ON.test(caption(b))));
+    const mayBe = (b) => !faintness(b) && !GOES_ELSEWHERE.test(caption(b)) && (!b.form || !el.form || b.form === el.form);
+    const isTerse = (b) => caption(b).split(" ").length <= TERSE_WORDS;
+    const choose = (list) => best(list, (b) => 4 * GOES_ON.test(caption(b)) + 2 * isBefore(el, b) + isTerse(b));
+    const buttons = all("button, input[type=submit], input[type=button], input[type=image], [role=button]").filter(mayBe);
+    const submits = buttons.filter((b) => el.form && b.form === el.form && ["submit", "image"].includes(b.type));
+    if (submits.length) return choose(submits);
+    const standIns = all("a, div, span").filter((b) => actsAsButton(b) && isBefore(el, b) && isTerse(b) && mayBe(b));
+    const named = [...buttons, ...standIns].filter((b) => GOES_ON.test(caption(b)));
     for (const part of ancestry(el)) {
-      const named = buttons.filter((b) => within(b, part) && GOES_ON.test(caption(b)));
-      if (named.length) return refOf(best(named, (b) => isBefore(el, b)));
+      const near = named.filter((b) => within(b, part));
+      if (near.length) return choose(near);
     }
-    if (!el.form && buttons.length === 1) return refOf(buttons[0]);
+    if (!el.form && buttons.length === 1) return buttons[0];
   }
 
   function prepareToSend(ref) {
     const el = element(ref);
+    leaveAndReturn(el);
     if (globalThis[SENT] || el.matches(":disabled") || faintness(el)) return { sent: true };
-    el.focus({ preventScroll: true });
     const button = findButton(el);
-    if (button || !el.form?.hasAttribute("action")) return { button };
-    // With no button, Enter does not send a form of several fields.
-    HTMLFormElement.prototype.requestSubmit.call(el.form);
+    if (button && !button.matches(":disabled") && coverOf(button, (hit) => within(hit, button) || within(button, hit)) !== undefined) {
+      button.click(); // under a cookie banner, say, where a person would use the keyboard
+    } else if (!button && el.form?.hasAttribute("action")) {
+      HTMLFormElement.prototype.requestSubmit.call(el.form); // Enter does not send a form of several fields
+    } else {
+      return { button: button && refOf(button) };
+    }
     return { sent: true };
   }
+
+  // isLoading tells a page that is on its way to another from one that has arrived.
+  const isLoading = () => !!document.body && (shortPageSays(LOADING) ||
+    all("[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value])").some((el) => !faintness(el)));
 
   const methods = {
     survey, inspect, enter, lookThrough, prepareToSend,
