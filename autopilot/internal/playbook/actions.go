@@ -240,11 +240,11 @@ func (r *replay) assert(ctx context.Context, s Step) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	expected := "falsy"
-	if s.Expect == nil || string(s.Expect) == `"truthy"` {
-		expected = "truthy"
+	expected := falsy
+	if s.Expect == "" || s.Expect == truthy {
+		expected = truthy
 	}
-	if value.Truthy != (expected == "truthy") {
+	if value.Truthy != (expected == truthy) {
 		got := cmp.Or(r.Secrets.Mask(string(value.JSON)), "undefined")
 		if value.Withheld {
 			got = "one that is withheld"

@@ -64,7 +64,7 @@ func decode(content []byte) (Playbook, error) {
 	if book.Steps == nil {
 		return Playbook{}, errors.New(`it has no "steps" array`)
 	}
-	book.otherKeys = otherKeys[Playbook](content)
+	book.otherKeys = otherKeys(content)
 	return book, nil
 }
 
@@ -94,12 +94,12 @@ func marshal(v any) ([]byte, error) {
 	return bytes.TrimSpace(out.Bytes()), err
 }
 
-// otherKeys returns the members of a JSON object that T has no field for.
-func otherKeys[T any](object []byte) map[string]json.RawMessage {
+// otherKeys returns the members of a JSON object that Playbook has no field for.
+func otherKeys(object []byte) map[string]json.RawMessage {
 	var members map[string]json.RawMessage
 	_ = json.Unmarshal(object, &members) // anything else has no members
 	known := map[string]bool{}
-	for _, field := range reflect.VisibleFields(reflect.TypeFor[T]()) {
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[Playbook]()) {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		known[name] = true
 	}

@@ -95,21 +95,25 @@ func (p *parser) steps(raws []json.RawMessage, parent Position) ([]Step, error) 
 	return steps, nil
 }
 
-// decodeStep ignores the fields of an unknown action, as a run does.
+// decodeStep reads only the fields that the step's action has a use for.
 func decodeStep(raw json.RawMessage) (step Step, branch []json.RawMessage, err error) {
+	var head struct{ Action string }
+	if err := json.Unmarshal(raw, &head); err != nil {
+		return Step{}, nil, explainJSON(raw, err)
+	}
+	if _, known := actionNamed(head.Action); !known && !hasPlaceholder(head.Action) {
+		return Step{Action: head.Action}, nil, nil
+	}
+	read, _ := splitFields(head.Action, raw)
+	if raw, err = json.Marshal(read); err != nil {
+		return Step{}, nil, err
+	}
 	var whole struct {
 		Step
 		Branch []json.RawMessage `json:"steps"`
 	}
-	err = json.Unmarshal(raw, &whole)
-	if _, known := actionNamed(whole.Action); !known && bytes.HasPrefix(bytes.TrimSpace(raw), []byte("{")) && !hasPlaceholder(whole.Action) {
-		return Step{Action: whole.Action}, nil, nil
-	}
-	if err != nil {
+	if err := json.Unmarshal(raw, &whole); err != nil {
 		return whole.Step, nil, explainJSON(raw, err)
-	}
-	if whole.Action != "when_variant" {
-		whole.Branch = nil
 	}
 	// The original project clicks the point, whatever else the step notes down.
 	if whole.Action == "click" && whole.X != "" && whole.Y != "" {
@@ -140,8 +144,7 @@ func (p Playbook) Check(holdsSecret func(string) bool) (warnings []string, err e
 		if _, known := actionNamed(step.Action); !known {
 			return fmt.Errorf("unknown action; use one of %s", strings.Join(actionNames(), ", "))
 		}
-		unknown := otherKeys[Step](raw)
-		delete(unknown, "steps")
+		_, unknown := splitFields(step.Action, raw)
 		ignored := slices.Sorted(maps.Keys(unknown))
 		if err := step.check(hasPlaceholder); err != nil {
 			return err
@@ -150,9 +153,9 @@ func (p Playbook) Check(holdsSecret func(string) bool) (warnings []string, err e
 			return errors.New("it holds a secret; use a fill_login step or a {{variable}}")
 		}
 		if len(ignored) > 0 {
-			warnings = append(warnings, fmt.Sprintf("step %s has unknown fields, which a run ignores: %.100s", at, strings.Join(ignored, ", ")))
+			warnings = append(warnings, fmt.Sprintf("step %s has fields that %s ignores: %.100s", at, step.Action, strings.Join(ignored, ", ")))
 		}
-		if expect := string(step.Expect); expect != "" && expect != `"truthy"` && expect != `"falsy"` {
+		if expect := string(step.Expect); !slices.Contains([]string{"", truthy, falsy}, expect) && !hasPlaceholder(expect) {
 			warnings = append(warnings, fmt.Sprintf(`step %s expects a falsy value, as for any expect but "truthy"`, at))
 		}
 		return nil

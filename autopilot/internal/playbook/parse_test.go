@@ -2,8 +2,12 @@ package playbook
 
 import (
 	"encoding/json"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 )
 
 func checkSteps(steps string) ([]string, error) {
@@ -51,8 +55,40 @@ func TestGoodStepsAreAccepted(t *testing.T) {
 	warnings, err := checkSteps(`"[{\"action\":\"click\",\"x\":\"{{x}}\",\"y\":2.5},{\"action\":\"fill\",\"selector\":\"a\",\"text\":\"\",\"txet\":1},` +
 		`{\"action\":\"navigate\",\"url\":\"{{hunter2}}\"},{\"action\":\"fill_login\",\"vault_item\":null},` +
 		`{\"action\":\"assert_js\",\"script\":\"1\",\"expect\":true}]"`)
-	if err != nil || len(warnings) != 2 || !strings.Contains(warnings[1], "step 4 expects a falsy") || !strings.Contains(warnings[0], "step 1 has unknown fields, which a run ignores: txet") {
+	if err != nil || len(warnings) != 2 || !strings.Contains(warnings[1], "step 4 expects a falsy") || !strings.Contains(warnings[0], "step 1 has fields that fill ignores: txet") {
 		t.Errorf("got %q, %v", warnings, err)
+	}
+}
+
+func TestFieldsOfOtherActionsAreIgnored(t *testing.T) {
+	for raw, want := range map[string]Step{
+		`{"action":"extract_text","selector":"#out","name":5}`: {Action: "extract_text"},
+		`{"action":"wait","value":3,"steps":"none"}`:           {Action: "wait"},
+		`{"action":"run_js","script":"1","target":"e1"}`:       {Action: "run_js", Script: "1"},
+	} {
+		got, _, err := decodeStep(json.RawMessage(raw))
+		must(t, err)
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", raw, diff)
+		}
+	}
+}
+
+func TestEveryFieldIsReadBySomeAction(t *testing.T) {
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[Step]()) {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		reads := func(action string) bool { return slices.Contains(fieldsOf(action), name) }
+		if !field.Anonymous && name != "-" && !slices.ContainsFunc(actionNames(), reads) {
+			t.Errorf("no action reads %s", name)
+		}
+	}
+}
+
+func TestSecretNames(t *testing.T) {
+	for name, want := range map[string]bool{"password": true, "DB_PASSWD": true, "secret2": true, "secretAnswer": true, "client_secret": true, "secretary": false, "passenger": false} {
+		if got := secretName.MatchString(name); got != want {
+			t.Errorf("%s is secret: %v", name, got)
+		}
 	}
 }
 

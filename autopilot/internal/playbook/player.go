@@ -20,8 +20,9 @@ import (
 // DumpTime is how long a failed run may go past its deadline to capture the page.
 const DumpTime = 3 * time.Second
 
-// secretName matches the variables whose values are masked from the start of a run.
-var secretName = regexp.MustCompile(`(?i)pass(word|wd|phrase)|secret`)
+// secretName matches the variables whose values are masked from the start
+// of a run. A secretary is not one.
+var secretName = regexp.MustCompile(`(?i:pass(word|wd|phrase))|(?i:secret)($|[^a])`)
 
 // Config is the settings of playbooks.
 type Config struct {

@@ -35,8 +35,8 @@ type Step struct {
 	FullPage  bool     `json:"full_page,omitempty"`
 	Script    string   `json:"script,omitempty"`
 	// Expect is "truthy" or absent for a truthy value; anything else means falsy.
-	Expect json.RawMessage `json:"expect,omitempty"`
-	Error  string          `json:"error,omitempty"`
+	Expect expectation `json:"expect,omitempty"`
+	Error  string      `json:"error,omitempty"`
 
 	Login
 	// TOTP names a vault item whose current one-time code stands in for Text.
@@ -95,7 +95,7 @@ func (s *Step) texts() iter.Seq2[*string, syntax] {
 	plain := []*string{
 		&s.Action, &s.URL, s.Text, s.Value, &s.Key, &s.Direction, &s.Path, &s.Query, &s.Error,
 		&s.VaultItem, &s.Account, &s.PasswordMode, &s.SkipAt, &s.TOTP, &s.FallbackError, &s.Description,
-		(*string)(&s.X), (*string)(&s.Y), (*string)(&s.Tab), (*string)(&s.Seconds), (*string)(&s.WaitAfter),
+		(*string)(&s.X), (*string)(&s.Y), (*string)(&s.Tab), (*string)(&s.Seconds), (*string)(&s.WaitAfter), (*string)(&s.Expect),
 	}
 	selectors := []*string{&s.UsernameSelector, &s.PasswordSelector}
 	for _, l := range s.locators() {
@@ -141,6 +141,18 @@ func copyOf[T any](p *T) *T {
 
 func (s Step) text() string { return *cmp.Or(s.Text, s.Value, new("")) }
 
+const truthy, falsy = "truthy", "falsy"
+
+// expectation is empty only when it is absent: "", null and true are kept as written.
+type expectation string
+
+func (e *expectation) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, (*string)(e)) != nil || *e == "" {
+		*e = expectation(data)
+	}
+	return nil
+}
+
 // number is a JSON number, or a string such as "{{x}}" that will give one.
 type number string
 
@@ -149,7 +161,7 @@ func numberOf[T int | float64](n T) number {
 }
 
 func (n *number) UnmarshalJSON(data []byte) error {
-	// Whatever is not a string is kept as written, for valid to judge.
+	// Whatever is not a string is kept as written, for parse to judge.
 	if json.Unmarshal(data, (*string)(n)) != nil {
 		*n = number(data)
 	}
