@@ -108,3 +108,24 @@ func TestChoose(t *testing.T) {
 		t.Errorf("a write chose %s by a part of its name", item)
 	}
 }
+
+func TestANameDoesNotSettleAnAddress(t *testing.T) {
+	const host, address = "shop.test", "https://shop.test/login"
+	shop := []URI{{Text: address}}
+	items := []Item{{ID: "id-1", Name: host, Username: "ann", URIs: shop}, {ID: "id-2", Name: address, Username: "bob", URIs: shop}}
+	for _, c := range []struct {
+		ref     Ref
+		reading bool
+		want    string
+	}{
+		{Ref{Item: host}, true, "id-1"},
+		{Ref{Item: host}, false, ""},
+		{Ref{Item: address}, true, ""},
+		{Ref{Item: address}, false, ""},
+		{Ref{Item: address, Account: "ann"}, true, "id-1"},
+	} {
+		if item, err := c.ref.choose(items, c.reading); item.ID != c.want {
+			t.Errorf("%+v: got %q, %v", c, item.ID, err)
+		}
+	}
+}

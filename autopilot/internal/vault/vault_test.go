@@ -84,7 +84,7 @@ func TestWithRealBW(t *testing.T) {
 	t.Run("auto falls back to commands", f.testCommands)
 	t.Run("a forced logout says what to do", func(t *testing.T) {
 		v := f.open(t, vault.Serve)
-		must(v.Status(t.Context(), true))(t)
+		must(v.Search(t.Context(), ""))(t)
 		f.EndSessions()
 		_, err := v.Status(t.Context(), true)
 		wantError(t, err, "bw login")
@@ -137,6 +137,8 @@ func (f fixture) testServe(t *testing.T) {
 		}
 		_, err := owner.Create(ctx, fields)
 		wantError(t, err, "already exists", created.ID)
+		_, err = owner.Create(ctx, vault.Fields{Name: "Filed", FolderID: "Work"})
+		wantError(t, err, "folder_id")
 		must(owner.Trash(ctx, created.ID))(t)
 		_, err = owner.Find(ctx, vault.Ref{Item: created.ID})
 		wantError(t, err, "no login matches")

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/google/uuid"
+
 	"example.com/rpa-mcp.git/autopilot/internal/vault/totp"
 )
 
@@ -21,6 +23,9 @@ type Fields struct {
 func (v *Vault) Create(ctx context.Context, f Fields) (Item, error) {
 	if strings.TrimSpace(f.Name) == "" {
 		return Item{}, errors.New("name is empty; give the login a name")
+	}
+	if f.FolderID != "" && uuid.Validate(f.FolderID) != nil {
+		return Item{}, errors.New("folder_id is not an id; take one from `bw list folders`, or leave it out")
 	}
 	sent := false
 	return v.write(ctx, f, func(items []Item) (change, error) {
