@@ -62,7 +62,9 @@ func framed(address, options string) string {
 }
 
 func (f vaultFixture) testFill(t *testing.T) {
+	f.site = newLoginSite(t) // the logins match it on any port
 	p := f.startPage(t)
+	p.profile = "fill"
 	wantPosted := func(page string, want url.Values) {
 		t.Helper()
 		got := f.site.takePosted()
@@ -88,6 +90,12 @@ func (f vaultFixture) testFill(t *testing.T) {
 		{"/plain", mcptest.Args{"vault_item": "Shop"}, both, "username password"},
 		{"/gated", nil, both, "username password"},
 		{"/unlabelled", mcptest.Args{"vault_item": "Shop"}, url.Values{"a": {shopUser}, "password": {shopPassword}, "totp": {"current"}}, "username password totp"},
+		{"/guarded", nil, both, "username password"},
+		{"/crowded", nil, both, "username password"},
+		{"/formless", nil, both, "username password"},
+		{"/formless?link", nil, both, "username password"},
+		{"/formless?slot", nil, both, "username password"},
+		{"/redrawn", mcptest.Args{"vault_item": "Shop"}, with("totp", "current"), "username password totp"},
 		{"/signup", nil, both, "username password"},
 		{"/first", mcptest.Args{"vault_item": "Shop"}, with("totp", "current"), "username password totp"},
 		{"/first", mcptest.Args{"vault_item": "Shop", "username_selector": "[type=email]", "password_selector": "[name=password]"}, with("totp", "current"), "username password totp"},
@@ -119,8 +127,8 @@ func (f vaultFixture) testFill(t *testing.T) {
 	var instance struct {
 		ID string `json:"instance_id"`
 	}
-	p.JSON("spawn_instance", mcptest.Args{"url": f.site.own + "/form"}, &instance)
-	p.Text("instance_fill_login", p.loginArgs(mcptest.Args{"instance_id": instance.ID, "submit": true}))
+	p.JSON("spawn_instance", p.args("url", f.site.own+"/form"), &instance)
+	p.Text("instance_fill_login", mcptest.Args{"instance_id": instance.ID, "url": f.site.own, "vault_item": "Plain", "submit": true})
 	wantPosted("an instance", both)
 }
 

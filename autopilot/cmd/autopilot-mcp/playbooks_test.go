@@ -140,6 +140,7 @@ func (s *stage) wantLastRun(name string, status ledger.Status, failedStep int) l
 }
 
 func TestWrittenPlaybooks(t *testing.T) {
+	t.Parallel()
 	s := newStage(t)
 	s.sub("every step of the original project", testOriginalSteps)
 	s.sub("variables", testVariables)
@@ -196,8 +197,8 @@ func testVariables(s *stage) {
 func testAssertions(s *stage) {
 	for expect, values := range map[string][]string{"falsy": {"undefined", "null", "false", "0", "''", "[]", "({})"}, "truthy": {"0.5", "'0'", "[0]", "document.body"}} {
 		for _, value := range values {
-			s.write("assert", "/", fmt.Sprintf(`[{"action": "assert_js", "script": %q, "expect": %q}]`, value, expect))
-			s.play("assert", nil, "passed: "+expect)
+			s.write("assert", "/", fmt.Sprintf(`[{"action": "assert_js", "script": %q, "expect": "{{expect}}"}]`, value))
+			s.play("assert", mcptest.Args{"expect": expect}, "passed: "+expect)
 		}
 	}
 	s.write("assert", "/", `[{"action": "assert_js", "script": "[]", "error": "no rows"}]`)
@@ -318,6 +319,7 @@ func testCancelled(s *stage) {
 }
 
 func TestKilledAndTimedOutRunsAreRecorded(t *testing.T) {
+	t.Parallel()
 	s := newStage(t)
 	s.runUntilStuck()
 	if status := s.lastRun("stuck").Status; status != ledger.Running {
@@ -338,6 +340,7 @@ func TestKilledAndTimedOutRunsAreRecorded(t *testing.T) {
 }
 
 func TestRunCommand(t *testing.T) {
+	t.Parallel()
 	s := newStage(t, "PIN=4711")
 	s.write("cron", "/form", `[{"action": "navigate", "wait_after": 0}, {"action": "run_js", "script": "'{{a}}'.repeat(9000) + {{b}}"}]`)
 	for _, c := range []struct {

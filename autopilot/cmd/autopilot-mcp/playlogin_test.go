@@ -10,7 +10,6 @@ import (
 	"sync"
 	"testing"
 
-	"example.com/rpa-mcp.git/autopilot/internal/vault/bwtest"
 	"example.com/rpa-mcp.git/shared/mcptest"
 )
 
@@ -74,11 +73,9 @@ func newBank(t *testing.T) string {
 // to be written: replies, playbooks, ledgers and failure dumps.
 func (f vaultFixture) testPlaybooks(t *testing.T) {
 	bank := newBank(t)
-	f.Add(bwtest.Login{Name: "Bank", Username: shopUser, Password: shopPassword, TOTP: shopSeed, URIs: []string{bank}})
 	c := f.start(t)
-	c.Text("vault_status", mcptest.Args{"sync": true})
 	c.Text("navigate", mcptest.Args{"profile": "first", "url": bank + "/login"})
-	c.Text("fill_login", mcptest.Args{"profile": "first", "url": bank, "vault_item": "Bank", "submit": true})
+	c.Text("fill_login", mcptest.Args{"profile": "first", "url": bank, "vault_item": "Shop", "submit": true})
 	c.Text("fill", mcptest.Args{"profile": "first", "target": "text=Account", "text": "Savings"})
 	c.Text("click", mcptest.Args{"profile": "first", "target": "text=Show balance"})
 	c.Text("save_playbook", mcptest.Args{"name": "balance", "profile": "first", "vars": mcptest.Args{"account": "Savings"}})

@@ -40,6 +40,7 @@ func (s *stage) recordOn(name, path string, vars mcptest.Args, task func()) {
 }
 
 func TestFiftyReplaysOnAShufflingPage(t *testing.T) {
+	t.Parallel()
 	s, site := newStage(t), testsite.NewOrders(t)
 	site.Record(t, s.Client)
 	s.Fails("run_playbook", mcptest.Args{"name": "order"}, "missing variable customer")
@@ -52,6 +53,7 @@ func TestFiftyReplaysOnAShufflingPage(t *testing.T) {
 }
 
 func TestRecordedPlaybooks(t *testing.T) {
+	t.Parallel()
 	s := newStage(t)
 	s.sub("every action", testEveryActionIsRecorded)
 	s.sub("repair", testRepair)

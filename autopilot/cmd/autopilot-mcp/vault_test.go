@@ -58,6 +58,7 @@ func (f vaultFixture) start(t *testing.T, settings ...string) vaultServer {
 }
 
 func TestVaultOverStdio(t *testing.T) {
+	t.Parallel()
 	testenv.Browser(t)
 	site := newLoginSite(t)
 	f := vaultFixture{site: site, outputs: t.TempDir(), Account: bwtest.New(t,
@@ -67,20 +68,18 @@ func TestVaultOverStdio(t *testing.T) {
 		bwtest.Login{Name: "Payroll", Username: "cy", Password: shopPassword, Reprompt: true, URIs: []string{site.own}},
 	)}
 	t.Run("doctor", func(t *testing.T) {
-		f.Setenv(t)
-		var out bytes.Buffer
-		app().Run(t.Context(), []string{"doctor"}, cli.Process{Getenv: os.Getenv, Stdout: &out, Stderr: &out})
-		wantInText(t, out.String(), "ok    Bitwarden: bw is logged in as "+bwtest.Email, "ok    master password: stored in the file keyring")
+		out, _ := command(t, f.Env(), "doctor").CombinedOutput()
+		wantInText(t, string(out), "ok    Bitwarden: bw is logged in as "+bwtest.Email, "ok    master password: stored in the file keyring")
 	})
 	t.Run("servers", func(t *testing.T) {
 		// The server that is left owns the daemon from then on.
 		f.testSharedDaemon(t)
-		// These two post nothing and mostly wait.
+		// These mostly wait. They need no audit file, which the others break in turn.
 		var waiting sync.WaitGroup
+		defer waiting.Wait()
 		waiting.Go(func() { t.Run("refusals", f.testFillRefusals) })
-		waiting.Go(func() { t.Run("leaky site", f.testLeakySite) })
-		t.Run("fill", f.testFill)
-		waiting.Wait()
+		waiting.Go(func() { t.Run("fill", f.testFill) })
+		t.Run("leaky site", f.testLeakySite)
 		t.Run("standard guard", f.testStandardGuard)
 		t.Run("strict guard", f.testStrictGuard)
 		t.Run("credential tools", f.testCredentialTools)
