@@ -104,11 +104,12 @@ func (s *stage) popup() (tab int) {
 	for range 600 {
 		if match := regexp.MustCompile(`Tab (\d+): \S+/popup`).FindStringSubmatch(s.do("tabs")); match != nil {
 			tab, _ = strconv.Atoi(match[1])
-			break
+			return tab
 		}
 		time.Sleep(50 * time.Millisecond)
 	}
-	return tab
+	s.t.Fatalf("no popup among %s", s.do("tabs"))
+	return 0
 }
 
 func testRepair(s *stage) {
