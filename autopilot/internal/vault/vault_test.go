@@ -84,7 +84,7 @@ func TestWithRealBW(t *testing.T) {
 	t.Run("auto falls back to commands", f.testCommands)
 	t.Run("a forced logout says what to do", func(t *testing.T) {
 		v := f.open(t, vault.Serve)
-		must(v.Search(t.Context(), ""))(t)
+		must(v.Status(t.Context(), true))(t) // bw learns the account's stamp from a full sync
 		f.EndSessions()
 		_, err := v.Status(t.Context(), true)
 		wantError(t, err, "bw login")
