@@ -24,7 +24,7 @@ func (s *Server) Connect(ctx context.Context) (*Client, error) {
 // Dial initializes a client over any transport. It speaks the protocol version
 // that today's assistants do.
 func Dial(ctx context.Context, over transport.Interface) (*Client, error) {
-	c := client.NewClient(over, client.WithLegacyProtocolOnly())
+	c := client.NewClient(over, client.WithProtocolVersion(mcp.ProtocolVersion20251125))
 	if err := c.Start(ctx); err != nil {
 		return nil, fmt.Errorf("start MCP client: %w", err)
 	}
