@@ -239,7 +239,7 @@ func (p *Page) navigated(s *session, event navigatedEvent) {
 
 func (t *tab) committed(address string) {
 	clear(t.documents)
-	t.url, t.fetching, t.suspect = address, "", false
+	t.url, t.fetching, t.suspect, t.chooser = address, "", false, nil
 	t.untouched = t.untouched && address == blank
 	t.commits++
 }
@@ -263,6 +263,7 @@ func (p *Page) windowOpening(s *session, event frameEvent) {
 	p.popupURL = cmp.Or(event.URL, blank)
 }
 
-func (p *Page) chooserOpened(*session, struct{}) {
-	p.note("The page asked for a file; give it one with attach_file on its input[type=file].")
+func (p *Page) chooserOpened(s *session, asking chooser) {
+	asking.session, s.tab.chooser = s, &asking
+	p.note("The page asked for a file; give it one with attach_file, on its input[type=file] or on what was clicked.")
 }

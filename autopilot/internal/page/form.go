@@ -79,12 +79,12 @@ func (p *Page) Select(ctx context.Context, target string, values ...string) (*El
 			return e, err
 		}
 		if !list.Open {
-			if _, err := p.click(ctx, t, e.Ref, ""); err != nil {
+			if _, err := p.click(ctx, t, e.Ref, "point", ""); err != nil {
 				return e, err
 			}
 		}
 		for _, value := range values {
-			if _, err := p.click(ctx, t, ByRole("option", value), ""); err != nil {
+			if _, err := p.click(ctx, t, ByRole("option", value), "option", ""); err != nil {
 				return e, fmt.Errorf("opened %s, but: %w", e, err)
 			}
 		}
@@ -92,14 +92,28 @@ func (p *Page) Select(ctx context.Context, target string, values ...string) (*El
 	})
 }
 
-// Attach gives a file to a file input, which may be hidden. The caller has checked the path.
+// chooser is a file input that has asked for a file. Many are made for that
+// alone, and never put in the page where a target could find them.
+type chooser struct {
+	BackendNodeID proto.DOMBackendNodeID
+	session       *session
+}
+
+// Attach gives a file to a file input, which may be hidden. The element last
+// clicked stands for the input that then asked for a file. The caller has checked the path.
 func (p *Page) Attach(ctx context.Context, target, path string) (*Element, error) {
 	return ask(ctx, p, func(ctx context.Context, t *tab) (*Element, error) {
 		return p.withTarget(ctx, t, target, "attach", func(e *Element) error {
-			if err := e.Frame.call(ctx, "checkFileInput", nil, e.Ref); err != nil {
+			var isInput bool
+			asking := peek(p, func() *chooser { return t.chooser })
+			if err := e.Frame.call(ctx, "prepareAttach", &isInput, e.Ref, asking != nil && !p.options.Remote); err != nil {
 				return err
 			}
+			p.update(func() { t.chooser = nil })
 			return p.perform(ctx, t, e.Frame, 0, func() error {
+				if !isInput {
+					return p.conn.Call(ctx, asking.session.id, proto.DOMSetFileInputFiles{BackendNodeID: asking.BackendNodeID, Files: []string{path}}, nil)
+				}
 				if p.options.Remote {
 					return e.sendFile(ctx, path)
 				}

@@ -75,11 +75,11 @@ func (p *Page) aim(ctx context.Context, t *tab, e *Element, press bool) (readine
 
 // Click clicks an element. The mode is empty, "double" or "right".
 func (p *Page) Click(ctx context.Context, target, mode string) (*Element, error) {
-	return ask(ctx, p, func(ctx context.Context, t *tab) (*Element, error) { return p.click(ctx, t, target, mode) })
+	return ask(ctx, p, func(ctx context.Context, t *tab) (*Element, error) { return p.click(ctx, t, target, "point", mode) })
 }
 
-func (p *Page) click(ctx context.Context, t *tab, target, mode string) (*Element, error) {
-	return p.withTarget(ctx, t, target, "point", func(e *Element) error {
+func (p *Page) click(ctx context.Context, t *tab, target, purpose, mode string) (*Element, error) {
+	return p.withTarget(ctx, t, target, purpose, func(e *Element) error {
 		at, err := p.aim(ctx, t, e, true)
 		if err != nil {
 			return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"time"
 )
 
@@ -11,8 +12,12 @@ const (
 	// settleLimit bounds the wait for images, requests, popups and downloads, any
 	// of which may never end. A document itself gets the whole timeout.
 	settleLimit = 2 * time.Second
-	// timerLimit bounds the wait for a timer that a click or a key set.
-	timerLimit = 300 * time.Millisecond
+	// submitLimit replaces it while a click or a key has a form or a change on its way.
+	submitLimit = 5 * time.Second
+	// timerLimit bounds the wait for a timer that a click or a key set, and
+	// laterTimerLimit for one that was set once their requests had been answered.
+	timerLimit      = 300 * time.Millisecond
+	laterTimerLimit = 120 * time.Millisecond
 	// newDocument is passed in place of timerLimit after a navigation.
 	newDocument time.Duration = -1
 )
@@ -72,6 +77,7 @@ func unlessInterrupted(err error) error {
 func (p *Page) settle(ctx context.Context, t *tab, in *Frame, linger time.Duration) error {
 	patience := min(settleLimit, p.options.Timeout/3)
 	deadline := time.Now().Add(patience)
+	byInput, extended := linger > 0, false
 	commits := peek(p, func() int { return t.commits })
 	for {
 		if !peek(p, t.hasDocument) {
@@ -89,12 +95,20 @@ func (p *Page) settle(ctx context.Context, t *tab, in *Frame, linger time.Durati
 		if after.Missed != nil {
 			return missedError{*after.Missed}
 		}
-		in, linger = nil, min(linger, 0)
+		in, linger = nil, min(linger, laterTimerLimit)
 		quiet := func() bool { return len(p.awaited) == 0 || !t.hasDocument() }
 		switch {
 		case !peek(p, t.hasDocument):
 		case time.Now().After(deadline):
-			return nil
+			r := peek(p, p.unanswered)
+			if r == nil || !byInput {
+				return nil
+			}
+			if extended || r.method == http.MethodGet {
+				p.Note(fmt.Sprintf("Still waiting for %s %s; wait_for waits for its effect.", r.method, p.shorten(withoutValues(r.url), 200)))
+				return nil
+			}
+			deadline, extended = deadline.Add(min(submitLimit, p.options.Timeout/2)-patience), true
 		case !peek(p, quiet):
 			soon, cancel := context.WithDeadline(ctx, deadline)
 			_ = p.await(soon, quiet) // the next round meets any error again
@@ -108,6 +122,17 @@ func (p *Page) settle(ctx context.Context, t *tab, in *Frame, linger time.Durati
 			return nil
 		}
 	}
+}
+
+// unanswered needs p.mu. It returns a request that the action is waiting for,
+// preferring one that sends something.
+func (p *Page) unanswered() (found *request) {
+	for id, r := range p.requests {
+		if p.awaited[awaitedRequest(id)] && (found == nil || r.method != http.MethodGet) {
+			found = r
+		}
+	}
+	return found
 }
 
 type aftermath struct {

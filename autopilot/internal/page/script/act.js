@@ -24,11 +24,12 @@ const PURPOSES = {
   fill: (el) => (el.isContentEditable ? el : controlFor(el, "input:not([type=hidden]), textarea, [contenteditable]:not([contenteditable=false])")),
   select: (el) => controlFor(controlFor(el, "select"), "select, [role=combobox], [role=listbox], [aria-haspopup]"),
   attach: (el) => controlFor(el, "input[type=file]"),
+  option: (el) => (el.localName === "option" ? null : el), // a real list's option is not the one that a widget shows
 };
 
 // locate gives the elements that a target could mean: the visible ones if any are.
 function locate(target, purpose) {
-  const found = [...new Set(select(target).map(PURPOSES[purpose]))];
+  const found = [...new Set(select(target).map(PURPOSES[purpose]))].filter(Boolean);
   const usable = (el) => isVisible(el) || purpose === "attach" || labelsOf(el).some(isVisible);
   const visible = found.filter(usable);
   const meant = visible.length ? visible : found;
@@ -175,7 +176,7 @@ async function afterAction(linger) {
     await scheduler.postTask(() => {});
   }
   const { missed, download, fill } = watch;
-  watch = { timer: 0 };
+  watch = { timer: linger > 0 && runsTasks() ? setTimeout(() => {}) : 0 };
   return { download, holds: fill && filled(fill), missed: missed || undefined, blank: document.scripts.length > 0 && !hasContent(document.body) };
 }
 
@@ -187,8 +188,11 @@ function hasContent(node) {
   return found;
 }
 
+let lastPressed = null;
+
 function preparePointer(ref, press) {
   const el = element(ref), point = aim(el, { enabled: press });
+  if (press) lastPressed = el;
   listen();
   begin(press && !point.wait ? el : null);
   return point;
@@ -303,17 +307,19 @@ function choose(select, options) {
   announce(select);
 }
 
-function fileInput(ref) {
-  const el = element(ref);
-  if (el.localName !== "input" || el.type !== "file") throw new Refusal("it is not a file input; target the input[type=file] itself, even if it is hidden");
-  if (isDisabled(el)) throw new Refusal("it is disabled");
+// prepareAttach reports whether an element is a file input, which it must be
+// unless pressing it has made the page ask for a file.
+function prepareAttach(ref, asked) {
+  const el = element(ref), isInput = el.localName === "input" && el.type === "file";
+  if (!isInput && !(asked && lastPressed && (reaches(el, lastPressed) || reaches(lastPressed, el)))) throw new Refusal("it is not a file input; target the input[type=file] itself, even if it is hidden, or first click what asks for the file");
+  if (isInput && isDisabled(el)) throw new Refusal("it is disabled");
   prepareKeys();
-  return el;
+  return isInput;
 }
 
 // giveFile is for a browser on another machine, which cannot read our files.
 function giveFile(ref, name, type, base64) {
-  const el = fileInput(ref), transfer = new DataTransfer(), bytes = atob(base64), data = new Uint8Array(bytes.length);
+  const el = element(ref), transfer = new DataTransfer(), bytes = atob(base64), data = new Uint8Array(bytes.length);
   for (let i = 0; i < bytes.length; i++) data[i] = bytes.charCodeAt(i);
   transfer.items.add(new File([data], name, { type }));
   el.files = transfer.files;

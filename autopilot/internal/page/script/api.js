@@ -5,13 +5,12 @@ const interactive = (el) => describe([el && closest(el, isControl)].filter(Boole
 
 const methods = {
   visibleText, snapshot, listConcealable, conceal, reveal, locate, through, preparePointer, dropPoint, prepareKeys,
-  prepareFill, listKind, prepareSelect, giveFile, afterAction, pointerIsAt, scrollPage, nextFrame, boxOf,
+  prepareFill, listKind, prepareSelect, prepareAttach, giveFile, afterAction, pointerIsAt, scrollPage, nextFrame, boxOf,
   identity: () => ({ origin: self.origin, url: location.href }),
   find: (target, limit) => describe(select(target).slice(0, limit)),
   frames: () => all("iframe, frame").map((el) => ({ ref: refOf(el), visible: isVisible(el) })),
   closedRootCount: () => roots().filter((root) => root.mode === "closed").length,
   html: () => bounded(document.documentElement?.outerHTML ?? ""),
-  checkFileInput: (ref) => void fileInput(ref),
   markSecret: (ref) => void secrets.add(element(ref)),
   elementAt: (x, y) => (prepareKeys(), { inView: inView(x, y), width: innerWidth, height: innerHeight, element: interactive(elementAt(x, y)) }),
   focused() {

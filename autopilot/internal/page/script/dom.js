@@ -4,15 +4,17 @@
 const closedRoots = new WeakMap();
 const shadowOf = (el) => el.shadowRoot || closedRoots.get(el);
 
-// A form's fields shadow its properties, so that one named "id" hides form.id.
-const attr = (el, name) => el.getAttribute(name);
+// A form's fields shadow its properties, so that one named "id" hides form.id,
+// and one named "parentNode" or "firstChild" would send a walk astray.
+const attr = (el, name) => Element.prototype.getAttribute.call(el, name);
+const linkOf = (node, name) => (node instanceof HTMLFormElement ? Reflect.get(Node.prototype, name, node) : node[name]);
 const squeeze = (text) => text.replace(/[\u200b\u00ad]/g, "").replace(/\s+/g, " ").trim();
 const isFrame = (el) => el.localName === "iframe" || el.localName === "frame";
 const isField = (el) => el.localName === "input" || el.localName === "textarea";
 const UNDRAWN = new Set(["script", "style", "noscript", "template", "head", "title", "meta", "link"]);
 
 function parentOf(node) {
-  const parent = node.parentNode;
+  const parent = linkOf(node, "parentNode");
   return parent instanceof ShadowRoot ? parent.host : parent instanceof Element ? parent : null;
 }
 
@@ -24,7 +26,7 @@ function drawnParentOf(node) {
 function eachChild(el, visit) {
   const assigned = el.localName === "slot" && el.assignedNodes?.();
   if (assigned && assigned.length) return assigned.forEach(visit);
-  for (let child = (shadowOf(el) || el).firstChild; child; child = child.nextSibling) visit(child);
+  for (let child = linkOf(shadowOf(el) || el, "firstChild"); child; child = linkOf(child, "nextSibling")) visit(child);
 }
 
 function closest(el, test) {

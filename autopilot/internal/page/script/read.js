@@ -8,14 +8,14 @@ const markOf = (frame) => FRAME_MARK + refOf(frame) + FRAME_MARK;
 const unmarked = (text) => text.replaceAll(FRAME_MARK, "");
 const bounded = (text) => (text.length > MAX_READ ? text.slice(0, MAX_READ) + "\n[the rest is too long to read]" : text);
 
-// visibleText is innerText, which is fast but stops at shadow roots and frames,
-// so only the elements around those are walked.
+// visibleText is innerText, which is fast but stops at shadow roots, at frames and
+// at sections that are drawn only once in view, so only the elements around those are walked.
 function visibleText() {
   const top = document.body || document.documentElement;
   if (!top) return {};
   const walked = new Set();
   for (const root of roots()) {
-    for (let el of [root.host, ...root.querySelectorAll("iframe, frame, slot")]) {
+    for (let el of [root.host, ...root.querySelectorAll("iframe, frame, slot"), ...deferredIn(root)]) {
       for (; el && !walked.has(el); el = parentOf(el)) walked.add(el);
     }
   }
@@ -34,6 +34,7 @@ function visibleText() {
     const block = isFrame(node) || node.localName === "br" || !(cell || /^(inline|contents)/.test(style.display));
     if (block && last !== "\n") add("\n");
     if (isFrame(node)) add(isVisible(node) ? markOf(node) : "");
+    else if (node.localName === "details" && !node.open) eachChild(node, (child) => child.localName === "summary" && visit(child, style));
     else if (walked.has(node) || style.display === "contents") eachChild(node, (child) => visit(child, style));
     else add(unmarked(node.innerText ?? ""));
     if (cell) add("\t");
@@ -41,6 +42,15 @@ function visibleText() {
   };
   visit(top);
   return { text: bounded(text.trim()) };
+}
+
+// deferredIn lists the elements whose content the browser skips while it is out of view.
+function deferredIn(root) {
+  const deferred = new Set();
+  for (const el of root.querySelectorAll("*")) {
+    if (deferred.has(el.parentNode) ? !LEAVES.has(el.localName) : getComputedStyle(el).contentVisibility === "auto") deferred.add(el);
+  }
+  return deferred;
 }
 
 const CELLS = words("cell gridcell columnheader rowheader");
@@ -75,8 +85,8 @@ function outline(el, into, parentCursor, inLabel) {
     const naming = !role && (inLabel || (el.localName === "label" && namesItsControl(el)));
     const folded = naming || (el.localName === "details" && !el.open);
     eachChild(el, (child) => {
-      if (child.nodeType === Node.ELEMENT_NODE) outline(child, children, cursor, naming);
-      else if (child.nodeType === Node.TEXT_NODE && shown && !folded && allowance >= 0) addText(children, child.data.replace(/[\s\0]+/g, " "));
+      if (child instanceof Element) outline(child, children, cursor, naming);
+      else if (child instanceof Text && shown && !folded && allowance >= 0) addText(children, child.data.replace(/[\s\0]+/g, " "));
     });
   }
   if (block) addText(into, gap);

@@ -16,7 +16,7 @@ function splitTop(text, separator) {
       i = start - 1;
     } else if (c === "\\") i += /^([0-9a-f]{1,6} ?|.?)/i.exec(text.slice(i + 1, i + 8))[0].length;
     else if (quote) quote = c === quote ? "" : quote;
-    else if (c === '"' || c === "'") quote = c;
+    else if ((c === '"' || c === "'") && !/[\p{L}\p{N}]/u.test(text[i - 1] ?? "")) quote = c; // not an apostrophe
     else if (c === "(" || c === "[") depth++;
     else if (c === ")" || c === "]") depth--;
   }
@@ -182,9 +182,10 @@ function selectPart(part, scopes) {
   }))];
 }
 
+// select takes a >> that ends a target as text, as in text=Next >>.
 function select(target) {
   try {
-    return piecesOf(target, />>/).reduce((scopes, part) => selectPart(part, scopes), [document]);
+    return piecesOf(target, />>(?=.*[^\s>])/).reduce((scopes, part) => selectPart(part, scopes), [document]);
   } catch (error) {
     if (error.name === "SyntaxError") throw new Refusal("it is not a valid selector");
     throw error;
