@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"runtime"
+	"runtime/debug"
 	"testing"
 	"time"
 
@@ -16,7 +17,7 @@ import (
 // cost returns the seconds and the allocated bytes that some work takes.
 func cost(work func()) (seconds, allocated float64) {
 	var before, after runtime.MemStats
-	runtime.GC()
+	debug.FreeOSMemory() // or small work would reuse pages that large work has to fault in
 	runtime.ReadMemStats(&before)
 	start := time.Now()
 	work()
@@ -85,20 +86,23 @@ func BenchmarkTenTimesTheStages(b *testing.B) {
 		{"page-to-140000-stages", modeltest.LongPage, 2000},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			small, large := []byte(c.build(c.size)), []byte(c.build(10*c.size))
-			var smallTime, smallBytes, largeTime, largeBytes float64
+			var smallTime, smallBytes, largeTime, largeBytes, megabytes float64
 			for b.Loop() {
+				// Only one file is alive at a time: the large one would spare the small one its collections.
+				small := []byte(c.build(c.size))
 				// The small file runs ten times, so that both sides meet the same noise.
 				for range 10 {
 					seconds, allocated := cost(func() { parseAndReview(b, small) })
 					smallTime, smallBytes = smallTime+seconds/10, smallBytes+allocated/10
 				}
+				large := []byte(c.build(10 * c.size))
+				megabytes = float64(len(large)) / 1e6
 				seconds, allocated := cost(func() { parseAndReview(b, large) })
 				largeTime, largeBytes = largeTime+seconds, largeBytes+allocated
 			}
 			b.ReportMetric(largeTime/smallTime, "x-time")
 			b.ReportMetric(largeBytes/smallBytes, "x-memory")
-			b.ReportMetric(float64(len(large))/1e6, "MB")
+			b.ReportMetric(megabytes, "MB")
 		})
 	}
 }
