@@ -73,6 +73,7 @@ func TestCommandLine(t *testing.T) {
 		{args: `call greet`, status: 1, want: "argument name: missing"},
 		{args: `call greet {name}`, status: 1, want: "not JSON"},
 		{args: `call wave`, status: 1, want: "the tools are greet"},
+		{args: `config cursor`, want: "example values of X_GREETING."},
 		{args: `call`, status: 2, want: "usage: x-mcp call TOOL"},
 		{args: `show a --format json b -- --c`, want: "json[a b --c]"},
 		{args: `show --help`, want: "--format"},
@@ -102,6 +103,23 @@ func TestConfigIsValidAndHoldsNoSecret(t *testing.T) {
 		}
 		if status != 0 || err != nil || strings.Contains(stdout+stderr, "hunter2") || !strings.Contains(stdout, "X_KEY") {
 			t.Errorf("%s: status %d, %v:\n%s%s", name, status, err, stdout, stderr)
+		}
+	}
+}
+
+func TestConfigRefersToTheSecretsInUse(t *testing.T) {
+	var config struct {
+		Key      string `env:"X_KEY" secret:"true" example:"key"`
+		Password string `env:"X_PASSWORD" secret:"true"`
+	}
+	for given, want := range map[string]string{"": "X_KEY", "X_KEY": "X_KEY", "X_PASSWORD": "X_PASSWORD"} {
+		config.Key, config.Password = "", ""
+		set := setting.Bind(&config, "X_")
+		if err := set.Load(func(name string) string { return map[string]string{given: "hunter2"}[name] }); err != nil {
+			t.Fatal(err)
+		}
+		if env := clients()[0].entry("x", "x-mcp", set.All).env; len(env) != 1 || env[want] != "${"+want+"}" {
+			t.Errorf("with %q set, the entry has %v", given, env)
 		}
 	}
 }

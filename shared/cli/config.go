@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -29,7 +28,8 @@ type client struct {
 type entry struct {
 	name, command string
 	env           map[string]string
-	secrets       []string
+	// secrets and examples name the variables that the user has yet to supply.
+	secrets, examples []string
 }
 
 func clients() []client {
@@ -74,6 +74,9 @@ func (in *invocation[C]) printConfig(_ context.Context, env Env[C], args []strin
 		return err
 	}
 	fmt.Fprintf(env.Stderr, "Merge this into %s.\n", c.file)
+	if e.examples != nil {
+		fmt.Fprintf(env.Stderr, "Check the example values of %s.\n", strings.Join(e.examples, ", "))
+	}
 	if secrets := strings.Join(e.secrets, ", "); secrets != "" && c.reference == "" {
 		fmt.Fprintf(env.Stderr, "Fill in %s there.\n", secrets)
 	} else if secrets != "" {
@@ -89,13 +92,18 @@ func (in *invocation[C]) printConfig(_ context.Context, env Env[C], args []strin
 // usual one that they have not. A secret is only ever a reference.
 func (c client) entry(name, binary string, settings []*setting.Setting) entry {
 	e := entry{name: name, command: binary, env: map[string]string{}}
+	// The user's secret may stand in for the usual one, as a password for a key.
+	hasSecret := slices.ContainsFunc(settings, func(s *setting.Setting) bool { return s.Secret && !s.IsZero() })
 	for _, s := range settings {
 		switch {
-		case s.Secret && s.Example != "":
+		case s.Secret && (!s.IsZero() || s.Example != "" && !hasSecret):
 			e.secrets = append(e.secrets, s.Name)
 			e.env[s.Name] = strings.ReplaceAll(c.reference, "%s", s.Name)
-		case s.Given != "" || s.Example != "":
-			e.env[s.Name] = cmp.Or(s.Given, s.Example)
+		case s.Given != "":
+			e.env[s.Name] = s.Given
+		case s.Example != "" && !s.Secret:
+			e.examples = append(e.examples, s.Name)
+			e.env[s.Name] = s.Example
 		}
 	}
 	return e

@@ -51,6 +51,9 @@ type Setting struct {
 // IsSwitch reports whether the flag takes no value.
 func (s *Setting) IsSwitch() bool { return s.field.Kind() == reflect.Bool }
 
+// IsZero reports whether the loaded value is empty.
+func (s *Setting) IsZero() bool { return s.field.IsZero() }
+
 // Set is the settings of one configuration.
 type Set struct {
 	All    []*Setting
