@@ -21,10 +21,10 @@ const defaultAutomateC = `C:\Program Files\Blue Prism Limited\Blue Prism Automat
 
 // Settings say where Blue Prism is and how to sign in.
 type Settings struct {
-	User            string        `env:"BP_USER" example:"admin" help:"Blue Prism user name"`
+	User            string        `env:"BP_USER" help:"Blue Prism user name"`
 	Password        string        `env:"BP_PASSWORD" secret:"true" help:"Password of BP_USER"`
 	SSO             bool          `env:"BP_SSO" help:"Sign in to AutomateC as the Windows user, which keeps the password out of the process list"`
-	ResourceName    string        `env:"BP_RESOURCE_NAME" example:"MY-PC" help:"Runtime resource that runs the processes"`
+	ResourceName    string        `env:"BP_RESOURCE_NAME" help:"Runtime resource that runs the processes"`
 	DBConnection    string        `env:"BP_DB_CONNECTION" help:"Blue Prism connection name, if not the default"`
 	AutomateCPath   string        `env:"BP_AUTOMATEC_PATH" help:"AutomateC executable, if not in Blue Prism's default folder"`
 	OutputEncoding  string        `env:"BP_OUTPUT_ENCODING" default:"windows-1252" help:"ANSI code page of AutomateC's output"`
@@ -99,7 +99,8 @@ func WithDotEnv(getenv func(string) string) (func(string) string, error) {
 		return nil, err
 	}
 	return func(name string) string {
-		if value := getenv(name); value != "" {
+		// A client may pass on, as it is, a reference to a variable that it lacks.
+		if value := getenv(name); value != "" && value != "${"+name+"}" {
 			return value
 		}
 		return values[name]

@@ -33,6 +33,22 @@ func TestReadDotEnv(t *testing.T) {
 	}
 }
 
+func TestEnvironmentWinsOverDotEnv(t *testing.T) {
+	path := filepath.Join(t.TempDir(), ".env")
+	if err := os.WriteFile(path, []byte("BP_A=file\nBP_B=file\nBP_C=file\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	getenv, err := WithDotEnv(func(name string) string {
+		return map[string]string{"BP_ENV_FILE": path, "BP_A": "own", "BP_C": "${BP_C}"}[name]
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := getenv("BP_A") + " " + getenv("BP_B") + " " + getenv("BP_C"); got != "own file file" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func FuzzMasker(f *testing.F) {
 	for _, secret := range []string{"Session", "e", `a<b>&"c'`, "é€(", "&amp;"} {
 		f.Add(secret)
