@@ -22,6 +22,9 @@ func copyToArchive(ctx context.Context, env cli.Env[config], args []string) erro
 		return err
 	}
 	defer warnOnFailure(env, closeAll)
+	if err := server.Estate.Room.Config().Missing(); err != nil {
+		return err
+	}
 
 	var (
 		part    string

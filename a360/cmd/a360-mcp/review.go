@@ -21,9 +21,9 @@ func reviewCommand() cli.Command[config] {
 		Name: "review", Args: "PATH...", Summary: "Review bot files, export zips or Git folders; exit 1 on errors",
 		Flags: func(flags *flag.FlagSet) { flags.StringVar(&format, "format", "text", "text, json or sarif") },
 		Run: func(_ context.Context, env cli.Env[config], paths []string) error {
-			write := map[string]func(io.Writer, *bot.Set, []review.Finding) error{"text": writeText, "json": writeJSON, "sarif": writeSARIF}[format]
+			write := map[string]func(io.Writer, *bot.Set, []review.Finding) error{"text": writeText, "json": writeJSON, "sarif": writeSARIF}[strings.ToLower(format)]
 			if write == nil {
-				return fmt.Errorf("%w: --format is text, json or sarif", cli.ErrUsage)
+				return fmt.Errorf("--format is text, json or sarif, not %q; %w", format, cli.ErrUsage)
 			}
 			if len(paths) == 0 {
 				return cli.ErrUsage
