@@ -158,7 +158,7 @@ func expand(value string, getenv func(string) string) (string, error) {
 func (s *Setting) assign(value string) error {
 	switch s.field.Interface().(type) {
 	case bool:
-		s.field.SetBool(Truthy(value))
+		s.field.SetBool(truthy(value))
 	case int:
 		n, err := strconv.Atoi(value)
 		if err != nil || n < 0 {
@@ -207,8 +207,8 @@ func parseDuration(value, unit string) (time.Duration, error) {
 	return 0, fmt.Errorf("want a number of 0 or more, or a time such as 90s, got %q", value)
 }
 
-// Truthy reports whether a value is 1, true, yes or on, in any case.
-func Truthy(value string) bool {
+// truthy reports whether a value is 1, true, yes or on, in any case.
+func truthy(value string) bool {
 	switch strings.ToLower(strings.TrimSpace(value)) {
 	case "1", "true", "yes", "on":
 		return true

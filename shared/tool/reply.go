@@ -82,10 +82,10 @@ func Fit[T any](rows, maxBytes int, build func(n int) T) T {
 
 // bounded masks the text, then cuts what is over the limits. Masking comes
 // first because a secret cut in two would no longer be recognised.
-func (r Reply) bounded(maxText int, mask func(string) string) Reply {
+func (r Reply) bounded(mask func(string) string) Reply {
 	const notice = 100
 	out := Reply{IsError: r.IsError}
-	text, images := maxText, maxImages
+	text, images := MaxText, maxImages
 	for _, b := range r.Blocks {
 		if b.MIMEType != "" && len(b.Image) > images {
 			b = Block{Text: "[image left out: the result is too large; ask for a smaller one]"}

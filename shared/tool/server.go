@@ -53,7 +53,7 @@ func (s *Server) build() *server.MCPServer {
 			if err != nil {
 				reply = Reply{Blocks: []Block{{Text: err.Error()}}, IsError: true}
 			}
-			return reply.bounded(t.maxText, s.mask).result(), nil
+			return reply.bounded(s.mask).result(), nil
 		})
 	}
 	return built

@@ -26,7 +26,8 @@ import (
 )
 
 const (
-	// MaxText is the default bound on the text of one result, in bytes.
+	// MaxText is the bound on the text of one result, in bytes. It is a backstop
+	// that cuts blindly: a handler with much to say pages it, with [Fit].
 	MaxText = 16000
 	// MaxArguments is the bound on the JSON arguments of one call, in bytes.
 	MaxArguments = 1 << 20
@@ -51,7 +52,6 @@ type Tool struct {
 	Effect      Effect
 
 	timeout time.Duration
-	maxText int
 	args    *shape
 	run     func(context.Context, json.RawMessage) (any, error)
 }
@@ -88,7 +88,7 @@ func declare[In, Out any](name, description string, effect Effect, handle Handle
 	args := shapeOf(reflect.TypeFor[In](), "")
 	return Tool{
 		Name: name, Description: description, Effect: effect,
-		timeout: defaultTimeout, maxText: MaxText, args: args,
+		timeout: defaultTimeout, args: args,
 		run: func(ctx context.Context, raw json.RawMessage) (any, error) {
 			var in In
 			if err := args.decode(raw, reflect.ValueOf(&in).Elem(), ""); err != nil {
@@ -102,13 +102,6 @@ func declare[In, Out any](name, description string, effect Effect, handle Handle
 // WithTimeout replaces the default deadline of one minute.
 func (t Tool) WithTimeout(d time.Duration) Tool {
 	t.timeout = d
-	return t
-}
-
-// WithMaxText replaces [MaxText] for this tool. The bound is a backstop that
-// cuts blindly: a handler with much to say pages it, with [Fit].
-func (t Tool) WithMaxText(bytes int) Tool {
-	t.maxText = bytes
 	return t
 }
 

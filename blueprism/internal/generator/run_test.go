@@ -189,7 +189,7 @@ type queueRun struct {
 }
 
 func newQueueRun(t *testing.T, keys ...string) *queueRun {
-	q := &queueRun{T: t, queues: rehearsal.NewQueues()}
+	q := &queueRun{T: t, queues: new(rehearsal.Queues)}
 	_, q.consumer = example(t, "queue/consumer.json")
 	q.queues.Create(queueName, artifact.KeyField, 3)
 	if len(keys) > 0 {

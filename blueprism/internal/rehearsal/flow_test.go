@@ -161,7 +161,7 @@ func TestFaultsNameTheirStage(t *testing.T) {
 	} {
 		t.Run(says, func(t *testing.T) {
 			test.stage.Name = "Faulty"
-			result, log := run(t, Session{Objects: map[string]Object{catalog.WorkQueues: NewQueues().Call}}, process(
+			result, log := run(t, Session{Objects: map[string]Object{catalog.WorkQueues: new(Queues).Call}}, process(
 				page("main", data("N", "number", ""), numbers("None"), numbers("Rows", "1"), collection("Other", []model.Field{{Name: "O", Type: "text"}}),
 					test.stage, end(), plain(model.Recover), throw("Again", "")),
 				page("self", &model.Stage{Type: model.Start, Name: "Faulty"}, callPage("Deeper", "self"), end()),

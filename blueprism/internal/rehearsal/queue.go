@@ -49,15 +49,13 @@ type queue struct {
 	items       []*Item
 }
 
-// Queues is a set of work queues in memory. Sessions may share it.
+// Queues is a set of work queues in memory. Sessions may share it, and its zero
+// value is ready to use.
 type Queues struct {
 	mu     sync.Mutex
 	queues map[string]*queue
 	items  map[string]*Item
 }
-
-// NewQueues returns a set with no queues.
-func NewQueues() *Queues { return &Queues{} }
 
 // Create makes an empty queue, in place of any of that name.
 func (q *Queues) Create(name, keyField string, maxAttempts int) {

@@ -14,7 +14,7 @@ func keyed(key string) expr.Value {
 }
 
 func TestQueue(t *testing.T) {
-	queues := NewQueues()
+	queues := new(Queues)
 	queues.Create("Cases", "Key", 2)
 	var taken expr.Value
 	call := func(action string, in Values) (Values, error) {

@@ -89,7 +89,7 @@ func TestVendorTemplate(t *testing.T) {
 		"end of day":   {products: []string{"a", "b"}, hour: 23, want: outcome{[]string{done, "Pending  [] "}, map[string]int{"a": 1}, "", true}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			desk, queues := &orderDesk{products: test.products, entered: map[string]int{}}, NewQueues()
+			desk, queues := &orderDesk{products: test.products, entered: map[string]int{}}, new(Queues)
 			queues.Create("Orders", "Product Code", 1)
 			objects := map[string]Object{catalog.WorkQueues: queues.Call, catalog.Credentials: Credentials{"Centrix": {"clerk", "opensesame"}}.Call}
 			for _, stage := range document.Definitions[0].Stages {
