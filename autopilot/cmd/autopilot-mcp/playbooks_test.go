@@ -146,6 +146,7 @@ func TestWrittenPlaybooks(t *testing.T) {
 	s.sub("variables", testVariables)
 	s.sub("assertions", testAssertions)
 	s.sub("failure and resuming", testFailureAndResuming)
+	s.sub("resuming in a branch and a popup", testResumingKeepsVariantAndTabs)
 	s.sub("long results", testLongResults)
 	s.sub("saving, listing and deleting", testSavingListingDeleting)
 	s.sub("progress", testProgress)
@@ -227,6 +228,25 @@ func testFailureAndResuming(s *stage) {
 	s.do("run_js", "script", "ready = 2")
 	s.holds(s.Text("run_playbook", mcptest.Args{"name": "resume", "from_step": "4.1"}), "clicks: [a][a].")
 	s.Fails("run_playbook", mcptest.Args{"name": "resume", "from_step": 6}, "there is no step 6")
+}
+
+func testResumingKeepsVariantAndTabs(s *stage) {
+	s.write("deep", "/everything", `[
+		{"action": "navigate", "wait_after": 0},
+		{"action": "detect_variant", "variants": [{"name": "outer", "selector": "#out"}]},
+		{"action": "when_variant", "name": "outer", "steps": [
+			{"action": "detect_variant", "variants": [{"name": "inner", "selector": "#same"}]},
+			{"action": "click", "role": "button", "name": "Terms"},
+			{"action": "select_tab", "tab": 2},
+			{"action": "fail"},
+			{"action": "when_variant", "name": "inner", "steps": [{"action": "run_js", "script": "'in the branch'"}]}]},
+		{"action": "fail"},
+		{"action": "close_tab", "tab": 2, "seconds": 1},
+		{"action": "select_tab", "tab": 1},
+		{"action": "when_variant", "name": "inner", "steps": [{"action": "run_js", "script": "'back in ' + document.title"}]}]`)
+	s.Fails("run_playbook", mcptest.Args{"name": "deep"}, "Step 2.3 (fail)")
+	s.Fails("run_playbook", mcptest.Args{"name": "deep", "from_step": "2.4"}, "Step 3 (fail)", "in the branch")
+	s.holds(s.Text("run_playbook", mcptest.Args{"name": "deep", "from_step": 4}), "back in Everything")
 }
 
 func testLongResults(s *stage) {

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"sync"
 	"time"
 
 	"example.com/rpa-mcp.git/autopilot/internal/fileserver"
@@ -50,6 +51,9 @@ type Player struct {
 	Filler   *login.Filler
 	Files    fileserver.Policy
 	Secrets  *secret.Masker
+
+	// stoppedTabs maps a [task] whose last run failed to that run's [tabOrder].
+	stoppedTabs sync.Map
 }
 
 // Request says what to run.
@@ -188,10 +192,9 @@ func (p Playbook) profile() (string, error) {
 
 func (r *replay) play(ctx context.Context, steps []Step) error {
 	r.page.Events() // from before the run
-	if len(r.From) > 0 {
-		r.recallVariant(ctx, steps[:r.From[0]])
-	}
+	r.recallTabs()
 	err := r.steps(ctx, steps, nil)
+	r.rememberTabs(err != nil)
 	if err == nil {
 		// Every step is done, so the run stands even if its last pause is cut short.
 		r.finish(ctx)
@@ -217,45 +220,6 @@ func (r *replay) finish(ctx context.Context) {
 		r.report.PageText, err = r.page.Text(ctx)
 	}
 	r.report.warn(err)
-}
-
-// recallVariant gives a resumed run the variant that the skipped steps found.
-// The page has moved on since, so the ledger is asked first.
-func (r *replay) recallVariant(ctx context.Context, skipped []Step) {
-	for i, s := range slices.Backward(skipped) {
-		if s.Action != "detect_variant" {
-			continue
-		}
-		if r.variant = r.recordedVariant(ctx, i); r.variant == "" {
-			if s, err := r.Vars.apply(s); err == nil {
-				_, err = r.detectVariant(ctx, s)
-				r.report.warn(err)
-			}
-		}
-		return
-	}
-}
-
-// recordedVariant is what a step detected in the unfinished runs that this one resumes.
-func (r *replay) recordedVariant(ctx context.Context, step int) string {
-	const recent = 20
-	runs, err := r.Ledger.List(ctx, ledger.Filter{Name: r.Name}, recent, 0)
-	r.report.warn(err)
-	for _, run := range runs {
-		if run.Profile != r.Profile || run.Status == ledger.Running {
-			continue
-		}
-		run, err := r.Ledger.Get(ctx, run.ID)
-		if err != nil || run.Success {
-			break
-		}
-		for _, entry := range run.Trace {
-			if entry.Path == "" && entry.Step == step && entry.ResultType == variantResult {
-				return entry.ResultSummary
-			}
-		}
-	}
-	return ""
 }
 
 // capture keeps the page at which a step failed. Nobody is waiting for a

@@ -63,6 +63,7 @@ func (r *replay) steps(ctx context.Context, steps []Step, parent Position) error
 	first := 0
 	if len(r.resume) > 0 {
 		first, r.resume = r.resume[0], r.resume[1:]
+		r.recallVariant(ctx, steps[:first], parent)
 	}
 	for i := first; i < len(steps); i++ {
 		if parent == nil && r.Progress != nil {
