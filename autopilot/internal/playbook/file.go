@@ -54,7 +54,8 @@ func decode(content []byte) (Playbook, error) {
 		return Playbook{}, errors.New("it is not UTF-8 text; save it as UTF-8")
 	}
 	var book Playbook
-	err = json.Unmarshal(content, &book)
+	own, notes := withoutNotes(content)
+	err = json.Unmarshal(own, &book)
 	if book.Version > formatVersion {
 		return Playbook{}, fmt.Errorf("its format is version %d: %w", book.Version, errNewerFormat)
 	}
@@ -65,7 +66,32 @@ func decode(content []byte) (Playbook, error) {
 		return Playbook{}, errors.New(`it has no "steps" array`)
 	}
 	book.otherKeys = otherKeys(content)
+	maps.Copy(book.otherKeys, notes)
 	return book, nil
+}
+
+// addedKeys gives a value of the right type for each key that the original
+// project does not read.
+func addedKeys() map[string]any {
+	return map[string]any{"version": new(int), "profile": new(string), "variables": new([]string)}
+}
+
+// withoutNotes takes out what an author of the original project's files noted
+// under an added key, such as "version": "1.0".
+func withoutNotes(content []byte) (own []byte, notes map[string]json.RawMessage) {
+	var members map[string]json.RawMessage
+	if json.Unmarshal(content, &members) != nil || json.Unmarshal(members["version"], new(int)) == nil {
+		return content, nil
+	}
+	notes = map[string]json.RawMessage{}
+	for key, target := range addedKeys() {
+		if value := members[key]; value != nil && json.Unmarshal(value, target) != nil {
+			notes[key] = value
+			delete(members, key)
+		}
+	}
+	own, _ = marshal(members) // they were JSON a moment ago
+	return own, notes
 }
 
 func (p Playbook) encode() ([]byte, error) {

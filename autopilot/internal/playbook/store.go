@@ -95,6 +95,9 @@ func (s Store) Save(book Playbook) error {
 		switch {
 		case err == nil:
 			book.History, book.otherKeys = old.History, old.otherKeys
+			for key := range addedKeys() {
+				delete(book.otherKeys, key)
+			}
 		case errors.Is(err, errNewerFormat):
 			return err
 		case unportable.MatchString(book.Name):

@@ -62,6 +62,22 @@ func TestLoadFilesAsEditorsSaveThem(t *testing.T) {
 	}
 }
 
+func TestNotesUnderAddedKeysAreKept(t *testing.T) {
+	s := storeWith(t, `{"version": "1.0", "variables": {"q": "what to find"}, "profile": ["a"],`+oldFile[1:])
+	must(t, s.Count("old", true))
+	book, err := s.Load("old")
+	must(t, err)
+	if book.Variables != nil || book.SuccessCount != 4 || string(book.otherKeys["version"]) != `"1.0"` || len(book.otherKeys) != 4 {
+		t.Errorf("got %+v", book)
+	}
+	must(t, s.Save(Playbook{Name: "old", Variables: []string{"q"}, Steps: book.Steps}))
+	if book, err = s.Load("old"); err != nil || book.Version != 1 || len(book.Variables) != 1 || len(book.otherKeys) != 1 {
+		t.Errorf("saved again: %+v, %v", book, err)
+	}
+	_, err = storeWith(t, `{"version": 1, "variables": "q", "steps": []}`).Load("old")
+	wantError(t, err, "variables must be an array")
+}
+
 func TestCountingLosesNothing(t *testing.T) {
 	s := storeWith(t, oldFile)
 	var runs sync.WaitGroup
