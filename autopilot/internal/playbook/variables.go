@@ -116,6 +116,10 @@ func (v Vars) fill(text string, language syntax) (string, error) {
 				return "", fmt.Errorf("a backslash before {{%s}} would escape its value; double the backslash", name)
 			}
 			value = escape(value)
+			// An empty regular expression would open a comment.
+			if value == "" && language == scriptText && strings.HasSuffix(text[:start], "/") && !quoted.hold(start-2) {
+				value = "(?:)"
+			}
 		}
 		out.WriteString(text[done:start])
 		out.WriteString(value)

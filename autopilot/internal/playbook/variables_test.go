@@ -20,7 +20,7 @@ func TestVarsFromJSON(t *testing.T) {
 }
 
 func TestFill(t *testing.T) {
-	vars := Vars{"v": `a'b`, "q": `a"b & c`, "again": "{{v}}"}
+	vars := Vars{"v": `a'b`, "q": `a"b & c`, "again": "{{v}}", "none": ""}
 	const escaped = `a\u0027b`
 	cases := []struct {
 		name       string
@@ -43,6 +43,7 @@ func TestFill(t *testing.T) {
 		{"pattern after return", scriptText, `return /'/.test('{{v}}')`, `return /'/.test('` + escaped + `')`},
 		{"division", scriptText, `f(x) / 2 + '/{{v}}' + i++ / {{v}}`, `f(x) / 2 + '/` + escaped + `' + i++ / a'b`},
 		{"division of a keyword property", scriptText, `a.in / 2 + '/{{v}}'`, `a.in / 2 + '/` + escaped + `'`},
+		{"empty pattern", scriptText, `/{{none}}/.test('/{{none}}') && /a{{none}}/`, `/(?:)/.test('/') && /a/`},
 		{"unterminated", scriptText, `f('{{v}}`, `f('` + escaped},
 	}
 	for _, c := range cases {
