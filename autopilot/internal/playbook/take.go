@@ -49,7 +49,7 @@ func (r *Recorder) Take(book Playbook, chosen Vars, last int) (Take, error) {
 	if err != nil {
 		return Take{}, err
 	}
-	if err := r.addVariables(steps, chosen, passwords, &book); err != nil {
+	if err := r.addVariables(steps, chosen, passwords, r.secretsOf(t), &book); err != nil {
 		return Take{}, err
 	}
 	if book.StartURL == "" {
@@ -195,9 +195,23 @@ func (s Step) movesThePage() bool {
 	return !slices.Contains([]string{"extract_text", "screenshot", "wait_for", "new_tab", "close_tab"}, s.Action)
 }
 
+// secretsOf returns a mask for the server's secrets, and for the passwords that
+// were typed at any time on a tape, which a site may have put in an address. A
+// short one, such as "admin", may be an ordinary word there.
+func (r *Recorder) secretsOf(t *tape) func(string) string {
+	const shortest = 9
+	var typed secret.Masker
+	for _, e := range t.entries {
+		if text := e.step.text(); e.password && e.step.types() && len(text) >= shortest {
+			typed.Add(text)
+		}
+	}
+	return func(text string) string { return typed.Mask(r.secrets.Mask(text)) }
+}
+
 // addVariables turns the chosen values and all secrets into variables, which it
 // lists in the playbook.
-func (r *Recorder) addVariables(steps []Step, chosen Vars, passwords []string, book *Playbook) error {
+func (r *Recorder) addVariables(steps []Step, chosen Vars, passwords []string, mask func(string) string, book *Playbook) error {
 	all := Vars{}
 	maps.Copy(all, chosen)
 	unused := func(stem string) string {
@@ -215,13 +229,14 @@ func (r *Recorder) addVariables(steps []Step, chosen Vars, passwords []string, b
 	if err := parameterise(steps, all); err != nil {
 		return err
 	}
+	holdsSecret := func(text string) bool { return mask(text) != text }
 	for i := range steps {
 		step := &steps[i]
-		if r.secrets.Contains(step.SkipAt) {
+		if holdsSecret(step.SkipAt) {
 			step.SkipAt = ""
 		}
 		for _, text := range []*string{step.Text, step.Value, &step.Script, &step.URL} {
-			if text == nil || !r.secrets.Contains(placeholder.ReplaceAllString(*text, " ")) {
+			if text == nil || !holdsSecret(placeholder.ReplaceAllString(*text, " ")) {
 				continue
 			}
 			name, filter := unused("secret"), ""
@@ -229,7 +244,7 @@ func (r *Recorder) addVariables(steps []Step, chosen Vars, passwords []string, b
 				filter = "|url"
 			}
 			all[name] = secret.Placeholder
-			*text = strings.ReplaceAll(r.secrets.Mask(*text), secret.Placeholder, "{{"+name+filter+"}}")
+			*text = strings.ReplaceAll(mask(*text), secret.Placeholder, "{{"+name+filter+"}}")
 		}
 	}
 	book.Variables = append([]string{}, slices.Sorted(maps.Keys(all))...)

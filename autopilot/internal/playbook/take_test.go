@@ -110,3 +110,11 @@ func TestTakeHoldsNoSecret(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestTakeHoldsNoEarlierPassword(t *testing.T) {
+	s := newSession()
+	s.fill("#pw", "admin")
+	s.fill("#pw", "long & old")
+	s.open(shop + "admin?p=long+%26+old")
+	s.wantSteps(t, "", 1, "navigate,url:"+shop+"admin?p={{secret|url}},wait_after:0")
+}
