@@ -27,7 +27,7 @@ func formsOf(secret string) []form {
 	forms := []form{newForm(strings.TrimSpace(secret), spellings, "")}
 	for _, core := range base64Cores(secret) {
 		// The character after the core still holds some bits of the secret.
-		forms = append(forms, newForm(core, base64Spellings, `(?:[A-Za-z0-9+/_-]{0,2}=+)?`))
+		forms = append(forms, newForm(core, base64Spellings, `(?:[A-Za-z0-9+/_-]{0,2}(?:=|%3[Dd])+)?`))
 	}
 	return forms
 }
@@ -104,7 +104,12 @@ func base64Spellings(r rune) []string {
 // for each of the three offsets that it can have in a longer text.
 func base64Cores(secret string) (cores []string) {
 	quoted := strconv.Quote(secret)
-	payloads := []string{secret, latin1(secret), url.QueryEscape(secret), quoted[1 : len(quoted)-1]}
+	quoted = quoted[1 : len(quoted)-1]
+	query := url.QueryEscape(secret)
+	payloads := []string{
+		secret, latin1(secret), query, componentEscapes.Replace(query),
+		quoted, latin1(quoted), asciiJSON(quoted), markupEscapes.Replace(quoted),
+	}
 	slices.Sort(payloads)
 	for _, payload := range slices.Compact(payloads) {
 		for offset := range 3 {
@@ -114,6 +119,26 @@ func base64Cores(secret string) (cores []string) {
 		}
 	}
 	return cores
+}
+
+var (
+	// componentEscapes turns a query value into what encodeURIComponent gives.
+	componentEscapes = strings.NewReplacer("+", "%20", "%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*")
+	// markupEscapes are those that Go and Rails add to JSON.
+	markupEscapes = strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`)
+)
+
+// asciiJSON escapes what is not ASCII, as Python's JSON does.
+func asciiJSON(quoted string) string {
+	var out []byte
+	for _, unit := range utf16.Encode([]rune(quoted)) {
+		if unit > unicode.MaxASCII {
+			out = fmt.Appendf(out, `\u%04x`, unit)
+		} else {
+			out = append(out, byte(unit))
+		}
+	}
+	return string(out)
 }
 
 // latin1 returns the bytes that JavaScript's btoa encodes, or text itself if

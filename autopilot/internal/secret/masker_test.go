@@ -64,6 +64,21 @@ func TestEveryFormOfRandomPasswordsIsMasked(t *testing.T) {
 	}
 }
 
+func TestBase64OfOtherEncodersIsMasked(t *testing.T) {
+	masker := knowing(`It's <é> "one"!`)
+	for name, payload := range map[string]string{
+		"encodeURIComponent": `It's%20%3C%C3%A9%3E%20%22one%22!`,
+		"JSON through btoa":  "It's <\xe9> \\\"one\\\"!",
+		"Python's JSON":      `It's <\u00e9> \"one\"!`,
+		"Go's JSON":          `It's \u003cé\u003e \"one\"!`,
+	} {
+		encoded := url.QueryEscape(base64.StdEncoding.EncodeToString([]byte(payload)))
+		if got := masker.Mask(encoded); got != secret.Placeholder {
+			t.Errorf("%s: got %s", name, got)
+		}
+	}
+}
+
 func FuzzMask(f *testing.F) {
 	f.Add(`p&ss "wörd"/+\`)
 	f.Fuzz(func(t *testing.T, password string) {
