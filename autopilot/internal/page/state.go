@@ -80,7 +80,8 @@ func (p *Page) State(ctx context.Context) (state State, err error) {
 	return state, nil
 }
 
-// Restore gives a new browser a state. With replace, it first loses the cookies that it has.
+// Restore gives a new browser a state. With replace, it first loses the cookies
+// that it has, and the storage of the origins in the state.
 func (p *Page) Restore(ctx context.Context, state State, replace bool) error {
 	if replace {
 		if err := p.conn.Call(ctx, "", proto.StorageClearCookies{BrowserContextID: p.context}, nil); err != nil {
@@ -97,7 +98,9 @@ func (p *Page) Restore(ctx context.Context, state State, replace bool) error {
 	if err != nil {
 		return err
 	}
-	return p.doOn(ctx, t, p.options.Timeout, func(ctx context.Context, t *tab) error { return p.restoreStorage(ctx, t, state.Storage) })
+	return p.doOn(ctx, t, p.options.Timeout, func(ctx context.Context, t *tab) error {
+		return p.restoreStorage(ctx, t, state.Storage, replace)
+	})
 }
 
 // setCookies leaves out any cookie that the browser would refuse, since one
@@ -124,7 +127,7 @@ func (p *Page) setCookies(ctx context.Context, cookies []Cookie) error {
 
 // restoreStorage visits each origin, with every request answered here by an
 // empty page, because storage can be written only from a document of its own.
-func (p *Page) restoreStorage(ctx context.Context, t *tab, storage []Storage) error {
+func (p *Page) restoreStorage(ctx context.Context, t *tab, storage []Storage, replace bool) error {
 	send := func(commands ...proto.Request) (err error) {
 		for _, command := range commands {
 			err = cmp.Or(err, p.conn.Call(ctx, t.session.id, command, nil))
@@ -145,7 +148,7 @@ func (p *Page) restoreStorage(ctx context.Context, t *tab, storage []Storage) er
 		if err := visit(s.Origin + "/"); err != nil {
 			return err
 		}
-		if err := p.onTop(ctx, t, func(top *Frame) error { return top.call(ctx, "restoreStorage", nil, s) }); err != nil {
+		if err := p.onTop(ctx, t, func(top *Frame) error { return top.call(ctx, "restoreStorage", nil, s, replace) }); err != nil {
 			// That must not lock anyone out of the profile; a lost browser fails the next step.
 			p.Note(fmt.Sprintf("The latest storage of %s could not be restored: %v.", s.Origin, err))
 		}

@@ -36,9 +36,15 @@ type saved struct {
 	page.State
 }
 
-func (s saved) sessionOnly() saved {
-	cookies := slices.DeleteFunc(slices.Clone(s.Cookies), func(c page.Cookie) bool { return !c.ForSession() })
-	return saved{State: page.State{Cookies: cookies}}
+// sessionOnly is the part that a browser forgets when it exits.
+func (s saved) sessionOnly() (part saved) {
+	part.Cookies = slices.DeleteFunc(slices.Clone(s.Cookies), func(c page.Cookie) bool { return !c.ForSession() })
+	for _, storage := range s.Storage {
+		if len(storage.Session) > 0 {
+			part.Storage = append(part.Storage, page.Storage{Origin: storage.Origin, Session: storage.Session})
+		}
+	}
+	return part
 }
 
 // stateFile keeps a remote browser's logins apart, since it has none of the folder's.

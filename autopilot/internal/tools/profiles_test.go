@@ -88,6 +88,7 @@ func TestLoginsLastAndAreCloned(t *testing.T) {
 
 	restarted := first.another(t).drive(t, "127.0.0.1")
 	restarted.isLoggedIn()
+	restarted.js("sessionStorage.tab", "t")
 	if logins := len(d.site.Requests("/login")); logins != 1 {
 		t.Errorf("the login page was requested %d times", logins)
 	}

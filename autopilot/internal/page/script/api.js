@@ -30,10 +30,10 @@ const methods = {
       return null; // an opaque origin has none
     }
   },
-  restoreStorage({ origin, local, session }) {
+  restoreStorage({ origin, local, session }, replace) {
     if (origin !== self.origin) throw new Refusal("the browser went elsewhere");
     for (const [area, entries] of [[localStorage, local], [sessionStorage, session]]) {
-      area.clear();
+      if (replace) area.clear();
       for (const [key, value] of entries || []) area.setItem(key, value);
     }
   },
