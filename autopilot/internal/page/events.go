@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/go-rod/rod/lib/cdp"
 	"github.com/go-rod/rod/lib/proto"
@@ -205,13 +206,16 @@ func (p *Page) frameDetached(s *session, event frameEvent) {
 }
 
 type navigatedEvent struct {
-	Frame struct{ ID, LoaderID, URL, URLFragment, UnreachableURL string }
+	Frame struct{ ID, LoaderID, URL, URLFragment, UnreachableURL, SecurityOrigin string }
 	Type  string
 }
 
 func (p *Page) navigated(s *session, event navigatedEvent) {
 	t, frame := s.tab, event.Frame
 	delete(t.documents, frame.ID)
+	if strings.HasPrefix(frame.SecurityOrigin, "http") {
+		p.origins[frame.SecurityOrigin] = true
+	}
 	if frame.ID == s.frameID {
 		s.generation++
 	}

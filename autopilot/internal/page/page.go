@@ -66,6 +66,8 @@ type Page struct {
 	current  *tab
 	lastTab  int
 	sessions map[string]*session
+	// origins are those of every document that it has shown, in tabs or frames.
+	origins map[string]bool
 	// dialogs are the open ones. They can block any tab, so unblocked ends, for
 	// every operation, when one opens.
 	dialogs   []*dialog
@@ -93,7 +95,7 @@ type Page struct {
 func Open(ctx context.Context, transport cdp.WebSocketable, options Options) (*Page, error) {
 	p := &Page{
 		options: options, changed: make(chan struct{}), nextRef: 1,
-		sessions: map[string]*session{}, awaited: map[awaited]bool{},
+		sessions: map[string]*session{}, origins: map[string]bool{}, awaited: map[awaited]bool{},
 		requests: map[string]*request{}, downloads: map[string]*download{},
 	}
 	p.unblocked, p.block = context.WithCancelCause(context.Background())

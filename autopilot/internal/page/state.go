@@ -18,6 +18,8 @@ import (
 type State struct {
 	Cookies []Cookie  `json:"cookies"`
 	Storage []Storage `json:"storage,omitempty"`
+	// Partial means that the browser has shown origins whose storage is not here.
+	Partial bool `json:"partial,omitempty"`
 }
 
 // Cookie is in the form that the protocol both gives and takes.
@@ -68,6 +70,7 @@ func (p *Page) State(ctx context.Context) (state State, err error) {
 			state.Storage = append(state.Storage, *storage)
 		}
 	}
+	state.Partial = peek(p, func() bool { return len(p.origins) > len(state.Storage) })
 	if err := p.conn.Call(ctx, "", proto.StorageGetCookies{BrowserContextID: p.context}, &state); err != nil {
 		return state, fmt.Errorf("read cookies: %w", err)
 	}

@@ -10,7 +10,11 @@ import (
 	"time"
 )
 
-const maxInstances = 100
+const (
+	maxInstances = 100
+	// flushDelay is a little more than a browser takes to write local storage to its files.
+	flushDelay = 1300 * time.Millisecond
+)
 
 // ErrNoInstance is wrapped by the error for an id that is unknown, closed or expired.
 var ErrNoInstance = errors.New("no such instance_id")
@@ -91,6 +95,8 @@ func (m *Manager) reap(id string) {
 func (m *Manager) clone(ctx context.Context, source, p *profile, name string) (skipped int, err error) {
 	from := m.folderPath(source.name)
 	seed := func() (saved, error) { return m.load(from) }
+	// What the state lacks has to come from the files, once they have it.
+	var unwritten time.Duration
 	if b := m.running(source); b != nil {
 		from = b.dir
 		state, err := b.capture(ctx)
@@ -98,6 +104,18 @@ func (m *Manager) clone(ctx context.Context, source, p *profile, name string) (s
 			return 0, fmt.Errorf("clone %s: %w", source.name, err)
 		}
 		seed = func() (saved, error) { return state, nil }
+		if state.Partial {
+			m.mu.Lock()
+			unwritten = flushDelay - time.Since(source.lastUsed)
+			m.mu.Unlock()
+		}
+	} else if state, err := seed(); err == nil && state.Partial {
+		unwritten = flushDelay // another process may be using it
+	}
+	select {
+	case <-time.After(unwritten):
+	case <-ctx.Done():
+		return 0, context.Cause(ctx)
 	}
 	folder, err := m.claim(name)
 	if err != nil {

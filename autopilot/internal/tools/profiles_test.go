@@ -94,6 +94,16 @@ func TestLoginsLastAndAreCloned(t *testing.T) {
 	}
 }
 
+func TestCloneHasTheStorageOfASiteJustLeft(t *testing.T) {
+	t.Parallel()
+	d := newRig(t).drive(t, "127.0.0.1")
+	d.site.Page("/home", "Home")
+	d.open(`<button onclick="localStorage.token = 'new'; location = '{other}/home'">Log in</button>`)
+	d.click("button", "Home")
+	_, clone := d.spawn(args{})
+	clone.js("localStorage.token", "new")
+}
+
 func TestInstancesExpireAndLeftoversGo(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
