@@ -39,6 +39,8 @@ func (p *Page) dialogOpened(s *session, d dialog) {
 		go p.tell(s.id, proto.PageHandleJavaScriptDialog{Accept: true})
 	case d.Type == "beforeunload" && p.awaited[awaitedLeave]:
 		go p.tell(s.id, proto.PageHandleJavaScriptDialog{Accept: true})
+	case s.tab.hushed:
+		go p.tell(s.id, proto.PageHandleJavaScriptDialog{})
 	default:
 		p.dialogs = append(p.dialogs, &d)
 		p.block(fmt.Errorf("%w: %s; answer it with handle_dialog", ErrDialog, &d))

@@ -243,7 +243,7 @@ func (p *Page) navigated(s *session, event navigatedEvent) {
 
 func (t *tab) committed(address string) {
 	clear(t.documents)
-	t.url, t.fetching, t.suspect, t.chooser = address, "", false, nil
+	t.url, t.fetching, t.suspect, t.hushed, t.chooser = address, "", false, false, nil
 	t.untouched = t.untouched && address == blank
 	t.commits++
 }

@@ -41,6 +41,8 @@ type tab struct {
 	// untouched lasts from our opening it until a page or a script is in it, and
 	// suspect is set when one of its scripts had to be stopped.
 	untouched, suspect bool
+	// hushed dismisses the dialogs of a document that is being left.
+	hushed bool
 	// chooser is its document's latest request for a file, until that is met.
 	chooser *chooser
 	// documents are the frames that have our script, by frame id.

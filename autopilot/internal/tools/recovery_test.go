@@ -3,9 +3,11 @@ package tools_test
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 )
 
 func TestRecovery(t *testing.T) {
@@ -42,6 +44,15 @@ func TestRecovery(t *testing.T) {
 	})
 	recovers("a page asks without end", func(_ *testing.T, d driver) {
 		d.do("run_js", args{"script": "for (;;) confirm('Again?')"}, "Again?")
+	})
+	recovers("a page asks while the next one loads", func(_ *testing.T, d driver) {
+		d.open(`Old<script>onbeforeunload = () => void setInterval(() => confirm("Stay?"), 50)</script>`)
+		slow := d.site.Handle("/slow", func(w http.ResponseWriter, _ *http.Request) {
+			time.Sleep(300 * time.Millisecond)
+			fmt.Fprint(w, "Arrived")
+		})
+		d.do("navigate", args{"url": slow}, "Arrived")
+		d.open(`<script>confirm("Mine?")</script>`, `Dialog open: confirm "Mine?"`)
 	})
 	recovers("a frame loops", func(_ *testing.T, d driver) {
 		d.site.Page("/ad", "Ad<script>onmessage = () => { for (;;); }</script>")
