@@ -28,6 +28,8 @@ type request struct {
 	session     *session
 	method, url string
 	status      int
+	// frameID is set if it is for a frame's next document.
+	frameID string
 }
 
 type networkEvent struct {
@@ -58,7 +60,11 @@ func (p *Page) requestSent(s *session, event networkEvent) {
 	} else if len(p.requests) >= maxRequests {
 		return
 	}
-	p.requests[event.RequestID] = &request{session: s, method: event.Request.Method, url: event.Request.URL}
+	r := &request{session: s, method: event.Request.Method, url: event.Request.URL}
+	if event.Type == "Document" {
+		r.frameID = event.FrameID
+	}
+	p.requests[event.RequestID] = r
 	if event.Type == "XHR" || event.Type == "Fetch" || event.Type == "Script" {
 		p.expect(s, awaitedRequest(event.RequestID))
 	}

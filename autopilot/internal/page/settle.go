@@ -128,7 +128,8 @@ func (p *Page) settle(ctx context.Context, t *tab, in *Frame, linger time.Durati
 // preferring one that sends something.
 func (p *Page) unanswered() (found *request) {
 	for id, r := range p.requests {
-		if p.awaited[awaitedRequest(id)] && (found == nil || r.method != http.MethodGet) {
+		waiting := p.awaited[awaitedRequest(id)] || r.status == 0 && p.awaited[awaitedLoad(r.frameID)]
+		if waiting && (found == nil || r.method != http.MethodGet) {
 			found = r
 		}
 	}

@@ -20,6 +20,16 @@ func TestHabitsOfRealSites(t *testing.T) {
 		d.js("state.textContent", "Chose Iowa")
 	})
 
+	r.run(t, "a slow form in a frame", func(_ *testing.T, d driver) {
+		d.site.Handle("/pay", func(w http.ResponseWriter, _ *http.Request) {
+			time.Sleep(2300 * time.Millisecond)
+			fmt.Fprint(w, "Paid")
+		})
+		d.site.Page("/checkout", `<form method=post action=/pay><button>Pay</button></form>`)
+		d.open(`<iframe src={other}/checkout></iframe>`)
+		d.click("button", "Paid")
+	})
+
 	r.run(t, "a file input that is never put in the page", func(t *testing.T, d driver) {
 		path := filepath.Join(t.TempDir(), "invoice.txt")
 		if err := os.WriteFile(path, []byte("paid"), 0o600); err != nil {
