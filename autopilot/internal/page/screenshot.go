@@ -32,7 +32,11 @@ type Image struct {
 	Next, Height int
 }
 
-type box struct{ X, Y, Width, Height, InsetX, InsetY float64 }
+type box struct {
+	X, Y, Width, Height float64
+	// Shown, unless 0, is how much of the height a scrolling pane lets one picture have.
+	Shown float64
+}
 
 // Screenshot pictures the current tab, with secrets drawn as dots.
 func (p *Page) Screenshot(ctx context.Context, shot Shot) (Image, error) {
@@ -71,7 +75,7 @@ func (p *Page) frameShot(ctx context.Context, t *tab, shot Shot, capture *proto.
 	var area box
 	if shot.Target != "" {
 		_, err := p.withTarget(ctx, t, shot.Target, "point", func(e *Element) (err error) {
-			area, err = e.box(ctx)
+			area, err = e.box(ctx, shot.Offset)
 			return err
 		})
 		if err != nil {
@@ -95,12 +99,16 @@ func (p *Page) frameShot(ctx context.Context, t *tab, shot Shot, capture *proto.
 	if shot.Offset >= max(height, 1) {
 		return image, fmt.Errorf("offset %d is past the end, at %d pixels", shot.Offset, height)
 	}
-	if shot.Offset+maxImageSide < height {
-		image.Next, image.Height = shot.Offset+maxImageSide, height
+	step := maxImageSide
+	if area.Shown >= 1 {
+		step = min(step, int(math.Ceil(area.Shown)))
+	}
+	if shot.Offset+step < height {
+		image.Next, image.Height = shot.Offset+step, height
 	}
 	clip := &proto.PageViewport{
 		X: area.X, Y: area.Y + float64(shot.Offset), Scale: min(1, metrics.CSSContentSize.Width/metrics.ContentSize.Width),
-		Width: max(1, min(area.Width, maxImageSide)), Height: float64(max(1, min(height-shot.Offset, maxImageSide))),
+		Width: max(1, min(area.Width, maxImageSide)), Height: float64(max(1, min(height-shot.Offset, step))),
 	}
 	capture.Clip = clip
 	capture.CaptureBeyondViewport = clip.X < view.PageX || clip.Y < view.PageY ||
@@ -109,16 +117,17 @@ func (p *Page) frameShot(ctx context.Context, t *tab, shot Shot, capture *proto.
 }
 
 // box scrolls to an element and gives its place in the window.
-func (e *Element) box(ctx context.Context) (area box, err error) {
-	if err := e.Frame.call(ctx, "boxOf", &area, e.Ref); err != nil {
+func (e *Element) box(ctx context.Context, offset int) (area box, err error) {
+	if err := e.Frame.call(ctx, "boxOf", &area, e.Ref, offset); err != nil {
 		return area, err
 	}
 	for f := e.Frame; f.Parent != nil; f = f.Parent {
-		var owner box
-		if err := f.Parent.call(ctx, "boxOf", &owner, f.owner); err != nil {
+		var view struct{ X, Y, Scale float64 }
+		if err := f.Parent.call(ctx, "viewOf", &view, f.owner); err != nil {
 			return area, err
 		}
-		area.X, area.Y = area.X+owner.X+owner.InsetX, area.Y+owner.Y+owner.InsetY
+		k := view.Scale
+		area = box{view.X + area.X*k, view.Y + area.Y*k, area.Width * k, area.Height * k, area.Shown * k}
 	}
 	return area, nil
 }

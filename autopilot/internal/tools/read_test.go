@@ -205,6 +205,25 @@ table
 		d.picture(args{"full_page": true})
 	})
 
+	r.run(t, "screenshots of elements that the layout hides or scales", func(t *testing.T, d driver) {
+		check := func(given args, size image.Point, wantNotice string) {
+			t.Helper()
+			got, notice := d.picture(given)
+			if got.Bounds().Size() != size || !isRed(got, 1, 1) || !isRed(got, size.X-2, size.Y-2) || notice != wantNotice {
+				t.Errorf("%v is %v, with %v and %q", given, got.Bounds(), got.At(1, 1), notice)
+			}
+		}
+		d.site.Page("/inner", `<body style="margin:60px"><div id=dot style="width:40px;height:20px;background:red"></div>`)
+		d.open(`<header style="position:fixed;top:0;width:100%;height:80px;background:blue"></header>
+			<div id=card style="margin:900px 0;width:50px;height:40px;background:red"></div>
+			<div style="height:300px;overflow:auto"><div id=tall style="width:50px;height:500px;background:red"></div></div>
+			<iframe style="scale:.5;margin-bottom:2000px" src=/inner></iframe>`)
+		check(args{"target": "#dot"}, image.Pt(20, 10), "")
+		check(args{"target": "#tall"}, image.Pt(50, 300), "[200 more pixels below; pass offset=300]")
+		check(args{"target": "#tall", "offset": 300}, image.Pt(50, 200), "")
+		check(args{"target": "#card"}, image.Pt(50, 40), "")
+	})
+
 	r.run(t, "errors on demand, without tokens", func(t *testing.T, d driver) {
 		d.open(`<script>console.log("chatter"); console.error("broken", 7); document.cookie = "sid=cookie-value";
 			fetch("/missing?token=query-value", {method: "POST", body: "form-value", headers: {Authorization: "header-value"}}); boom()</script>Hi`)

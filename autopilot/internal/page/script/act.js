@@ -347,12 +347,42 @@ function scrollPage(left, top) {
 // nextFrame waits until scroll handlers and observers have run.
 const nextFrame = () => runsTasks() && new Promise((done) => { requestAnimationFrame(() => setTimeout(done)); setTimeout(done, 100); });
 
-// boxOf scrolls to an element and gives its place in the window.
-function boxOf(ref) {
+// boxOf scrolls to an element and gives its place in the window. The middle is
+// where fixed bars are least likely to cover it. Of an element taller than its
+// pane, only the pixels from offset to offset + shown are drawn.
+function boxOf(ref, offset) {
   const el = element(ref);
   if (!isVisible(el)) throw new Refusal("it is not visible");
-  el.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
-  const { x, y, width, height } = el.getBoundingClientRect();
-  const style = getComputedStyle(el);
-  return { x, y, width, height, insetX: el.clientLeft + parseFloat(style.paddingLeft), insetY: el.clientTop + parseFloat(style.paddingTop) };
+  el.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+  const pane = paneOf(el), box = () => el.getBoundingClientRect();
+  let shown = 0;
+  if (pane && pane.clientHeight < box().height) {
+    const top = pane.getBoundingClientRect().top + pane.clientTop;
+    pane.scrollBy({ top: box().top + offset - top, behavior: "instant" });
+    shown = top + pane.clientHeight - box().top - offset;
+  }
+  const { x, y, width, height } = box();
+  return { x, y, width, height, shown };
+}
+
+// paneOf finds what scrolls an element, unless that is the window.
+function paneOf(el) {
+  const root = document.documentElement;
+  while (getComputedStyle(el).position !== "fixed" && (el = drawnParentOf(el)) && el !== root) {
+    if (el === document.body && getComputedStyle(root).overflow === "visible") break;
+    if (el.scrollHeight > el.clientHeight && /auto|scroll/.test(getComputedStyle(el).overflowY)) return el;
+  }
+  return null;
+}
+
+// viewOf gives the place in the window, and the scale, of what a frame shows.
+function viewOf(ref) {
+  const frame = element(ref), style = getComputedStyle(frame);
+  frame.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  const box = frame.getBoundingClientRect(), scale = box.width / frame.offsetWidth || 1;
+  return {
+    x: box.left + (frame.clientLeft + parseFloat(style.paddingLeft)) * scale,
+    y: box.top + (frame.clientTop + parseFloat(style.paddingTop)) * scale,
+    scale,
+  };
 }

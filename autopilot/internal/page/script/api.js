@@ -5,7 +5,7 @@ const interactive = (el) => describe([el && closest(el, isControl)].filter(Boole
 
 const methods = {
   visibleText, snapshot, listConcealable, conceal, reveal, locate, through, preparePointer, dropPoint, prepareKeys,
-  prepareFill, listKind, prepareSelect, prepareAttach, giveFile, afterAction, pointerIsAt, scrollPage, nextFrame, boxOf,
+  prepareFill, listKind, prepareSelect, prepareAttach, giveFile, afterAction, pointerIsAt, scrollPage, nextFrame, boxOf, viewOf,
   identity: () => ({ origin: self.origin, url: location.href }),
   find: (target, limit) => describe(select(target).slice(0, limit)),
   frames: () => all("iframe, frame").map((el) => ({ ref: refOf(el), visible: isVisible(el) })),
