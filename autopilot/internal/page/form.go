@@ -106,29 +106,40 @@ func (p *Page) Attach(ctx context.Context, target, path string) (*Element, error
 		return p.withTarget(ctx, t, target, "attach", func(e *Element) error {
 			var isInput bool
 			asking := peek(p, func() *chooser { return t.chooser })
-			if err := e.Frame.call(ctx, "prepareAttach", &isInput, e.Ref, asking != nil && !p.options.Remote); err != nil {
+			if err := e.Frame.call(ctx, "prepareAttach", &isInput, e.Ref, asking != nil); err != nil {
 				return err
 			}
 			p.update(func() { t.chooser = nil })
 			return p.perform(ctx, t, e.Frame, 0, func() error {
 				if !isInput {
-					return p.conn.Call(ctx, asking.session.id, proto.DOMSetFileInputFiles{BackendNodeID: asking.BackendNodeID, Files: []string{path}}, nil)
-				}
-				if p.options.Remote {
-					return e.sendFile(ctx, path)
+					return p.answerChooser(ctx, e.Frame, asking, path)
 				}
 				field, release, err := e.Frame.object(ctx, e.Ref)
 				if err != nil {
 					return err
 				}
 				defer release()
+				if p.options.Remote {
+					return e.Frame.sendFile(ctx, remoteValue{ObjectID: string(field)}, path)
+				}
 				return p.conn.Call(ctx, e.Frame.session.id, proto.DOMSetFileInputFiles{ObjectID: field, Files: []string{path}}, nil)
 			})
 		})
 	})
 }
 
-func (e *Element) sendFile(ctx context.Context, path string) error {
+func (p *Page) answerChooser(ctx context.Context, f *Frame, asking *chooser, path string) error {
+	if !p.options.Remote {
+		return p.conn.Call(ctx, asking.session.id, proto.DOMSetFileInputFiles{BackendNodeID: asking.BackendNodeID, Files: []string{path}}, nil)
+	}
+	var field struct{ Object remoteValue }
+	if err := p.conn.Call(ctx, f.session.id, proto.DOMResolveNode{BackendNodeID: asking.BackendNodeID, ExecutionContextID: f.world}, &field); err != nil {
+		return err
+	}
+	return f.sendFile(ctx, field.Object, path)
+}
+
+func (f *Frame) sendFile(ctx context.Context, field remoteValue, path string) error {
 	if info, err := os.Stat(path); err == nil && info.Size() > maxRemoteFile {
 		return fmt.Errorf("a remote browser takes files of up to %d MiB, and this one has %d bytes", maxRemoteFile>>20, info.Size())
 	}
@@ -137,5 +148,6 @@ func (e *Element) sendFile(ctx context.Context, path string) error {
 		return err
 	}
 	mediaType, _, _ := mime.ParseMediaType(mime.TypeByExtension(filepath.Ext(path))) // unknown is empty, as in a browser
-	return e.Frame.call(ctx, "giveFile", nil, e.Ref, filepath.Base(path), mediaType, base64.StdEncoding.EncodeToString(data))
+	_, err = f.invoke(ctx, "function(...args) { this.methods.giveFile(...args) }", field, filepath.Base(path), mediaType, base64.StdEncoding.EncodeToString(data))
+	return err
 }

@@ -238,6 +238,11 @@ func TestRemoteBrowser(t *testing.T) {
 	d.do("attach_file", args{"selector": "input", "path": file})
 	d.js("document.querySelector('input').files[0].text()", "content")
 	d.click("a", `"e.txt" not saved`)
+	d.open(`<button onclick="window.field = document.createElement('input'); field.type = 'file';
+		field.onchange = () => this.after('Got ' + field.files[0].size); field.click()">Upload</button>`)
+	d.click("button", "asked for a file")
+	d.do("attach_file", args{"selector": "button", "path": file})
+	d.do("get_text", nil, "Got 7")
 
 	first.close(t)
 	restarted := first.another(t, remote).drive(t, "127.0.0.1")

@@ -318,8 +318,8 @@ function prepareAttach(ref, asked) {
 }
 
 // giveFile is for a browser on another machine, which cannot read our files.
-function giveFile(ref, name, type, base64) {
-  const el = element(ref), transfer = new DataTransfer(), bytes = atob(base64), data = new Uint8Array(bytes.length);
+function giveFile(el, name, type, base64) {
+  const transfer = new DataTransfer(), bytes = atob(base64), data = new Uint8Array(bytes.length);
   for (let i = 0; i < bytes.length; i++) data[i] = bytes.charCodeAt(i);
   transfer.items.add(new File([data], name, { type }));
   el.files = transfer.files;
