@@ -196,7 +196,7 @@ func testVariables(s *stage) {
 }
 
 func testAssertions(s *stage) {
-	for expect, values := range map[string][]string{"falsy": {"undefined", "null", "false", "0", "''", "[]", "({})"}, "truthy": {"0.5", "'0'", "[0]", "document.body"}} {
+	for expect, values := range map[string][]string{"falsy": {"undefined", "null", "false", "0", "-0", "0n", "''", "[]", "({})"}, "truthy": {"0.5", "'0'", "[0]", "document.body"}} {
 		for _, value := range values {
 			s.write("assert", "/", fmt.Sprintf(`[{"action": "assert_js", "script": %q, "expect": "{{expect}}"}]`, value))
 			s.play("assert", mcptest.Args{"expect": expect}, "passed: "+expect)

@@ -112,8 +112,10 @@ func (p *Page) evaluate(ctx context.Context, t *tab, script string) (_ json.RawM
 	if err != nil || value.ObjectID != "" {
 		defer p.tell(t.session.id, proto.RuntimeReleaseObjectGroup{ObjectGroup: scriptObjects})
 	}
-	if special := value.UnserializableValue; special != "" {
-		return fmt.Appendf(nil, "%q", strings.TrimSuffix(special, "n")), settled, nil
+	if special := strings.TrimSuffix(value.UnserializableValue, "n"); special == "0" || special == "-0" {
+		return json.RawMessage("0"), settled, nil // a number, so that it stays falsy
+	} else if special != "" {
+		return fmt.Appendf(nil, "%q", special), settled, nil
 	}
 	if err != nil || value.ObjectID == "" {
 		return value.Value, settled, err
