@@ -39,11 +39,11 @@ func runCommand() cli.Command[config] {
 		Flags: flags.define,
 		Run: func(ctx context.Context, env env, args []string) error {
 			if len(args) != 1 {
-				return fmt.Errorf("%w: name one playbook", cli.ErrUsage)
+				return fmt.Errorf("name one playbook; %w", cli.ErrUsage)
 			}
 			vars, err := flags.vars(env.Getenv)
 			if err != nil {
-				return fmt.Errorf("%w: %w", cli.ErrUsage, err)
+				return fmt.Errorf("%w; %w", err, cli.ErrUsage)
 			}
 			flags.request.Name, flags.request.Vars = args[0], vars
 			return runPlaybook(ctx, env, flags.request)
