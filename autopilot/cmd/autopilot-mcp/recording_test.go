@@ -58,6 +58,7 @@ func TestRecordedPlaybooks(t *testing.T) {
 	s.sub("every action", testEveryActionIsRecorded)
 	s.sub("repair", testRepair)
 	s.sub("rows", testRows)
+	s.sub("headings", testHeadings)
 	s.sub("wizard", testWizard)
 	s.sub("typed password", testTypedPassword)
 	s.sub("instance", testRecordingOnAnInstance)
@@ -147,6 +148,21 @@ func testRows(s *stage) {
 		s.play("delete", on(kind+"=Mary+Ann&"+kind+"=Ann", ""), "Deleted Ann", "Repaired")
 		s.Fails("run_playbook", mcptest.Args{"name": "delete", "vars": on(kind+"=Mary+Ann", "")}, `no button "Delete" within "Ann`)
 	}
+}
+
+func testHeadings(s *stage) {
+	record := func(vars mcptest.Args) {
+		s.recordOn("ship", "/addresses?section=Billing&section=Shipping", vars, func() {
+			s.do("fill", "target", "#city1", "text", "Oslo")
+			s.do("fill", "target", "#code1", "text", "0150")
+		})
+	}
+	swapped := s.site + "/addresses?section=Shipping&section=Billing"
+	record(mcptest.Args{})
+	s.play("ship", mcptest.Args{"url": swapped}, "Shipping to Oslo, Shipping 0150", `#city1 now matches textbox "City" within "City" under "Billing"`)
+	record(mcptest.Args{"kind": "Shipping"})
+	s.play("ship", mcptest.Args{"url": swapped, "kind": "Billing"}, "Billing to Oslo, Billing 0150")
+	s.Fails("click", mcptest.Args{"profile": "127.0.0.1", "target": `role=textbox[name="City"]`}, `under "Shipping"`, `under "Billing"`)
 }
 
 func testWizard(s *stage) {

@@ -21,6 +21,8 @@ var (
 	ariaScript string
 	//go:embed script/select.js
 	selectScript string
+	//go:embed script/describe.js
+	describeScript string
 	//go:embed script/read.js
 	readScript string
 	//go:embed script/act.js
@@ -237,7 +239,7 @@ func (p *Page) enter(ctx context.Context, f *Frame) (*Frame, error) {
 	f.world = world.ExecutionContextID
 	document := p.conn.Send(ctx, f.session.id, functionCall{Function: "() => document", World: f.world})
 	library, err := f.evaluate(ctx, functionCall{World: f.world, Function: `() => Object.hasOwn(globalThis, "autopilot") ? autopilot : globalThis.autopilot = (() => {"use strict";` +
-		domScript + ariaScript + selectScript + readScript + actScript + apiScript + "})()"})
+		domScript + ariaScript + selectScript + describeScript + readScript + actScript + apiScript + "})()"})
 	if err != nil {
 		return nil, err
 	}

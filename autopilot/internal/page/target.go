@@ -33,6 +33,10 @@ type Element struct {
 	Selector string
 	// Within is the text of the row, list item or labelled group around it.
 	Within string
+	// Under is the last heading before it. NeedsHeading means that Within does
+	// not tell it from a twin, and that this does.
+	Under        string
+	NeedsHeading bool
 	// Twins counts the visible elements of its frame that have its role and name,
 	// itself included, up to 10.
 	Twins             int
@@ -113,7 +117,8 @@ func (f *Frame) find(ctx context.Context, target string) (found []*Element, err 
 func (f *Frame) own(elements ...*Element) {
 	for _, e := range elements {
 		if e != nil {
-			e.Frame, e.Visible, e.Within = f, e.Visible && f.Visible, f.page.shorten(e.Within, 80)
+			e.Frame, e.Visible = f, e.Visible && f.Visible
+			e.Within, e.Under = f.page.shorten(e.Within, 80), f.page.shorten(e.Under, 80)
 		}
 	}
 }
@@ -230,6 +235,9 @@ func ambiguous(target string, found matches) error {
 		fmt.Fprintf(&list, "\n  %s", e)
 		if e.Within != "" {
 			fmt.Fprintf(&list, " in %q", e.Within)
+		}
+		if e.NeedsHeading {
+			fmt.Fprintf(&list, " under %q", e.Under)
 		}
 	}
 	return fmt.Errorf("%.200q is ambiguous: it matches %d elements, so nothing was done; use a ref or a narrower target%s", target, found.Count, &list)

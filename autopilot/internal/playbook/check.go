@@ -25,8 +25,8 @@ func (s Step) check(undecided func(string) bool) error {
 		if page.IsRef(l.selector()) {
 			return fmt.Errorf("%s is a ref, which lasts only as long as its page; give a selector, or role and name", l.selector())
 		}
-		if l.Role == "" && l.Within+l.WithinWords != "" {
-			return errors.New("within needs role and name")
+		if l.Role == "" && l.Within+l.WithinWords+l.Under != "" {
+			return errors.New("within or under needs role and name")
 		}
 	}
 	if s.Action == "navigate" && s.URL != "" && !undecided(s.URL) {

@@ -8,7 +8,7 @@ import (
 
 const (
 	commonFields  = "action description seconds wait_after "
-	elementFields = "target selector role name within within_words frame "
+	elementFields = "target selector role name within within_words under frame "
 	typedFields   = "text value totp account"
 )
 

@@ -40,6 +40,9 @@ func (l Locator) String() string {
 	if group := l.group(); group != "" {
 		text += fmt.Sprintf(" within %q", group)
 	}
+	if l.Under != "" {
+		text += fmt.Sprintf(" under %q", l.Under)
+	}
 	return text
 }
 
@@ -148,7 +151,7 @@ func (r *replay) look(ctx context.Context, l Locator) (found sighting, err error
 	return found, err
 }
 
-// fitting keeps the elements that have a locator's role, name, group and frame.
+// fitting keeps the elements that have a locator's role, name, group, heading and frame.
 func (r *replay) fitting(l Locator, elements []*page.Element) []*page.Element {
 	// File inputs, and the controls that a page draws its own face for, work unseen.
 	mayBeHidden := r.action == "attach_file" || slices.Contains([]string{"checkbox", "radio", "switch", "combobox", "listbox"}, l.Role)
@@ -157,6 +160,7 @@ func (r *replay) fitting(l Locator, elements []*page.Element) []*page.Element {
 		return e.Role != l.Role || !strings.EqualFold(plain(e.Name), plain(l.Name)) ||
 			l.Within != "" && e.Within != l.Within ||
 			l.WithinWords != "" && len(wordSpans(e.Within, l.WithinWords)) == 0 ||
+			l.Under != "" && e.Under != l.Under ||
 			l.Frame != "" && inTopDocument(e) ||
 			!e.Visible && !mayBeHidden
 	})
@@ -225,10 +229,14 @@ func ambiguous(l Locator, candidates []*page.Element) error {
 	for _, e := range candidates[:min(shown, len(candidates))] {
 		list = append(list, cmp.Or(e.Within, e.Selector))
 	}
-	return fmt.Errorf("%s is ambiguous: %d candidates match (%s), and a replay does not choose; give the step a target or within that tells them apart",
+	return fmt.Errorf("%s is ambiguous: %d candidates match (%s), and a replay does not choose; give the step a target, within or under that tells them apart",
 		l, len(candidates), strings.Join(list, "; "))
 }
 
 func describe(e *page.Element) string {
-	return Locator{Target: e.Selector, Role: e.Role, Name: e.Name, Within: e.Within}.String()
+	l := Locator{Target: e.Selector, Role: e.Role, Name: e.Name, Within: e.Within}
+	if e.NeedsHeading {
+		l.Under = e.Under
+	}
+	return l.String()
 }

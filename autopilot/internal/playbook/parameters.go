@@ -71,7 +71,7 @@ func (p parameter) replace(steps []Step) bool {
 		set(&step.URL, p.inURL(step.URL))
 		set(&step.Script, p.inWords(step.Script, scriptLiterals(step.Script)))
 		// The label of the field that a value was typed into is not that value.
-		if step.Action != "fill" && step.Action != "select_option" || step.Within != "" {
+		if step.Action != "fill" && step.Action != "select_option" || step.Within+step.Under != "" {
 			for _, l := range step.locators() {
 				used = p.inLocator(l) || used
 			}
@@ -101,10 +101,13 @@ func (p parameter) inLocator(l *Locator) bool {
 		l.Target = p.inWords(l.Target, append(spans{}, quoted...))
 		return *l != before
 	}
-	l.Name = p.inWords(l.Name, nil)
+	l.Name, l.Under = p.inWords(l.Name, nil), p.inWords(l.Under, nil)
 	if p.inWords(l.Within, nil) != l.Within {
-		// The rest of the row belongs to the recorded value.
+		// The rest of the row, and its heading, belong to the recorded value.
 		l.Within, l.WithinWords = "", p.placeholder()
+		if l.Under == before.Under {
+			l.Under = ""
+		}
 	}
 	if *l == before {
 		return false

@@ -181,6 +181,9 @@ func durableLocator(e *page.Element, given string) Locator {
 	if e.Twins > 1 {
 		l.Within = e.Within
 	}
+	if e.NeedsHeading {
+		l.Under = e.Under
+	}
 	// A position is a last resort: on a reordered page it finds a twin.
 	if strings.Contains(e.Selector, ":nth-of-type(") {
 		l.Target = ""

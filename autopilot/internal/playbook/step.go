@@ -63,6 +63,8 @@ type Locator struct {
 	Within string `json:"within,omitempty"`
 	// WithinWords is a part of that label, for when the rest may differ.
 	WithinWords string `json:"within_words,omitempty"`
+	// Under is the heading above it, for twins whose groups read alike.
+	Under string `json:"under,omitempty"`
 	// Frame is the address, without its query, of the iframe that holds the element.
 	Frame string `json:"frame,omitempty"`
 }
@@ -99,7 +101,7 @@ func (s *Step) texts() iter.Seq2[*string, syntax] {
 	}
 	selectors := []*string{&s.UsernameSelector, &s.PasswordSelector}
 	for _, l := range s.locators() {
-		plain, selectors = append(plain, &l.Role, &l.Name, &l.Within, &l.WithinWords, &l.Frame), append(selectors, &l.Target, &l.Selector)
+		plain, selectors = append(plain, &l.Role, &l.Name, &l.Within, &l.WithinWords, &l.Under, &l.Frame), append(selectors, &l.Target, &l.Selector)
 	}
 	for i := range s.Values {
 		plain = append(plain, &s.Values[i])
