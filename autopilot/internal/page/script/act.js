@@ -101,17 +101,23 @@ function aim(el, { enabled, typing }) {
   return { wait: "is covered by", cover: sketch(cover) };
 }
 
+// frameView gives the place in the window, and the scale, of what a frame shows.
+function frameView(frame) {
+  const style = getComputedStyle(frame), box = frame.getBoundingClientRect(), scale = box.width / frame.offsetWidth || 1;
+  return {
+    x: box.left + (frame.clientLeft + parseFloat(style.paddingLeft)) * scale,
+    y: box.top + (frame.clientTop + parseFloat(style.paddingTop)) * scale,
+    scale,
+  };
+}
+
 // through turns a point in a frame into one in this document, which holds the frame.
 function through(ref, x, y) {
-  const frame = element(ref), style = getComputedStyle(frame);
+  const frame = element(ref);
   let hit = null;
   for (const scroll of [false, true]) {
     if (scroll) frame.scrollIntoView({ block: y < innerHeight ? "start" : "end", inline: "nearest", behavior: "instant" });
-    const box = frame.getBoundingClientRect(), scale = box.width / frame.offsetWidth || 1;
-    const point = {
-      x: box.left + (frame.clientLeft + parseFloat(style.paddingLeft) + x) * scale,
-      y: box.top + (frame.clientTop + parseFloat(style.paddingTop) + y) * scale,
-    };
+    const view = frameView(frame), point = { x: view.x + x * view.scale, y: view.y + y * view.scale };
     hit = elementAt(point.x, point.y);
     if (hit === frame) return point;
   }
@@ -375,14 +381,9 @@ function paneOf(el) {
   return null;
 }
 
-// viewOf gives the place in the window, and the scale, of what a frame shows.
+// viewOf scrolls to a frame and gives its view.
 function viewOf(ref) {
-  const frame = element(ref), style = getComputedStyle(frame);
+  const frame = element(ref);
   frame.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
-  const box = frame.getBoundingClientRect(), scale = box.width / frame.offsetWidth || 1;
-  return {
-    x: box.left + (frame.clientLeft + parseFloat(style.paddingLeft)) * scale,
-    y: box.top + (frame.clientTop + parseFloat(style.paddingTop)) * scale,
-    scale,
-  };
+  return frameView(frame);
 }
