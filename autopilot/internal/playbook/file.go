@@ -54,7 +54,12 @@ func decode(content []byte) (Playbook, error) {
 		return Playbook{}, errors.New("it is not UTF-8 text; save it as UTF-8")
 	}
 	var book Playbook
-	own, notes := withoutNotes(content)
+	var members map[string]json.RawMessage
+	_ = json.Unmarshal(content, &members) // what is no object has none, and is refused below
+	own, notes := content, takeNotes(members)
+	if notes != nil {
+		own, _ = marshal(members) // they were JSON a moment ago
+	}
 	err = json.Unmarshal(own, &book)
 	if book.Version > formatVersion {
 		return Playbook{}, fmt.Errorf("its format is version %d: %w", book.Version, errNewerFormat)
@@ -65,7 +70,7 @@ func decode(content []byte) (Playbook, error) {
 	if book.Steps == nil {
 		return Playbook{}, errors.New(`it has no "steps" array`)
 	}
-	book.otherKeys = otherKeys(content)
+	book.otherKeys = otherKeys(members)
 	maps.Copy(book.otherKeys, notes)
 	return book, nil
 }
@@ -76,22 +81,20 @@ func addedKeys() map[string]any {
 	return map[string]any{"version": new(int), "profile": new(string), "variables": new([]string)}
 }
 
-// withoutNotes takes out what an author of the original project's files noted
-// under an added key, such as "version": "1.0".
-func withoutNotes(content []byte) (own []byte, notes map[string]json.RawMessage) {
-	var members map[string]json.RawMessage
-	if json.Unmarshal(content, &members) != nil || json.Unmarshal(members["version"], new(int)) == nil {
-		return content, nil
+// takeNotes takes out what an author of the original project's files noted
+// under an added key, such as "version": "1.0". It is nil for any other file.
+func takeNotes(members map[string]json.RawMessage) map[string]json.RawMessage {
+	if members == nil || json.Unmarshal(members["version"], new(int)) == nil {
+		return nil
 	}
-	notes = map[string]json.RawMessage{}
+	notes := map[string]json.RawMessage{}
 	for key, target := range addedKeys() {
 		if value := members[key]; value != nil && json.Unmarshal(value, target) != nil {
 			notes[key] = value
 			delete(members, key)
 		}
 	}
-	own, _ = marshal(members) // they were JSON a moment ago
-	return own, notes
+	return notes
 }
 
 func (p Playbook) encode() ([]byte, error) {
@@ -120,10 +123,8 @@ func marshal(v any) ([]byte, error) {
 	return bytes.TrimSpace(out.Bytes()), err
 }
 
-// otherKeys returns the members of a JSON object that Playbook has no field for.
-func otherKeys(object []byte) map[string]json.RawMessage {
-	var members map[string]json.RawMessage
-	_ = json.Unmarshal(object, &members) // anything else has no members
+// otherKeys keeps only the members that Playbook has no field for.
+func otherKeys(members map[string]json.RawMessage) map[string]json.RawMessage {
 	known := map[string]bool{}
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[Playbook]()) {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
