@@ -49,7 +49,7 @@ func (r *Recorder) Take(book Playbook, chosen Vars, last int) (Take, error) {
 	if err != nil {
 		return Take{}, err
 	}
-	if err := r.addVariables(steps, chosen, passwords, r.secretsOf(t), &book); err != nil {
+	if err := r.addVariables(steps, chosen, passwords, t.typedPasswords(), &book); err != nil {
 		return Take{}, err
 	}
 	if book.StartURL == "" {
@@ -195,23 +195,22 @@ func (s Step) movesThePage() bool {
 	return !slices.Contains([]string{"extract_text", "screenshot", "wait_for", "new_tab", "close_tab"}, s.Action)
 }
 
-// secretsOf returns a mask for the server's secrets, and for the passwords that
-// were typed at any time on a tape, which a site may have put in an address. A
-// short one, such as "admin", may be an ordinary word there.
-func (r *Recorder) secretsOf(t *tape) func(string) string {
+// typedPasswords knows those typed at any time on a tape, which a site may have
+// put in an address. A short one, such as "admin", may be an ordinary word there.
+func (t *tape) typedPasswords() *secret.Masker {
 	const shortest = 9
-	var typed secret.Masker
+	typed := new(secret.Masker)
 	for _, e := range t.entries {
 		if text := e.step.text(); e.password && e.step.types() && len(text) >= shortest {
 			typed.Add(text)
 		}
 	}
-	return func(text string) string { return typed.Mask(r.secrets.Mask(text)) }
+	return typed
 }
 
 // addVariables turns the chosen values and all secrets into variables, which it
 // lists in the playbook.
-func (r *Recorder) addVariables(steps []Step, chosen Vars, passwords []string, mask func(string) string, book *Playbook) error {
+func (r *Recorder) addVariables(steps []Step, chosen Vars, passwords []string, typed *secret.Masker, book *Playbook) error {
 	all := Vars{}
 	maps.Copy(all, chosen)
 	unused := func(stem string) string {
@@ -229,7 +228,7 @@ func (r *Recorder) addVariables(steps []Step, chosen Vars, passwords []string, m
 	if err := parameterise(steps, all); err != nil {
 		return err
 	}
-	holdsSecret := func(text string) bool { return mask(text) != text }
+	holdsSecret := func(text string) bool { return r.secrets.Contains(text) || typed.Contains(text) }
 	for i := range steps {
 		step := &steps[i]
 		if holdsSecret(step.SkipAt) {
@@ -244,7 +243,7 @@ func (r *Recorder) addVariables(steps []Step, chosen Vars, passwords []string, m
 				filter = "|url"
 			}
 			all[name] = secret.Placeholder
-			*text = strings.ReplaceAll(mask(*text), secret.Placeholder, "{{"+name+filter+"}}")
+			*text = strings.ReplaceAll(typed.Mask(r.secrets.Mask(*text)), secret.Placeholder, "{{"+name+filter+"}}")
 		}
 	}
 	book.Variables = append([]string{}, slices.Sorted(maps.Keys(all))...)
