@@ -84,10 +84,13 @@ func (r *replay) rememberTabs(failed bool) {
 // recallTabs has a resumed run number its tabs as the failed one did, so that
 // a popup in which it resumes does not become tab 1.
 func (r *replay) recallTabs() {
+	if len(r.From) == 0 {
+		return
+	}
 	stopped, _ := r.stoppedTabs.Load(task{r.Name, r.Profile})
 	order, _ := stopped.(tabOrder)
 	open := r.page.OpenTabs()
-	if len(r.From) > 0 && slices.ContainsFunc(open.IDs, func(id int) bool { return order.numberOf(id) > 0 }) {
+	if slices.ContainsFunc(open.IDs, func(id int) bool { return order.numberOf(id) > 0 }) {
 		r.tabs = order
 		r.tabs.see(open)
 	}
