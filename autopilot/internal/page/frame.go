@@ -2,7 +2,6 @@ package page
 
 import (
 	"context"
-	_ "embed" // for the script
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,23 +11,6 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"example.com/rpa-mcp.git/autopilot/internal/devtools"
-)
-
-var (
-	//go:embed script/dom.js
-	domScript string
-	//go:embed script/aria.js
-	ariaScript string
-	//go:embed script/select.js
-	selectScript string
-	//go:embed script/describe.js
-	describeScript string
-	//go:embed script/read.js
-	readScript string
-	//go:embed script/act.js
-	actScript string
-	//go:embed script/api.js
-	apiScript string
 )
 
 // ErrStale means that an element or its document is no longer in the page.
@@ -117,7 +99,7 @@ func (f *Frame) Eval(ctx context.Context, function string, result any, args ...a
 	})
 }
 
-// call runs one of the methods in script/api.js.
+// call runs one of the functions that the scripts expose.
 func (f *Frame) call(ctx context.Context, method string, result any, args ...any) error {
 	return f.run(ctx, "this.methods."+method+"(...args)", result, args)
 }
@@ -238,8 +220,7 @@ func (p *Page) enter(ctx context.Context, f *Frame) (*Frame, error) {
 	}
 	f.world = world.ExecutionContextID
 	document := p.conn.Send(ctx, f.session.id, functionCall{Function: "() => document", World: f.world})
-	library, err := f.evaluate(ctx, functionCall{World: f.world, Function: `() => Object.hasOwn(globalThis, "autopilot") ? autopilot : globalThis.autopilot = (() => {"use strict";` +
-		domScript + ariaScript + selectScript + describeScript + readScript + actScript + apiScript + "})()"})
+	library, err := f.evaluate(ctx, functionCall{World: f.world, Function: librarySource()})
 	if err != nil {
 		return nil, err
 	}

@@ -1,9 +1,6 @@
 // Getting an element ready for trusted input, which the server then sends.
 // A result with `wait` says what is in the way; the server asks again.
 
-const BY_VALUE = words("color date datetime-local month range time week");
-const NOT_TEXT = words("button checkbox file hidden image radio reset submit");
-
 function sketch(el) {
   const id = attr(el, "id"), classes = attr(el, "class")?.trim().split(/\s+/).slice(0, 2).join(".");
   return { tag: el.localName + (id ? "#" + id : classes ? "." + classes : ""), text: squeeze(el.innerText || "") || givenName(el), ref: refOf(el) };
@@ -204,13 +201,6 @@ function preparePointer(ref, press) {
   return point;
 }
 
-// dropPoint ignores covers, since what is being dragged is often one.
-function dropPoint(ref) {
-  const el = element(ref);
-  if (!pointsOn(el).length) el.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
-  return pointsOn(el)[0] || { wait: "is not visible" };
-}
-
 function prepareKeys() {
   listen();
   begin(null);
@@ -223,167 +213,9 @@ function focus(el) {
   return within(focused(), host) || within(host, focused() === document.body ? null : focused());
 }
 
-function announce(el) {
-  el.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
-  el.dispatchEvent(new Event("change", { bubbles: true }));
-}
-
-// prepareFill selects an element's content, so that typing replaces it. Pickers
-// take no typing, and are set at once.
-function prepareFill(ref, text) {
-  const el = element(ref);
-  if (el.localName === "select") throw new Refusal("it is a list; use select_option");
-  if (el.localName === "input" && NOT_TEXT.has(el.type)) throw new Refusal(`it is an input of type ${el.type}; use ${el.type === "file" ? "attach_file" : "click"}`);
-  if (!isField(el) && !el.isContentEditable && !el.editContext) throw new Refusal("it is not an editable element");
-  if (el.readOnly) return { wait: "is read-only" };
-  const point = aim(el, { enabled: true, typing: true });
-  if (point.wait) return point;
-  const picker = el.localName === "input" && BY_VALUE.has(el.type);
-  if (text && (picker || el.type === "number")) {
-    const trial = el.cloneNode();
-    trial.value = text.trim();
-    if (trial.value.toLowerCase() !== text.trim().toLowerCase().replace(" ", "t")) {
-      const form = { date: "2031-12-24", time: "18:30", "datetime-local": "2031-12-24T18:30", month: "2031-12", week: "2031-W52", color: "#ff8800", number: "1234.5" }[el.type];
-      throw new Refusal(`an input of type ${el.type} does not take that text; ${form ? "write it like " + form : "keep to its range and step"}`);
-    }
-  }
-  if (!focus(el)) return { wait: "does not take the focus" };
-  prepareKeys();
-  if (picker) {
-    el.value = text.trim();
-    announce(el);
-    return { ...point, done: true };
-  }
-  watch.fill = { el, text };
-  if (isField(el)) el.select();
-  else getSelection().selectAllChildren(el);
-  // A code or rich-text editor keeps its own selection, and may draw only part of its text.
-  return { ...point, editor: el.localName === "textarea" || (!isField(el) && !el.parentElement?.isContentEditable) };
-}
-
 // filled gives a field's value if the page made something else of the text.
 function filled({ el, text }) {
   const feedsEditor = el.localName === "textarea" && el.offsetHeight < 20;
   if (!el.isConnected || !isField(el) || feedsEditor || el.value === text.replace(/\r\n?/g, "\n")) return null;
   return isSecret(el) ? "something else" : JSON.stringify(el.value);
-}
-
-function optionFor(select, value) {
-  const options = [...select.options], label = squeeze(value);
-  return options.find((o) => o.value === value) || options.find((o) => squeeze(o.label) === label) ||
-    options.find((o) => squeeze(o.label).toLowerCase() === label.toLowerCase());
-}
-
-function listKind(ref) {
-  const el = element(ref), role = roleOf(el);
-  if (el.localName === "select") return { native: true };
-  if (role !== "combobox" && role !== "listbox" && attr(el, "aria-haspopup") === null) {
-    throw new Refusal("it is not a list; click it, then click the choice");
-  }
-  return { open: role === "listbox" || attr(el, "aria-expanded") === "true" };
-}
-
-// prepareSelect leaves a drop-down one step before the option, so that a real
-// arrow key chooses it. On a Mac that key opens the list instead.
-function prepareSelect(ref, values) {
-  const el = element(ref);
-  if (values.length > 1 && !el.multiple) throw new Refusal("it takes one value");
-  // Widgets that dress a list keep the real one out of sight.
-  const dressed = !isVisible(el) || el.offsetWidth <= 1;
-  const point = dressed ? { wait: isDisabled(el) ? "is disabled" : isVisible(parentOf(el)) ? "" : "is not visible" } : aim(el, { enabled: true, typing: true });
-  if (point.wait) return point;
-  const options = values.map((value) => optionFor(el, value));
-  const missing = options.indexOf(undefined);
-  if (missing >= 0) return { wait: `has no option ${JSON.stringify(values[missing])}; its ${optionList(el)}` };
-  const disabled = options.find((option) => option.matches(":disabled"));
-  if (disabled) return { wait: `has the option ${JSON.stringify(disabled.label)} disabled` };
-  prepareKeys();
-  if (dressed || el.multiple || el.size > 1 || options[0].hidden || navigator.platform.startsWith("Mac") || !focus(el)) {
-    choose(el, options);
-    return { ...point, done: true };
-  }
-  el.selectedIndex = options[0].index - 1;
-  watch.choice = { el, options };
-  el.addEventListener("change", () => (watch.choice = null), { once: true });
-  return point;
-}
-
-function choose(select, options) {
-  for (const option of select.options) option.selected = options.includes(option);
-  announce(select);
-}
-
-// prepareAttach reports whether an element is a file input, which it must be
-// unless pressing it has made the page ask for a file.
-function prepareAttach(ref, asked) {
-  const el = element(ref), isInput = el.localName === "input" && el.type === "file";
-  if (!isInput && !(asked && lastPressed && (reaches(el, lastPressed) || reaches(lastPressed, el)))) throw new Refusal("it is not a file input; target the input[type=file] itself, even if it is hidden, or first click what asks for the file");
-  if (isInput && isDisabled(el)) throw new Refusal("it is disabled");
-  prepareKeys();
-  return isInput;
-}
-
-// giveFile is for a browser on another machine, which cannot read our files.
-function giveFile(el, name, type, base64) {
-  const transfer = new DataTransfer(), bytes = atob(base64), data = new Uint8Array(bytes.length);
-  for (let i = 0; i < bytes.length; i++) data[i] = bytes.charCodeAt(i);
-  transfer.items.add(new File([data], name, { type }));
-  el.files = transfer.files;
-  announce(el);
-}
-
-// scrollPage moves what a wheel at the middle of the window would, or else the
-// largest pane that scrolls.
-function scrollPage(left, top) {
-  const moved = (el) => {
-    const before = [el.scrollLeft, el.scrollTop];
-    el.scrollBy({ left, top, behavior: "instant" });
-    return el.scrollLeft !== before[0] || el.scrollTop !== before[1];
-  };
-  const isPane = (el) => (el.scrollHeight > el.clientHeight || el.scrollWidth > el.clientWidth) && /auto|scroll/.test(getComputedStyle(el).overflow);
-  const centre = { x: innerWidth / 2, y: innerHeight / 2 };
-  const middle = elementAt(centre.x, centre.y), page = document.scrollingElement;
-  const largest = () => all("*").filter(isPane).sort((a, b) => b.clientWidth * b.clientHeight - a.clientWidth * a.clientHeight)[0];
-  let pane = closest(middle, (el) => isPane(el) && moved(el)) || (page && moved(page) && page);
-  if (!pane && middle && isFrame(middle)) return { frame: refOf(middle), ...centre };
-  pane ||= [largest()].find((el) => el && moved(el));
-  return pane ? { moved: true, top: Math.round(pane.scrollTop), max: pane.scrollHeight - pane.clientHeight } : self === self.top ? centre : {};
-}
-
-// nextFrame waits until scroll handlers and observers have run.
-const nextFrame = () => runsTasks() && new Promise((done) => { requestAnimationFrame(() => setTimeout(done)); setTimeout(done, 100); });
-
-// boxOf scrolls to an element and gives its place in the window. The middle is
-// where fixed bars are least likely to cover it. Of an element taller than its
-// pane, only the pixels from offset to offset + shown are drawn.
-function boxOf(ref, offset) {
-  const el = element(ref);
-  if (!isVisible(el)) throw new Refusal("it is not visible");
-  el.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
-  const pane = paneOf(el), box = () => el.getBoundingClientRect();
-  let shown = 0;
-  if (pane && pane.clientHeight < box().height) {
-    const top = pane.getBoundingClientRect().top + pane.clientTop;
-    pane.scrollBy({ top: box().top + offset - top, behavior: "instant" });
-    shown = top + pane.clientHeight - box().top - offset;
-  }
-  const { x, y, width, height } = box();
-  return { x, y, width, height, shown };
-}
-
-// paneOf finds what scrolls an element, unless that is the window.
-function paneOf(el) {
-  const root = document.documentElement;
-  while (getComputedStyle(el).position !== "fixed" && (el = drawnParentOf(el)) && el !== root) {
-    if (el === document.body && getComputedStyle(root).overflow === "visible") break;
-    if (el.scrollHeight > el.clientHeight && /auto|scroll/.test(getComputedStyle(el).overflowY)) return el;
-  }
-  return null;
-}
-
-// viewOf scrolls to a frame and gives its view.
-function viewOf(ref) {
-  const frame = element(ref);
-  frame.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
-  return frameView(frame);
 }

@@ -3,9 +3,8 @@
 
 const interactive = (el) => describe([el && closest(el, isControl)].filter(Boolean))[0] ?? null;
 
-const methods = {
-  visibleText, snapshot, listConcealable, conceal, reveal, locate, through, preparePointer, dropPoint, prepareKeys,
-  prepareFill, listKind, prepareSelect, prepareAttach, giveFile, afterAction, pointerIsAt, scrollPage, nextFrame, boxOf, viewOf,
+expose({
+  visibleText, snapshot, listConcealable, conceal, reveal, locate, through, preparePointer, prepareKeys, afterAction, pointerIsAt,
   identity: () => ({ origin: self.origin, url: location.href }),
   find: (target, limit) => describe(select(target).slice(0, limit)),
   frames: () => all("iframe, frame").map((el) => ({ ref: refOf(el), visible: isVisible(el) })),
@@ -37,7 +36,7 @@ const methods = {
       for (const [key, value] of entries || []) area.setItem(key, value);
     }
   },
-};
+});
 
 async function run(firstRef, work) {
   nextRef = Math.max(nextRef, firstRef);

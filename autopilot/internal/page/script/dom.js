@@ -1,5 +1,13 @@
 // The tree as it is drawn: through open and closed shadow roots, and slots.
 
+/** @type {Record<string, Function>} What the server can call, by name. */
+const methods = {};
+
+/** @param {Record<string, Function>} functions */
+function expose(functions) {
+  Object.assign(methods, functions);
+}
+
 // Closed roots are out of a script's reach; the server finds them and hands them in.
 const closedRoots = new WeakMap();
 const shadowOf = (el) => el.shadowRoot || closedRoots.get(el);
