@@ -80,7 +80,7 @@ func TestCommandLine(t *testing.T) {
 // rod's launcher unpacks a helper program that antivirus products flag.
 func TestNoHelperProgramIsLinked(t *testing.T) {
 	linked, err := exec.Command("go", "list", "-deps", ".").Output()
-	if err != nil || !strings.Contains(string(linked), "go-rod/rod/lib/cdp") || strings.Contains(string(linked), "leakless") {
+	if err != nil || !strings.Contains(string(linked), "go-rod/rod/lib/proto") || strings.Contains(string(linked), "leakless") {
 		t.Errorf("go list: %v\n%s", err, linked)
 	}
 }

@@ -7,15 +7,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-rod/rod/lib/cdp"
 	"github.com/go-rod/rod/lib/proto"
 
-	"example.com/rpa-mcp.git/autopilot/internal/devtools"
+	"example.com/rpa-mcp.git/shared/devtools"
 )
 
 // handle keeps the page's state in step with the browser. Events are read into
 // small structs of our own, since rod's no longer fit all that browsers send.
-func (p *Page) handle(event *cdp.Event) {
+func (p *Page) handle(event *devtools.Event) {
 	if apply := handlerFor(event.Method); apply != nil {
 		p.update(func() {
 			if s := p.sessions[event.SessionID]; s != nil || event.SessionID == "" {

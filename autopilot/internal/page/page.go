@@ -16,10 +16,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/go-rod/rod/lib/cdp"
 	"github.com/go-rod/rod/lib/proto"
 
-	"example.com/rpa-mcp.git/autopilot/internal/devtools"
+	"example.com/rpa-mcp.git/shared/devtools"
 )
 
 const (
@@ -92,7 +91,7 @@ type Page struct {
 }
 
 // Open takes over the browser at the other end of a transport, which the caller closes.
-func Open(ctx context.Context, transport cdp.WebSocketable, options Options) (*Page, error) {
+func Open(ctx context.Context, transport devtools.Transport, options Options) (*Page, error) {
 	p := &Page{
 		options: options, changed: make(chan struct{}), nextRef: 1,
 		sessions: map[string]*session{}, origins: map[string]bool{}, awaited: map[awaited]bool{},

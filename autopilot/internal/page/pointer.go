@@ -7,7 +7,7 @@ import (
 
 	"github.com/go-rod/rod/lib/proto"
 
-	"example.com/rpa-mcp.git/autopilot/internal/devtools"
+	"example.com/rpa-mcp.git/shared/devtools"
 )
 
 func moveTo(x, y float64) proto.InputDispatchMouseEvent {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/go-rod/rod/lib/proto"
 
-	"example.com/rpa-mcp.git/autopilot/internal/devtools"
+	"example.com/rpa-mcp.git/shared/devtools"
 )
 
 const (

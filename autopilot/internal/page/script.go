@@ -12,7 +12,7 @@ import (
 
 	"github.com/go-rod/rod/lib/proto"
 
-	"example.com/rpa-mcp.git/autopilot/internal/devtools"
+	"example.com/rpa-mcp.git/shared/devtools"
 )
 
 //go:embed script/value.js

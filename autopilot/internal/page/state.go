@@ -11,7 +11,7 @@ import (
 
 	"github.com/go-rod/rod/lib/proto"
 
-	"example.com/rpa-mcp.git/autopilot/internal/devtools"
+	"example.com/rpa-mcp.git/shared/devtools"
 )
 
 // State is what a running browser holds in memory and may not have written yet.

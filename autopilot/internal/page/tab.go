@@ -8,7 +8,7 @@ import (
 
 	"github.com/go-rod/rod/lib/proto"
 
-	"example.com/rpa-mcp.git/autopilot/internal/devtools"
+	"example.com/rpa-mcp.git/shared/devtools"
 )
 
 // NewestTab stands for the id of the tab that opened last.

@@ -7,10 +7,9 @@ import (
 	"log/slog"
 	"os"
 
-	"github.com/go-rod/rod/lib/cdp"
 	"github.com/go-rod/rod/lib/proto"
 
-	"example.com/rpa-mcp.git/autopilot/internal/devtools"
+	"example.com/rpa-mcp.git/shared/devtools"
 )
 
 // Attend opens an address in a visible window on a lasting profile, calls opened,
@@ -52,6 +51,6 @@ func (c Config) Probe(ctx context.Context) (version string, err error) {
 		return "", err
 	}
 	var result proto.BrowserGetVersionResult
-	err = devtools.Connect(connection, func(*cdp.Event) {}).Call(ctx, "", proto.BrowserGetVersion{}, &result)
+	err = devtools.Connect(connection, nil).Call(ctx, "", proto.BrowserGetVersion{}, &result)
 	return result.Product, errors.Join(err, connection.Close())
 }

@@ -14,8 +14,8 @@ import (
 	"sync"
 	"time"
 
-	"example.com/rpa-mcp.git/autopilot/internal/devtools"
 	"example.com/rpa-mcp.git/autopilot/internal/page"
+	"example.com/rpa-mcp.git/shared/devtools"
 )
 
 // Config is the settings of the browsers.

@@ -1,4 +1,5 @@
-package devtools
+// Package remote reaches a browser that runs elsewhere, over a WebSocket.
+package remote
 
 import (
 	"context"
@@ -14,7 +15,7 @@ import (
 
 const maxMessage = 256 << 20
 
-// Socket is a transport to a browser that runs elsewhere. rod's own websocket
+// Socket is a DevTools transport. It does not use rod's websocket, which
 // reads neither pings nor fragments, which the proxies before a pool send.
 type Socket struct{ conn *websocket.Conn }
 
