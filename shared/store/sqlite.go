@@ -19,6 +19,10 @@ import (
 // to the list; never change a released entry. A file from a newer version is
 // refused untouched.
 func Open(ctx context.Context, path string, migrations ...string) (*sql.DB, error) {
+	return open(ctx, path, false, migrations)
+}
+
+func open(ctx context.Context, path string, skipFlush bool, migrations []string) (*sql.DB, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
@@ -30,6 +34,9 @@ func Open(ctx context.Context, path string, migrations ...string) (*sql.DB, erro
 		Scheme:   "file",
 		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
 		RawQuery: "_pragma=busy_timeout(15000)&_pragma=foreign_keys(1)&_txlock=immediate",
+	}
+	if skipFlush {
+		dsn.RawQuery += "&_pragma=synchronous(NORMAL)"
 	}
 	db, err := sql.Open("sqlite", dsn.String())
 	if err != nil {
@@ -53,21 +60,19 @@ func prepare(ctx context.Context, db *sql.DB, path string, migrations []string) 
 	if err := enableWAL(ctx, db); err != nil {
 		return err
 	}
-	tx, err := db.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }()
-	// Another process may have migrated while we waited for the lock.
-	if version, err = schemaVersion(tx.QueryRowContext(ctx, "PRAGMA user_version"), len(migrations)); err != nil {
-		return err
-	}
-	for ; version < len(migrations); version++ {
-		if _, err := tx.ExecContext(ctx, fmt.Sprintf("%s\n; PRAGMA user_version = %d", migrations[version], version+1)); err != nil {
-			return fmt.Errorf("migrate to schema version %d: %w", version+1, err)
+	return transact(ctx, db, func(tx *sql.Tx) error {
+		// Another process may have migrated while we waited for the lock.
+		version, err := schemaVersion(tx.QueryRowContext(ctx, "PRAGMA user_version"), len(migrations))
+		if err != nil {
+			return err
 		}
-	}
-	return tx.Commit()
+		for ; version < len(migrations); version++ {
+			if _, err := tx.ExecContext(ctx, fmt.Sprintf("%s\n; PRAGMA user_version = %d", migrations[version], version+1)); err != nil {
+				return fmt.Errorf("migrate to schema version %d: %w", version+1, err)
+			}
+		}
+		return nil
+	})
 }
 
 func schemaVersion(row *sql.Row, newest int) (int, error) {

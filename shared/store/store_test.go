@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-// Open is tested by the servers, which link the SQLite driver.
+// Open and DB are tested in autopilot's package ledger, which links the SQLite driver.
 
 func TestDir(t *testing.T) {
 	home := t.TempDir()

@@ -3,11 +3,8 @@
 package archive
 
 import (
-	"context"
-	"database/sql"
 	"fmt"
 	"path/filepath"
-	"sync"
 	"time"
 
 	_ "modernc.org/sqlite" // the driver
@@ -57,96 +54,28 @@ CREATE TABLE bots_due (file_id TEXT PRIMARY KEY, name TEXT NOT NULL);
 // Archive is one account's store. Several goroutines and processes may share it.
 type Archive struct {
 	dir string
-	// dirErr is why there is no folder to use.
-	dirErr error
-
-	mu sync.Mutex
-	db *sql.DB
+	db  *store.DB
 }
 
 // New touches nothing; the first use opens or creates the database. stateDir
 // overrides the user's data directory.
 func New(stateDir, account string, getenv func(string) string) *Archive {
-	dir, err := store.Dir(stateDir, "a360", getenv)
-	return &Archive{dir: filepath.Join(dir, "snapshots", account), dirErr: err}
+	state, err := store.Dir(stateDir, "a360", getenv)
+	dir := filepath.Join(state, "snapshots", account)
+	return &Archive{dir: dir, db: &store.DB{
+		Name:       "the local archive",
+		Path:       func() (string, error) { return filepath.Join(dir, "archive.db"), err },
+		Setting:    "A360_STATE_DIR",
+		Migrations: []string{schema1},
+		MaxConns:   4,
+	}}
 }
 
 // Path is the database's file.
-func (a *Archive) Path() (string, error) { return filepath.Join(a.dir, "archive.db"), a.dirErr }
+func (a *Archive) Path() (string, error) { return a.db.Path() }
 
 // Close closes the database, if it was opened.
-func (a *Archive) Close() error {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.db == nil {
-		return nil
-	}
-	return a.db.Close()
-}
-
-func (a *Archive) open(ctx context.Context) (*sql.DB, error) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.db != nil {
-		return a.db, nil
-	}
-	path, err := a.Path()
-	if err == nil {
-		a.db, err = store.Open(ctx, path, schema1)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("the local archive is unusable (see A360_STATE_DIR): %w", err)
-	}
-	a.db.SetMaxOpenConns(4)
-	return a.db, nil
-}
-
-// update runs change in one transaction.
-func (a *Archive) update(ctx context.Context, change func(*sql.Tx) error) error {
-	db, err := a.open(ctx)
-	if err != nil {
-		return err
-	}
-	tx, err := db.BeginTx(ctx, nil)
-	if err == nil {
-		defer func() { _ = tx.Rollback() }()
-		if err = change(tx); err == nil {
-			err = tx.Commit()
-		}
-	}
-	if err != nil {
-		return fmt.Errorf("write to the local archive: %w", err)
-	}
-	return nil
-}
-
-// query returns every row, so that no connection is held while callers work.
-// fields gives the places in a T for a row's columns.
-func query[T any](ctx context.Context, a *Archive, fields func(*T) []any, statement string, args ...any) (all []T, err error) {
-	db, err := a.open(ctx)
-	if err != nil {
-		return nil, err
-	}
-	rows, err := db.QueryContext(ctx, statement, args...)
-	if err == nil {
-		defer rows.Close()
-		for err == nil && rows.Next() {
-			var row T
-			err = rows.Scan(fields(&row)...)
-			all = append(all, row)
-		}
-		if err == nil {
-			err = rows.Err()
-		}
-	}
-	if err != nil {
-		return nil, fmt.Errorf("read the local archive: %w", err)
-	}
-	return all, nil
-}
-
-// column is the fields of a row with one column.
-func column[T any](value *T) []any { return []any{value} }
+func (a *Archive) Close() error { return a.db.Close() }
 
 // millis scans a stored time.
 type millis struct{ *time.Time }

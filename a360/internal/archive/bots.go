@@ -41,7 +41,7 @@ func Hash(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(conten
 
 // AddVersion records that a bot has this content now. f.Hash is the content's.
 func (a *Archive) AddVersion(ctx context.Context, f *bot.File, content []byte, now time.Time) (v Version, isNew bool, err error) {
-	err = a.update(ctx, func(tx *sql.Tx) error {
+	err = a.db.Update(ctx, func(tx *sql.Tx) error {
 		err := tx.QueryRowContext(ctx, selectVersions+`WHERE file_id = ? ORDER BY number DESC LIMIT 1`, f.ID).Scan(v.fields()...)
 		if err != nil && !errors.Is(err, sql.ErrNoRows) {
 			return err
@@ -69,12 +69,12 @@ func (a *Archive) AddVersion(ctx context.Context, f *bot.File, content []byte, n
 
 // Versions lists a bot's versions, oldest first.
 func (a *Archive) Versions(ctx context.Context, fileID string) ([]Version, error) {
-	return query(ctx, a, (*Version).fields, selectVersions+`WHERE file_id = ? ORDER BY number`, fileID)
+	return store.Rows(ctx, a.db, (*Version).fields, selectVersions+`WHERE file_id = ? ORDER BY number`, fileID)
 }
 
 // FileAt returns the id of the bot last seen at a repository path, or "".
 func (a *Archive) FileAt(ctx context.Context, path string) (string, error) {
-	versions, err := query(ctx, a, (*Version).fields, selectVersions+`WHERE name = ? COLLATE NOCASE ORDER BY last_seen DESC`, bot.BaseName(path))
+	versions, err := store.Rows(ctx, a.db, (*Version).fields, selectVersions+`WHERE name = ? COLLATE NOCASE ORDER BY last_seen DESC`, bot.BaseName(path))
 	for _, v := range versions {
 		if bot.PathKey(v.Path) == bot.PathKey(path) {
 			return v.FileID, nil
@@ -84,7 +84,7 @@ func (a *Archive) FileAt(ctx context.Context, path string) (string, error) {
 }
 
 func (a *Archive) content(ctx context.Context, hash string) ([]byte, error) {
-	contents, err := query(ctx, a, column[[]byte], `SELECT content FROM contents WHERE hash = ?`, hash)
+	contents, err := store.Rows(ctx, a.db, store.Column[[]byte], `SELECT content FROM contents WHERE hash = ?`, hash)
 	if len(contents) == 0 {
 		return nil, cmp.Or(err, errors.New("the local archive does not hold this version of the bot"))
 	}
@@ -112,12 +112,12 @@ func (a *Archive) Export(ctx context.Context, hash string) (string, error) {
 
 // BotsDue lists the ids and names of bots that ran and have not been read since.
 func (a *Archive) BotsDue(ctx context.Context) ([]bot.File, error) {
-	return query(ctx, a, func(f *bot.File) []any { return []any{&f.ID, &f.Name} }, `SELECT file_id, name FROM bots_due ORDER BY file_id`)
+	return store.Rows(ctx, a.db, func(f *bot.File) []any { return []any{&f.ID, &f.Name} }, `SELECT file_id, name FROM bots_due ORDER BY file_id`)
 }
 
 // BotDone takes a bot off [Archive.BotsDue].
 func (a *Archive) BotDone(ctx context.Context, fileID string) error {
-	return a.exec(ctx, `DELETE FROM bots_due WHERE file_id = ?`, fileID)
+	return a.db.Exec(ctx, `DELETE FROM bots_due WHERE file_id = ?`, fileID)
 }
 
 // Snapshot is the bots that a run used, as they were when it was first diagnosed.
@@ -139,7 +139,7 @@ func (a *Archive) SaveSnapshot(ctx context.Context, run controlroom.Execution, s
 	if err != nil {
 		return err
 	}
-	return a.update(ctx, func(tx *sql.Tx) error {
+	return a.db.Update(ctx, func(tx *sql.Tx) error {
 		if _, err := putRuns(ctx, tx, run); err != nil {
 			return err
 		}
@@ -155,7 +155,7 @@ func (a *Archive) Snapshot(ctx context.Context, executionID string) (*Snapshot, 
 		files    []*bot.File
 		complete bool
 	}
-	rows, err := query(ctx, a, func(r *row) []any { return []any{asJSON{&r.files}, &r.complete} },
+	rows, err := store.Rows(ctx, a.db, func(r *row) []any { return []any{store.JSON(&r.files), &r.complete} },
 		`SELECT files, complete FROM snapshots WHERE execution_id = ?`, executionID)
 	if len(rows) == 0 {
 		return nil, err

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"example.com/rpa-mcp.git/a360/internal/controlroom"
+	"example.com/rpa-mcp.git/shared/store"
 )
 
 // Log is a kind of record that the Control Room deletes with age.
@@ -24,19 +25,9 @@ const (
 // batch is how many records a scan holds at once.
 const batch = 2000
 
-// asJSON scans a record.
-type asJSON struct{ into any }
-
-func (j asJSON) Scan(value any) error {
-	text, _ := value.(string)
-	return json.Unmarshal([]byte(text), j.into)
-}
-
-func record[T any](value *T) []any { return []any{asJSON{value}} }
-
 // Execution returns a run whose record will change no more, or nil.
 func (a *Archive) Execution(ctx context.Context, id string) (*controlroom.Execution, error) {
-	runs, err := query(ctx, a, record[controlroom.Execution], `SELECT record FROM executions WHERE id = ? AND final`, id)
+	runs, err := store.Rows(ctx, a.db, store.Record[controlroom.Execution], `SELECT record FROM executions WHERE id = ? AND final`, id)
 	if len(runs) == 0 {
 		return nil, err
 	}
@@ -81,7 +72,7 @@ func selectRuns(q controlroom.Query) selection {
 }
 
 func (a *Archive) count(ctx context.Context, s selection) (int, error) {
-	counts, err := query(ctx, a, column[int], fmt.Sprintf(`SELECT count(*) FROM %s WHERE %s`, s.log, s.filter), s.args...)
+	counts, err := store.Rows(ctx, a.db, store.Column[int], fmt.Sprintf(`SELECT count(*) FROM %s WHERE %s`, s.log, s.filter), s.args...)
 	if err != nil {
 		return 0, err
 	}
@@ -95,7 +86,7 @@ func scan[T any](ctx context.Context, a *Archive, s selection, page controlroom.
 		id    string
 		value T
 	}
-	fields := func(r *row) []any { return []any{&r.time, &r.id, asJSON{&r.value}} }
+	fields := func(r *row) []any { return []any{&r.time, &r.id, store.JSON(&r.value)} }
 	statement := fmt.Sprintf(`SELECT %[2]s, id, record FROM %[1]s WHERE %[3]s AND (%[2]s, id) < (?, ?) ORDER BY %[2]s DESC, id DESC LIMIT ? OFFSET ?`,
 		s.log, s.time, s.filter)
 	left, last := math.MaxInt, row{time: math.MaxInt64}
@@ -103,7 +94,7 @@ func scan[T any](ctx context.Context, a *Archive, s selection, page controlroom.
 		left = page.Limit
 	}
 	for skip := page.Offset; left > 0; skip, left = 0, left-batch {
-		rows, err := query(ctx, a, fields, statement, append(s.args, last.time, last.id, min(left, batch), skip)...)
+		rows, err := store.Rows(ctx, a.db, fields, statement, append(s.args, last.time, last.id, min(left, batch), skip)...)
 		for _, last = range rows {
 			if !visit(last.value) {
 				return nil
@@ -148,7 +139,7 @@ type Progress struct {
 // Copied returns a log's progress.
 func (a *Archive) Copied(ctx context.Context, log Log) (Progress, error) {
 	fields := func(p *Progress) []any { return []any{millis{&p.Since}, millis{&p.Until}, millis{&p.Newest}} }
-	rows, err := query(ctx, a, fields, `SELECT since, until, newest FROM copied WHERE log = ?`, string(log))
+	rows, err := store.Rows(ctx, a.db, fields, `SELECT since, until, newest FROM copied WHERE log = ?`, string(log))
 	if len(rows) == 0 {
 		return Progress{}, err
 	}
@@ -172,7 +163,7 @@ func (a *Archive) CountHeld(ctx context.Context, w controlroom.Window) (int, err
 // AddExecutions stores runs, marks their bots as due and records the progress,
 // all or nothing. It returns how many finished runs were new.
 func (a *Archive) AddExecutions(ctx context.Context, runs []controlroom.Execution, copied Progress) (added int, err error) {
-	err = a.update(ctx, func(tx *sql.Tx) error {
+	err = a.db.Update(ctx, func(tx *sql.Tx) error {
 		stored, err := putRuns(ctx, tx, runs...)
 		if err != nil {
 			return err
@@ -212,7 +203,7 @@ func putRuns(ctx context.Context, tx *sql.Tx, runs ...controlroom.Execution) ([]
 // how many were new. An event without a readable time is filed with the newest.
 func (a *Archive) AddEvents(ctx context.Context, events []controlroom.Event, copied Progress) (int, error) {
 	var stored []controlroom.Event
-	err := a.update(ctx, func(tx *sql.Tx) (err error) {
+	err := a.db.Update(ctx, func(tx *sql.Tx) (err error) {
 		stored, err = insert(ctx, tx, `INSERT OR IGNORE INTO events VALUES (?, ?, ?)`, events, func(e controlroom.Event, record string) []any {
 			id, at := string(e.ID), e.At.Time
 			if id == "" {
@@ -259,17 +250,10 @@ func insert[T any](ctx context.Context, tx *sql.Tx, statement string, values []T
 
 // Unfinished lists the runs that had not finished when they were last read.
 func (a *Archive) Unfinished(ctx context.Context) ([]string, error) {
-	return query(ctx, a, column[string], `SELECT id FROM executions WHERE NOT final`)
+	return store.Rows(ctx, a.db, store.Column[string], `SELECT id FROM executions WHERE NOT final`)
 }
 
 // Abandon makes a run's last record final, once the Control Room has dropped it.
 func (a *Archive) Abandon(ctx context.Context, id string) error {
-	return a.exec(ctx, `UPDATE executions SET final = 1 WHERE id = ?`, id)
-}
-
-func (a *Archive) exec(ctx context.Context, statement string, args ...any) error {
-	return a.update(ctx, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, statement, args...)
-		return err
-	})
+	return a.db.Exec(ctx, `UPDATE executions SET final = 1 WHERE id = ?`, id)
 }

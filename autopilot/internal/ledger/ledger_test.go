@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"example.com/rpa-mcp.git/shared/store"
 )
 
 const password = "hunter2-hunter2"
@@ -100,10 +102,10 @@ func TestPruneKeepsNewestAndRunning(t *testing.T) {
 	}
 	dumps, err := os.ReadDir(l.dumpsDir())
 	check(t, err)
-	var steps int
-	check(t, l.db.QueryRow("SELECT count(*) FROM steps").Scan(&steps))
-	if len(dumps) != 2 || steps != 2 {
-		t.Errorf("%d dumps and %d steps are left, want 2 of each", len(dumps), steps)
+	steps, err := store.Rows(t.Context(), l.db, store.Column[int], "SELECT entry FROM steps")
+	check(t, err)
+	if len(dumps) != 2 || len(steps) != 2 {
+		t.Errorf("%d dumps and %d steps are left, want 2 of each", len(dumps), len(steps))
 	}
 	check(t, slow.End(t.Context(), Ending{Status: Completed}))
 }

@@ -3,8 +3,6 @@ package ledger
 import (
 	"cmp"
 	"context"
-	"database/sql"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -13,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/gofrs/flock"
+
+	"example.com/rpa-mcp.git/shared/store"
 )
 
 // Limits in characters.
@@ -27,7 +27,6 @@ const (
 // that was cancelled or timed out must still be recorded.
 type Writer struct {
 	ledger *Ledger
-	db     *sql.DB
 	// alive is held until the run ends. The system frees it when a process
 	// dies, which is how others tell a killed run from a slow one.
 	alive *flock.Flock
@@ -38,24 +37,21 @@ type Writer struct {
 // Profile and FromStep.
 func (l *Ledger) Begin(ctx context.Context, run Run) (*Writer, error) {
 	ctx = context.WithoutCancel(ctx)
-	db, err := l.open(ctx)
-	if err != nil {
+	// Opening creates the folder that the run's lock file goes in.
+	if _, err := l.db.Open(ctx); err != nil {
 		return nil, err
 	}
 	run.StartedAt, run.Status, run.LedgerPath = Now(), Running, l.Path()
 	run.ID = newID(run.StartedAt)
 	run.Name, run.StartURL = l.clean(run.Name, maxSummary), l.clean(run.StartURL, maxMessage)
-	w := &Writer{ledger: l, db: db, alive: l.lock(run.ID), run: run}
+	w := &Writer{ledger: l, alive: l.lock(run.ID), run: run}
 	if err := w.alive.Lock(); err != nil {
 		return nil, fmt.Errorf("start the ledger of a run: %w", err)
 	}
-	record, err := json.Marshal(run)
-	if err == nil {
-		_, err = db.ExecContext(ctx, "INSERT INTO runs (id, name, status, record) VALUES (?, ?, ?, ?)", run.ID, run.Name, Running, string(record))
-	}
+	err := l.db.Exec(ctx, "INSERT INTO runs (id, name, status, record) VALUES (?, ?, ?, ?)", run.ID, run.Name, Running, store.JSON(run))
 	if err != nil {
 		release(w.alive)
-		return nil, fmt.Errorf("start the ledger of a run: %w", err)
+		return nil, err
 	}
 	return w, nil
 }
@@ -71,7 +67,7 @@ func (w *Writer) Step(ctx context.Context, entry int, step Step, result string) 
 	step.Action = clean(step.Action, maxSummary)
 	step.Error, step.Repair = clean(step.Error, maxMessage), clean(step.Repair, maxMessage)
 	step.URLBefore, step.URLAfter = clean(step.URLBefore, maxSummary), clean(step.URLAfter, maxSummary)
-	return writeStep(context.WithoutCancel(ctx), w.db, w.run.ID, entry, step, result)
+	return w.ledger.writeStep(context.WithoutCancel(ctx), w.run.ID, entry, step, result)
 }
 
 // Ending is how a run ended. All but Status is for a run that did not complete.
@@ -88,28 +84,21 @@ func (w *Writer) End(ctx context.Context, end Ending) error {
 	ctx = context.WithoutCancel(ctx)
 	end.Error = w.ledger.clean(end.Error, maxMessage)
 	w.run.EndedAt = new(Now())
-	if err := closeRun(ctx, w.db, w.run, end); err != nil {
+	if err := w.ledger.closeRun(ctx, w.run, end); err != nil {
 		return err
 	}
-	return w.ledger.prune(ctx, w.db)
+	return w.ledger.prune(ctx)
 }
 
 // clean masks before it cuts: half a secret would not be recognised.
 func (l *Ledger) clean(text string, limit int) string { return Excerpt(l.mask(text), limit) }
 
-func writeStep(ctx context.Context, db *sql.DB, id string, entry int, step Step, result string) error {
-	record, err := json.Marshal(step)
-	if err == nil {
-		_, err = db.ExecContext(ctx, "INSERT OR REPLACE INTO steps VALUES (?, ?, ?, ?)", id, entry, string(record), result)
-	}
-	if err != nil {
-		return fmt.Errorf("write the ledger: %w", err)
-	}
-	return nil
+func (l *Ledger) writeStep(ctx context.Context, id string, entry int, step Step, result string) error {
+	return l.db.Exec(ctx, "INSERT OR REPLACE INTO steps VALUES (?, ?, ?, ?)", id, entry, store.JSON(step), result)
 }
 
 // closeRun leaves alone a run that is already closed.
-func closeRun(ctx context.Context, db *sql.DB, run Run, end Ending) error {
+func (l *Ledger) closeRun(ctx context.Context, run Run, end Ending) error {
 	run.Status, run.Success = end.Status, end.Status == Completed
 	run.FailedStep, run.FailureDump = end.FailedStep, end.Dump
 	if end.Error != "" {
@@ -119,15 +108,8 @@ func closeRun(ctx context.Context, db *sql.DB, run Run, end Ending) error {
 	if end.Dump != nil && end.Dump.Dir != "" {
 		dump = filepath.Base(end.Dump.Dir)
 	}
-	record, err := json.Marshal(run)
-	if err == nil {
-		_, err = db.ExecContext(ctx, "UPDATE runs SET status = ?, dump = ?, record = ? WHERE id = ? AND status = ?",
-			run.Status, dump, string(record), run.ID, Running)
-	}
-	if err != nil {
-		return fmt.Errorf("write the ledger: %w", err)
-	}
-	return nil
+	return l.db.Exec(ctx, "UPDATE runs SET status = ?, dump = ?, record = ? WHERE id = ? AND status = ?",
+		run.Status, dump, store.JSON(run), run.ID, Running)
 }
 
 func (l *Ledger) lock(id string) *flock.Flock {
@@ -140,8 +122,8 @@ func release(lock *flock.Flock) {
 	_ = os.Remove(lock.Path())
 }
 
-func (l *Ledger) closeKilled(ctx context.Context, db *sql.DB) error {
-	open, err := records[Run](ctx, db, "SELECT record FROM runs WHERE status = ?", Running)
+func (l *Ledger) closeKilled(ctx context.Context) error {
+	open, err := records[Run](ctx, l.db, "SELECT record FROM runs WHERE status = ?", Running)
 	if err != nil {
 		return err
 	}
@@ -150,7 +132,7 @@ func (l *Ledger) closeKilled(ctx context.Context, db *sql.DB) error {
 		if free, _ := lock.TryLock(); !free {
 			continue
 		}
-		err := closeAsKilled(ctx, db, run)
+		err := l.closeAsKilled(ctx, run)
 		release(lock)
 		if err != nil {
 			return err
@@ -160,9 +142,9 @@ func (l *Ledger) closeKilled(ctx context.Context, db *sql.DB) error {
 }
 
 // closeAsKilled dates the end of a run by its last sign of life.
-func closeAsKilled(ctx context.Context, db *sql.DB, run Run) error {
+func (l *Ledger) closeAsKilled(ctx context.Context, run Run) error {
 	const cause = "killed: the process ended during the run"
-	steps, err := trace(ctx, db, run.ID)
+	steps, err := l.trace(ctx, run.ID)
 	if err != nil {
 		return err
 	}
@@ -175,11 +157,11 @@ func closeAsKilled(ctx context.Context, db *sql.DB, run Run) error {
 		}
 		end.FailedStep = new(step.topLevel())
 		step.Status, step.Error = Failed, cause
-		if err := writeStep(ctx, db, run.ID, entry, step, ""); err != nil {
+		if err := l.writeStep(ctx, run.ID, entry, step, ""); err != nil {
 			return err
 		}
 	}
-	return closeRun(ctx, db, run, end)
+	return l.closeRun(ctx, run, end)
 }
 
 func (s Step) topLevel() int {
@@ -191,19 +173,19 @@ func (s Step) topLevel() int {
 }
 
 // prune deletes the runs, and the dumps, that are past their number.
-func (l *Ledger) prune(ctx context.Context, db *sql.DB) error {
-	if err := l.closeKilled(ctx, db); err != nil {
+func (l *Ledger) prune(ctx context.Context) error {
+	if err := l.closeKilled(ctx); err != nil {
 		return err
 	}
 	const pastKeep = "status != ?1 AND id <= (SELECT id FROM runs ORDER BY id DESC LIMIT 1 OFFSET ?2)"
-	dumps, err := records[string](ctx, db, `SELECT json_quote(dump) FROM runs WHERE dump != '' AND (`+pastKeep+`
+	dumps, err := store.Rows(ctx, l.db, store.Column[string], `SELECT dump FROM runs WHERE dump != '' AND (`+pastKeep+`
 		OR id <= (SELECT id FROM runs WHERE dump != '' ORDER BY id DESC LIMIT 1 OFFSET ?3))`, Running, l.keep, maxDumps)
 	for _, dump := range dumps {
-		_, forgetErr := db.ExecContext(ctx, "UPDATE runs SET dump = '', record = json_set(record, '$.failure_dump.dir', '') WHERE dump = ?", dump)
+		forgetErr := l.db.Exec(ctx, "UPDATE runs SET dump = '', record = json_set(record, '$.failure_dump.dir', '') WHERE dump = ?", dump)
 		err = errors.Join(err, forgetErr, os.RemoveAll(filepath.Join(l.dumpsDir(), dump)))
 	}
 	if err == nil {
-		_, err = db.ExecContext(ctx, "DELETE FROM runs WHERE "+pastKeep, Running, l.keep)
+		err = l.db.Exec(ctx, "DELETE FROM runs WHERE "+pastKeep, Running, l.keep)
 	}
 	if err != nil {
 		return fmt.Errorf("prune the ledger: %w", err)

@@ -9,6 +9,7 @@ import (
 
 	"example.com/rpa-mcp.git/blueprism/internal/artifact"
 	"example.com/rpa-mcp.git/blueprism/internal/bridge"
+	"example.com/rpa-mcp.git/shared/store"
 )
 
 // Step is how far one import or publication has come.
@@ -134,7 +135,7 @@ func (w *work) importAll(ctx context.Context, a *artifact.Artifact, existing []s
 			return failure
 		})
 		if i == 0 && errors.Is(failure, bridge.ErrNoEffect) {
-			return d, errors.Join(failure, w.exec(ctx, `DELETE FROM deployments WHERE artifact_id = ? AND connection = ?`, a.ID, w.target.Connection))
+			return d, errors.Join(failure, w.db.Exec(ctx, `DELETE FROM deployments WHERE artifact_id = ? AND connection = ?`, a.ID, w.target.Connection))
 		}
 		if err != nil || failure != nil {
 			return d, err
@@ -211,9 +212,9 @@ func (r *Runner) Unpublish(ctx context.Context, artifactID string) (Deployment, 
 // deployments selects one artifact's deployment, or all for an empty id.
 func (w *work) deployments(ctx context.Context, artifactID string) ([]Deployment, error) {
 	fields := func(d *Deployment) []any {
-		return []any{&d.ArtifactID, &d.Process, asJSON{&d.Imports}, &d.Publication, &d.Reason}
+		return []any{&d.ArtifactID, &d.Process, store.JSON(&d.Imports), &d.Publication, &d.Reason}
 	}
-	return selectAll(ctx, w, fields, `SELECT artifact_id, process, imports, publication, reason FROM deployments
+	return store.Rows(ctx, w.db, fields, `SELECT artifact_id, process, imports, publication, reason FROM deployments
 		WHERE connection = ?1 AND ?2 IN ('', artifact_id) ORDER BY rowid DESC`, w.target.Connection, artifactID)
 }
 
@@ -226,6 +227,6 @@ func (w *work) deployment(ctx context.Context, artifactID string) (d Deployment,
 }
 
 func (w *work) saveDeployment(ctx context.Context, d *Deployment) error {
-	return w.exec(ctx, `INSERT OR REPLACE INTO deployments VALUES (?, ?, ?, ?, ?, ?)`,
-		d.ArtifactID, w.target.Connection, d.Process, asJSON{d.Imports}, d.Publication, d.Reason)
+	return w.db.Exec(ctx, `INSERT OR REPLACE INTO deployments VALUES (?, ?, ?, ?, ?, ?)`,
+		d.ArtifactID, w.target.Connection, d.Process, store.JSON(d.Imports), d.Publication, d.Reason)
 }

@@ -8,8 +8,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"example.com/rpa-mcp.git/blueprism/internal/csvtable"
 	"example.com/rpa-mcp.git/blueprism/internal/sessionlog"
+	"example.com/rpa-mcp.git/shared/csvtable"
 	"example.com/rpa-mcp.git/shared/store"
 )
 

@@ -15,6 +15,7 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/artifact"
 	"example.com/rpa-mcp.git/blueprism/internal/bridge"
 	"example.com/rpa-mcp.git/blueprism/internal/sessionlog"
+	"example.com/rpa-mcp.git/shared/store"
 )
 
 // maxValueLength bounds a stored output or assertion value.
@@ -122,9 +123,9 @@ func (w *work) askListener(ctx context.Context, sessionID string) string {
 
 func (w *work) recordState(ctx context.Context, seen Observation, state State) error {
 	if seen.State != Running && seen.State != state {
-		return w.exec(ctx, `UPDATE runs SET flag = ? WHERE id = ?`, fmt.Sprintf("the session was %s, and later %s", seen.State, state), seen.ID)
+		return w.db.Exec(ctx, `UPDATE runs SET flag = ? WHERE id = ?`, fmt.Sprintf("the session was %s, and later %s", seen.State, state), seen.ID)
 	}
-	return w.exec(ctx, `UPDATE runs SET state = ? WHERE id = ? AND state = ?`, state, seen.ID, Running)
+	return w.db.Exec(ctx, `UPDATE runs SET state = ? WHERE id = ? AND state = ?`, state, seen.ID, Running)
 }
 
 // loadIndexed returns a usable index even when it fails.
@@ -149,10 +150,10 @@ func (w *work) readLog(ctx context.Context, seen *Observation, state State, inde
 
 	prefixHash, wholeHash := hashRows(log.Rows, seen.logRows)
 	if seen.LogRewritten = seen.logRows > 0 && prefixHash != seen.logHash; seen.LogRewritten {
-		return w.exec(ctx, `UPDATE runs SET log_rows = ?, log_hash = ?, flag = 'rows of its log changed after they were read' WHERE id = ?`, len(log.Rows), wholeHash, seen.ID)
+		return w.db.Exec(ctx, `UPDATE runs SET log_rows = ?, log_hash = ?, flag = 'rows of its log changed after they were read' WHERE id = ?`, len(log.Rows), wholeHash, seen.ID)
 	}
-	return w.exec(ctx, `UPDATE runs SET log_rows = ?1, log_hash = ?2, failure = ?3 WHERE id = ?4 AND log_rows <= ?1`,
-		len(log.Rows), wholeHash, asJSON{seen.Explanation.Failure}, seen.ID)
+	return w.db.Exec(ctx, `UPDATE runs SET log_rows = ?1, log_hash = ?2, failure = ?3 WHERE id = ?4 AND log_rows <= ?1`,
+		len(log.Rows), wholeHash, store.JSON(seen.Explanation.Failure), seen.ID)
 }
 
 // hashRows hashes the first rows and all rows in one pass. The first hash is
@@ -208,8 +209,8 @@ func (w *work) verify(ctx context.Context, seen *Observation, a *artifact.Artifa
 		verification = Passed
 	}
 	// Outputs may be readable only once, so a cancelled call still stores them.
-	return w.exec(context.WithoutCancel(ctx), `UPDATE runs SET verification = ?, assertions = ?, outputs = ? WHERE id = ? AND outputs = 'null'`,
-		verification, asJSON{results}, asJSON{outputs}, seen.ID)
+	return w.db.Exec(context.WithoutCancel(ctx), `UPDATE runs SET verification = ?, assertions = ?, outputs = ? WHERE id = ? AND outputs = 'null'`,
+		verification, store.JSON(results), store.JSON(outputs), seen.ID)
 }
 
 // survivesLog reports whether a value comes out of /getlog as it went in, whatever

@@ -8,6 +8,7 @@ import (
 
 	"example.com/rpa-mcp.git/blueprism/internal/artifact"
 	"example.com/rpa-mcp.git/blueprism/internal/bridge"
+	"example.com/rpa-mcp.git/shared/store"
 )
 
 // QueueCreated is the state of a queue that is known to be this runner's own.
@@ -47,18 +48,18 @@ func (r *Runner) CreateQueue(ctx context.Context, name string) (Queue, error) {
 func (w *work) createQueue(ctx context.Context, name string) (Queue, error) {
 	key, connection := queueKey(name), w.target.Connection
 	queue := Queue{Name: w.mask(name), State: Uncertain}
-	if err := w.exec(ctx, `INSERT INTO queues (name_hash, connection, name, state) VALUES (?, ?, ?, ?)`, key, connection, queue.Name, queue.State); err != nil {
+	if err := w.db.Exec(ctx, `INSERT INTO queues (name_hash, connection, name, state) VALUES (?, ?, ?, ?)`, key, connection, queue.Name, queue.State); err != nil {
 		return Queue{}, err
 	}
 	id, err := w.Bridge.CreateQueue(ctx, name, artifact.KeyField)
 	if errors.Is(err, bridge.ErrNoEffect) {
-		return Queue{}, errors.Join(err, w.exec(ctx, `DELETE FROM queues WHERE name_hash = ? AND connection = ?`, key, connection))
+		return Queue{}, errors.Join(err, w.db.Exec(ctx, `DELETE FROM queues WHERE name_hash = ? AND connection = ?`, key, connection))
 	}
 	if err != nil {
 		return Queue{}, uncertainQueue(err)
 	}
 	queue.State, queue.ID = QueueCreated, id
-	return queue, w.exec(ctx, `UPDATE queues SET state = ?, queue_id = ? WHERE name_hash = ? AND connection = ?`, queue.State, id, key, connection)
+	return queue, w.db.Exec(ctx, `UPDATE queues SET state = ?, queue_id = ? WHERE name_hash = ? AND connection = ?`, queue.State, id, key, connection)
 }
 
 func uncertainQueue(cause error) error {
@@ -84,7 +85,7 @@ func (w *work) checkUnseeded(ctx context.Context, name string) error {
 // queues selects the named queue, or all for an empty name.
 func (w *work) queues(ctx context.Context, name string) ([]Queue, error) {
 	fields := func(q *Queue) []any { return []any{&q.Name, &q.State, &q.ID, &q.SeedRun} }
-	return selectAll(ctx, w, fields, `SELECT name, state, queue_id, seed_run FROM queues
+	return store.Rows(ctx, w.db, fields, `SELECT name, state, queue_id, seed_run FROM queues
 		WHERE connection = ?1 AND (?2 = '' OR name_hash = ?3) ORDER BY rowid DESC`, w.target.Connection, name, queueKey(name))
 }
 

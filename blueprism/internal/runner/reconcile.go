@@ -12,6 +12,7 @@ import (
 
 	"example.com/rpa-mcp.git/blueprism/internal/bridge"
 	"example.com/rpa-mcp.git/blueprism/internal/sessionlog"
+	"example.com/rpa-mcp.git/shared/store"
 )
 
 const (
@@ -71,7 +72,7 @@ func (w *work) findCandidates(ctx context.Context, c *Case) error {
 	if err != nil {
 		c.Problems = append(c.Problems, "only the listener's sessions were searched: "+err.Error())
 	}
-	excluded, err := selectAll(ctx, w, func(id *string) []any { return []any{id} }, `SELECT session_id FROM runs`)
+	excluded, err := store.Rows(ctx, w.db, func(id *string) []any { return []any{id} }, `SELECT session_id FROM runs`)
 	if err != nil {
 		return err
 	}
@@ -143,7 +144,7 @@ func (r *Runner) Reconcile(ctx context.Context, runID, sessionID, evidence strin
 			err = w.checkEnded(ctx, c.Observation)
 		}
 		if err == nil {
-			err = w.exec(ctx, `UPDATE runs SET evidence = ?, reconciled = ? WHERE id = ?`, w.mask(evidence), now(), c.ID)
+			err = w.db.Exec(ctx, `UPDATE runs SET evidence = ?, reconciled = ? WHERE id = ?`, w.mask(evidence), now(), c.ID)
 		}
 		if err != nil {
 			return c.Run, err
@@ -177,7 +178,7 @@ func (w *work) adopt(ctx context.Context, run Run, sessionID string) (Observatio
 	if seen.statusErr != nil {
 		return seen, seen.statusErr
 	}
-	if err := w.exec(ctx, `UPDATE runs SET state = ?, session_id = ? WHERE id = ?`, run.State, sessionID, run.ID); err != nil {
+	if err := w.db.Exec(ctx, `UPDATE runs SET state = ?, session_id = ? WHERE id = ?`, run.State, sessionID, run.ID); err != nil {
 		return seen, err
 	}
 	return w.finishObserving(ctx, seen)

@@ -7,6 +7,7 @@ import (
 
 	"example.com/rpa-mcp.git/blueprism/internal/artifact"
 	"example.com/rpa-mcp.git/blueprism/internal/sessionlog"
+	"example.com/rpa-mcp.git/shared/store"
 )
 
 // State is what became of a launch, and then of its session.
@@ -128,15 +129,15 @@ func (r Run) askOperator() string {
 func runFields(r *Run) []any {
 	return []any{
 		&r.ID, &r.RequestKey, &r.ArtifactID, &r.Process, &r.Target.Connection, &r.Target.Resource, &r.Target.Port,
-		&r.inputsHash, &r.Created, asJSON{&r.priorSessions}, &r.State, &r.SessionID, &r.Reason, &r.Verification,
-		asJSON{&r.Assertions}, asJSON{&r.Outputs}, asJSON{&r.Failure}, &r.logRows, &r.logHash, &r.Flag, &r.Stop,
+		&r.inputsHash, &r.Created, store.JSON(&r.priorSessions), &r.State, &r.SessionID, &r.Reason, &r.Verification,
+		store.JSON(&r.Assertions), store.JSON(&r.Outputs), store.JSON(&r.Failure), &r.logRows, &r.logHash, &r.Flag, &r.Stop,
 		&r.Evidence, &r.Reconciled,
 	}
 }
 
 // runs selects the runs that the end of a query describes.
 func (w *work) runs(ctx context.Context, clauses string, arguments ...any) ([]Run, error) {
-	return selectAll(ctx, w, runFields, `SELECT id, request_key, artifact_id, process, connection, resource, port,
+	return store.Rows(ctx, w.db, runFields, `SELECT id, request_key, artifact_id, process, connection, resource, port,
 		inputs_hash, created, prior_sessions, state, session_id, reason, verification,
 		assertions, outputs, failure, log_rows, log_hash, flag, stop,
 		evidence, reconciled FROM runs `+clauses, arguments...)
@@ -176,9 +177,11 @@ func (r *Runner) History(ctx context.Context, requestKey string, offset, limit i
 		return history, err
 	}
 	const matching = `WHERE ?1 = '' OR key_hash = ?2`
-	if err = w.db.QueryRowContext(ctx, `SELECT count(*) FROM runs `+matching, requestKey, digest(requestKey)).Scan(&history.Total); err != nil {
-		return history, fmt.Errorf("read the run records: %w", err)
+	counts, err := store.Rows(ctx, w.db, store.Column[int], `SELECT count(*) FROM runs `+matching, requestKey, digest(requestKey))
+	if err != nil {
+		return history, err
 	}
+	history.Total = counts[0]
 	if history.Runs, err = w.runs(ctx, matching+` ORDER BY rowid DESC LIMIT ?3 OFFSET ?4`, requestKey, digest(requestKey), limit, offset); err != nil {
 		return history, err
 	}

@@ -12,7 +12,6 @@ package runner
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -86,19 +85,24 @@ type Runner struct {
 	// Validate says why an artifact must not be deployed.
 	Validate func(context.Context, *artifact.Artifact) error
 
-	mu     sync.Mutex
-	opened *sql.DB
+	once    sync.Once
+	records *store.DB
+}
+
+func (r *Runner) database() *store.DB {
+	r.once.Do(func() {
+		r.records = &store.DB{
+			Name:       "the run database",
+			Path:       func() (string, error) { return filepath.Join(r.Dir, DatabaseFile), nil },
+			Setting:    "BPDEV_DATA_DIR",
+			Migrations: []string{schemaV1},
+		}
+	})
+	return r.records
 }
 
 // Close closes the database, if it was opened.
-func (r *Runner) Close() error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.opened == nil {
-		return nil
-	}
-	return r.opened.Close()
-}
+func (r *Runner) Close() error { return r.database().Close() }
 
 // Target is where a run was launched.
 type Target struct {
@@ -117,7 +121,7 @@ func (t Target) String() string {
 // work is what one call uses.
 type work struct {
 	*Runner
-	db     *sql.DB
+	db     *store.DB
 	target Target
 	mask   func(string) string
 }
@@ -159,23 +163,22 @@ func exclusively[T any](ctx context.Context, r *Runner, write func(*work) (T, er
 func (r *Runner) lock() *flock.Flock { return flock.New(filepath.Join(r.Dir, "runner.lock")) }
 
 func (r *Runner) open(ctx context.Context) (*work, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.opened == nil {
-		db, err := store.Open(ctx, filepath.Join(r.Dir, DatabaseFile), schemaV1)
-		if err != nil {
-			return nil, err
-		}
-		r.opened = db
+	db := r.database()
+	if _, err := db.Open(ctx); err != nil {
+		return nil, err
 	}
 	settings := r.Bridge.Settings
-	target := Target{strings.ToLower(settings.DBConnection), strings.ToUpper(settings.ResourceName), settings.ListenerPort}
-	return &work{r, r.opened, target, r.Bridge.Mask()}, nil
+	target := Target{
+		Connection: strings.ToLower(settings.DBConnection),
+		Resource:   strings.ToUpper(settings.ResourceName),
+		Port:       settings.ListenerPort,
+	}
+	return &work{Runner: r, db: db, target: target, mask: r.Bridge.Mask()}, nil
 }
 
 // abandonLaunches needs the lock, which proves that their launcher is gone.
 func (w *work) abandonLaunches(ctx context.Context) error {
-	return w.exec(ctx, `UPDATE runs SET state = ?, reason = 'the server ended while it was launching' WHERE state = ?`, Unknown, Starting)
+	return w.db.Exec(ctx, `UPDATE runs SET state = ?, reason = 'the server ended while it was launching' WHERE state = ?`, Unknown, Starting)
 }
 
 // ready refuses a write while an earlier run is unsettled or the runtime is not

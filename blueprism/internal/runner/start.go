@@ -12,6 +12,7 @@ import (
 
 	"example.com/rpa-mcp.git/blueprism/internal/artifact"
 	"example.com/rpa-mcp.git/blueprism/internal/bridge"
+	"example.com/rpa-mcp.git/shared/store"
 )
 
 // Request asks for one run.
@@ -99,12 +100,12 @@ func (w *work) reserve(ctx context.Context, request Request, prior []bridge.Sess
 	for _, session := range prior {
 		priorIDs = append(priorIDs, session.ID)
 	}
-	return id, w.atomically(ctx, func(tx *sql.Tx) error {
+	return id, w.db.Update(ctx, func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, `INSERT INTO runs
 			(id, key_hash, request_key, artifact_id, process, connection, resource, port, inputs_hash, created, prior_sessions, state)
 			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 			id, digest(request.Key), w.mask(request.Key), a.ID, w.mask(a.Process.Name), w.target.Connection, w.target.Resource,
-			w.target.Port, inputsDigest(request.Inputs), now(), asJSON{priorIDs}, Starting)
+			w.target.Port, inputsDigest(request.Inputs), now(), store.JSON(priorIDs), Starting)
 		if err == nil && a.Kind == artifact.QueueSeed {
 			_, err = tx.ExecContext(ctx, `UPDATE queues SET seed_run = ? WHERE name_hash = ? AND connection = ?`, id, queueKey(a.Queue.Name), w.target.Connection)
 		}
@@ -120,7 +121,7 @@ func (w *work) recordLaunch(ctx context.Context, id string, a *artifact.Artifact
 	if errors.Is(failure, bridge.ErrNoEffect) {
 		state = Rejected
 	}
-	return w.atomically(ctx, func(tx *sql.Tx) error {
+	return w.db.Update(ctx, func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, `UPDATE runs SET state = ?, session_id = ?, reason = ? WHERE id = ?`, state, sessionID, reason, id)
 		if err == nil && state == Rejected {
 			_, err = tx.ExecContext(ctx, `UPDATE queues SET seed_run = '' WHERE seed_run = ?`, id)
@@ -174,7 +175,7 @@ func (r *Runner) RequestStop(ctx context.Context, runID string) (Run, error) {
 		ctx := context.WithoutCancel(ctx)
 		record := func(stop StopState) error {
 			run.Stop = stop
-			return w.exec(ctx, `UPDATE runs SET stop = ? WHERE id = ?`, stop, run.ID)
+			return w.db.Exec(ctx, `UPDATE runs SET stop = ? WHERE id = ?`, stop, run.ID)
 		}
 		if err := record(StopUnknown); err != nil {
 			return run, err

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/rpa-mcp.git/blueprism/internal/csvtable"
+	"example.com/rpa-mcp.git/shared/csvtable"
 )
 
 func isViewerHeader(t *csvtable.Table) bool {

@@ -1,5 +1,6 @@
-// Package csvtable reads Blue Prism's CSV exports by column name, also after a
-// spreadsheet has saved them with another separator or under a title.
+// Package csvtable reads a CSV file by column name, also after a spreadsheet has
+// saved it with another separator or under a title, and writes CSV that is safe
+// to open in a spreadsheet.
 package csvtable
 
 import (
@@ -22,7 +23,8 @@ type Table struct {
 	separator rune
 	// linesAbove counts the lines before the header.
 	linesAbove int
-	headings   []string
+	// header is the header row as it is written, and headings is its column names.
+	header, headings []string
 }
 
 // Find returns the table under the first line that isHeader accepts.
@@ -38,7 +40,7 @@ func Find(text string, isHeader func(*Table) bool) (*Table, bool) {
 		for _, separator := range ",;\t|" {
 			table := &Table{text: text[offset:], separator: separator, linesAbove: number}
 			cells, _ := table.reader(line).Read()
-			table.headings = keys(cells)
+			table.header, table.headings = cells, keys(cells)
 			if isHeader(table) {
 				return table, true
 			}
@@ -66,6 +68,9 @@ func key(heading string) string {
 	}, heading)
 }
 
+// Header returns the header row as it is written.
+func (t *Table) Header() []string { return t.header }
+
 // Has reports whether the table has a column.
 func (t *Table) Has(column string) bool { return slices.Contains(t.headings, column) }
 
@@ -73,7 +78,15 @@ func (t *Table) Has(column string) bool { return slices.Contains(t.headings, col
 type Record struct {
 	table *Table
 	cells []string
+	line  int
 }
+
+// Cells returns the row's values in the order of [Table.Header]. A row may have
+// fewer than the header.
+func (r Record) Cells() []string { return r.cells }
+
+// Line is the line of the file on which the row starts, counted from 1.
+func (r Record) Line() int { return r.line }
 
 // Cell returns the trimmed value of the first of the columns that holds one.
 func (r Record) Cell(columns ...string) string {
@@ -93,32 +106,44 @@ func (t *Table) Each(visit func(Record) error) error {
 	reader := t.reader(t.text)
 	for {
 		cells, err := reader.Read()
-		switch {
-		case errors.Is(err, io.EOF):
+		if errors.Is(err, io.EOF) {
 			return nil
-		case err != nil:
-			return fmt.Errorf("read the CSV: %w", err)
-		case !slices.ContainsFunc(cells, isFilled) || t.isHeader(cells):
-			continue
-		case slices.ContainsFunc(cells[min(len(t.headings), len(cells)):], isFilled):
-			err = fmt.Errorf("%d values under %d headings; put quotes around a value that holds %q", len(cells), len(t.headings), t.separator)
-		default:
-			err = visit(Record{t, cells})
 		}
 		if err != nil {
-			line, _ := reader.FieldPos(0)
-			return fmt.Errorf("line %d: %w", t.linesAbove+line, err)
+			return fmt.Errorf("read the CSV: %w", err)
+		}
+		if !slices.ContainsFunc(cells, isFilled) || t.isHeader(cells) {
+			continue
+		}
+		line, _ := reader.FieldPos(0)
+		line += t.linesAbove
+		if slices.ContainsFunc(cells[min(len(t.headings), len(cells)):], isFilled) {
+			return fmt.Errorf("line %d: %d values under %d headings; put quotes around a value that holds %q", line, len(cells), len(t.headings), t.separator)
+		}
+		if err := visit(Record{table: t, cells: cells, line: line}); err != nil {
+			return fmt.Errorf("line %d: %w", line, err)
 		}
 	}
 }
 
 func (t *Table) reader(text string) *csv.Reader {
 	reader := csv.NewReader(strings.NewReader(text))
-	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = t.separator, -1, true
-	reader.LazyQuotes, reader.TrimLeadingSpace = true, t.separator != '\t'
+	reader.Comma = t.separator
+	reader.FieldsPerRecord = -1
+	reader.ReuseRecord = true
+	reader.LazyQuotes = true
+	reader.TrimLeadingSpace = t.separator != '\t'
 	return reader
 }
 
+// isHeader compares text, not column names: "SKU-1" is a value under "SKU".
 func (t *Table) isHeader(cells []string) bool {
-	return slices.EqualFunc(cells, t.headings, func(cell, heading string) bool { return key(cell) == heading })
+	return slices.EqualFunc(cells, t.header, func(cell, heading string) bool {
+		return strings.EqualFold(trim(cell), trim(heading))
+	})
+}
+
+// trim also drops a byte order mark, which a file pasted below another brings along.
+func trim(cell string) string {
+	return strings.Trim(strings.TrimSpace(cell), "\ufeff\"")
 }
