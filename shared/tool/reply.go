@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"sort"
 	"strings"
-	"unicode/utf8"
+
+	"example.com/rpa-mcp.git/shared/phrase"
 )
 
 // maxImages bounds the image bytes of one result. As base64 they stay under
@@ -65,21 +65,6 @@ func encode(v any) ([]byte, error) {
 	return bytes.TrimSuffix(buf.Bytes(), []byte("\n")), err
 }
 
-// Fit returns build(n) for the largest n, up to rows, whose JSON takes at most
-// maxBytes. It keeps at least one row, so that paging always advances.
-func Fit[T any](rows, maxBytes int, build func(n int) T) T {
-	tooLarge := func(n int) bool {
-		text, err := encode(build(n))
-		return err != nil || len(text) > maxBytes
-	}
-	// No row is smaller than a byte, so the search need not encode a huge list.
-	n := min(rows, maxBytes)
-	if n > 1 && tooLarge(n) {
-		n = max(1, sort.Search(n, func(i int) bool { return tooLarge(i + 1) }))
-	}
-	return build(n)
-}
-
 // bounded masks the text, then cuts what is over the limits. Masking comes
 // first because a secret cut in two would no longer be recognised.
 func (r Reply) bounded(mask func(string) string) Reply {
@@ -95,11 +80,8 @@ func (r Reply) bounded(mask func(string) string) Reply {
 			b.Text = mask(b.Text)
 		}
 		if len(b.Text) > max(text, notice) {
-			keep := max(0, text-notice)
-			for keep > 0 && !utf8.RuneStart(b.Text[keep]) {
-				keep--
-			}
-			b.Text = fmt.Sprintf("%s\n[cut: %d more bytes; narrow the request]", b.Text[:keep], len(b.Text)-keep)
+			kept, left := phrase.FirstBytes(b.Text, text-notice)
+			b.Text = fmt.Sprintf("%s\n[cut: %d more bytes; narrow the request]", kept, left)
 		}
 		text -= len(b.Text)
 		out.Blocks = append(out.Blocks, b)

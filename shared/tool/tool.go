@@ -27,7 +27,7 @@ import (
 
 const (
 	// MaxText is the bound on the text of one result, in bytes. It is a backstop
-	// that cuts blindly: a handler with much to say pages it, with [Fit].
+	// that cuts blindly: a handler with much to say pages it, with [Page].
 	MaxText = 16000
 	// MaxArguments is the bound on the JSON arguments of one call, in bytes.
 	MaxArguments = 1 << 20

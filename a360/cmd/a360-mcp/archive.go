@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	"example.com/rpa-mcp.git/a360/internal/review"
 	"example.com/rpa-mcp.git/shared/cli"
+	"example.com/rpa-mcp.git/shared/phrase"
 )
 
 func archiveCommand() cli.Command[config] {
@@ -41,7 +41,7 @@ func copyToArchive(ctx context.Context, env cli.Env[config], args []string) erro
 	}
 	if path, _ := server.Estate.Archive.Path(); err == nil || copied.Executions+copied.Events+copied.Versions > 0 {
 		fmt.Fprintf(env.Stdout, "Added %s, %s and %s to %s\n",
-			review.Plural(copied.Executions, "execution"), review.Plural(copied.Events, "audit event"), review.Plural(copied.Versions, "bot version"), path)
+			phrase.Plural(copied.Executions, "execution"), phrase.Plural(copied.Events, "audit event"), phrase.Plural(copied.Versions, "bot version"), path)
 	}
 	if err != nil {
 		return fmt.Errorf("%w\nThe next run carries on from here", err)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"example.com/rpa-mcp.git/a360/internal/redact"
+	"example.com/rpa-mcp.git/shared/phrase"
 )
 
 const (
@@ -43,9 +44,9 @@ func (a *Action) Summary() string {
 	if session := a.ReturnTo.sessionName(); session.Text() != "" {
 		text += " session=" + s.value("session", session)
 	}
-	text = redact.Clip(text, maxSummary)
+	text = phrase.Compact(text, maxSummary)
 	if len(sets) > 0 {
-		text += " -> " + redact.Clip(strings.Join(sets, ", "), maxLiteral)
+		text += " -> " + phrase.Compact(strings.Join(sets, ", "), maxLiteral)
 	}
 	return strings.TrimSpace(text)
 }

@@ -18,6 +18,7 @@ import (
 
 	"example.com/rpa-mcp.git/a360/internal/redact"
 	"example.com/rpa-mcp.git/shared/auth"
+	"example.com/rpa-mcp.git/shared/phrase"
 )
 
 var (
@@ -115,7 +116,7 @@ func (r refusal) text(secrets ...string) string {
 			text = strings.ReplaceAll(text, secret, redact.Mask)
 		}
 	}
-	return redact.Clip(redact.Message(text[:min(len(text), 4096)]), 300)
+	return phrase.Compact(redact.Message(text[:min(len(text), 4096)]), 300)
 }
 
 func replyError(resp *http.Response, reply []byte, permission string, secrets ...string) *Error {

@@ -14,6 +14,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"example.com/rpa-mcp.git/a360/internal/redact"
+	"example.com/rpa-mcp.git/shared/phrase"
 )
 
 const (
@@ -62,7 +63,7 @@ func (s *session) masker(ctx context.Context) func(string) string {
 	}
 	known := strings.NewReplacer(pairs...)
 	return func(text string) string {
-		return redact.Clip(grant.ReplaceAllString(redact.Message(known.Replace(text)), "${1}"+redact.Mask), maxShown)
+		return phrase.Compact(grant.ReplaceAllString(redact.Message(known.Replace(text)), "${1}"+redact.Mask), maxShown)
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 
 	"example.com/rpa-mcp.git/a360/internal/bot"
 	"example.com/rpa-mcp.git/a360/internal/controlroom"
-	"example.com/rpa-mcp.git/a360/internal/redact"
+	"example.com/rpa-mcp.git/shared/phrase"
 )
 
 const minute = "2006-01-02 15:04 UTC"
@@ -38,7 +38,7 @@ func deny(run controlroom.Execution, at location) string {
 	if run.Command == "" || agrees(at.place) || agrees(at.progress) || slices.ContainsFunc(at.calls, agrees) {
 		return ""
 	}
-	denial := fmt.Sprintf("the run reports the command %s, but line %d is now %s", redact.Clip(run.Command, 60), at.line, a.Name())
+	denial := fmt.Sprintf("the run reports the command %s, but line %d is now %s", phrase.Compact(run.Command, 60), at.line, a.Name())
 	if near := nearest(at.file.Bot, at.line, run.Command); near > 0 {
 		denial += fmt.Sprintf(" (the nearest such command is on line %d)", near)
 	}

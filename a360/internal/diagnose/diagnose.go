@@ -10,9 +10,9 @@ import (
 
 	"example.com/rpa-mcp.git/a360/internal/bot"
 	"example.com/rpa-mcp.git/a360/internal/controlroom"
-	"example.com/rpa-mcp.git/a360/internal/redact"
 	"example.com/rpa-mcp.git/a360/internal/review"
 	"example.com/rpa-mcp.git/shared/columnar"
+	"example.com/rpa-mcp.git/shared/phrase"
 )
 
 const (
@@ -87,8 +87,8 @@ func Diagnose(run controlroom.Execution, bots *bot.Set) Diagnosis {
 
 // outline fills in what every diagnosis has, with or without a line.
 func outline(run controlroom.Execution, m message, at location) Diagnosis {
-	d := Diagnosis{Bot: redact.Clip(at.file.Name, maxName), Line: at.line, FileID: at.file.ID, File: at.file, Confidence: "high"}
-	d.Reason = redact.Clip(withoutSecrets(m.reason, append(slices.Clone(at.calls), at.place)), maxReason)
+	d := Diagnosis{Bot: phrase.Compact(at.file.Name, maxName), Line: at.line, FileID: at.file.ID, File: at.file, Confidence: "high"}
+	d.Reason = phrase.Compact(withoutSecrets(m.reason, append(slices.Clone(at.calls), at.place)), maxReason)
 	d.Kind, d.Fix = classify(run, m)
 
 	var doubts []string
@@ -96,7 +96,7 @@ func outline(run controlroom.Execution, m message, at location) Diagnosis {
 		doubts = nil // a bot that never started has no line to miss
 	}
 	if len(doubts) > 0 {
-		d.Confidence, d.ConfidenceReason = "low", redact.Clip(strings.Join(doubts, "; "), 2*maxReason)
+		d.Confidence, d.ConfidenceReason = "low", phrase.Compact(strings.Join(doubts, "; "), 2*maxReason)
 	}
 	line := "the failing action"
 	if d.failed != nil {
@@ -123,10 +123,10 @@ func (d *Diagnosis) verdict(run controlroom.Execution, m message) string {
 	case d.Line > 0:
 		text += fmt.Sprintf(" at line %d, which cannot be placed", d.Line)
 	case d.Kind == Device && run.DeviceName != "":
-		text += " on " + redact.Clip(run.DeviceName, maxName)
+		text += " on " + phrase.Compact(run.DeviceName, maxName)
 	}
 	if d.Reason != "" {
-		text += ": " + strings.TrimSuffix(redact.Clip(firstSentence(d.Reason), 140), ".")
+		text += ": " + strings.TrimSuffix(phrase.Compact(firstSentence(d.Reason), 140), ".")
 	}
 	if d.failed != nil && d.Confidence == "low" {
 		text += " (low confidence)"
@@ -159,7 +159,7 @@ func hasNoCatch(b *bot.Bot) bool {
 
 func callChain(at location) (steps []Step) {
 	for _, call := range at.calls {
-		step := Step{Bot: redact.Clip(call.file.Name, maxName), Line: call.line}
+		step := Step{Bot: phrase.Compact(call.file.Name, maxName), Line: call.line}
 		switch a := call.action(); {
 		case call.line == 0:
 			step.Handling = "the run does not say which of its calls this was"
@@ -171,5 +171,5 @@ func callChain(at location) (steps []Step) {
 		}
 		steps = append(steps, step)
 	}
-	return append(steps, Step{Bot: redact.Clip(at.file.Name, maxName), Line: at.line})
+	return append(steps, Step{Bot: phrase.Compact(at.file.Name, maxName), Line: at.line})
 }

@@ -10,6 +10,7 @@ import (
 	"example.com/rpa-mcp.git/a360/internal/controlroom"
 	"example.com/rpa-mcp.git/a360/internal/redact"
 	"example.com/rpa-mcp.git/a360/internal/review"
+	"example.com/rpa-mcp.git/shared/phrase"
 )
 
 const (
@@ -50,7 +51,7 @@ func (d *Diagnosis) explain(run controlroom.Execution, at location) {
 		if last := len(callers) - 1; origin == review.FromCaller && last >= 0 && callers[last].Call == at.calls[len(at.calls)-1].action() {
 			origin += ", " + passed(name, callers[last])
 		}
-		d.Variables = append(d.Variables, redact.Clip(name, maxName)+": "+origin)
+		d.Variables = append(d.Variables, phrase.Compact(name, maxName)+": "+origin)
 	}
 	if d.Hides = hiddenTry(b, flow, a); d.Hides != nil && a.Is("ErrorHandler", "throw") && d.Kind == Unknown {
 		d.Fix = fmt.Sprintf("Repair the action in the try at line %d. To learn which, put the catch's line number and message into the throw's text.", d.Hides.TryLine)
@@ -80,7 +81,7 @@ func passed(name string, caller review.Caller) string {
 	text := fmt.Sprint("passed by the caller's line ", caller.Call.Line)
 	sources := review.Variables(&bot.Action{Attributes: []bot.Attribute{{Value: call.Inputs[at].Value}}})
 	if len(sources) > 0 {
-		text += fmt.Sprintf(" from %s, there %s", redact.Clip(sources[0], maxName), caller.Flow.Origin(sources[0], caller.Call))
+		text += fmt.Sprintf(" from %s, there %s", phrase.Compact(sources[0], maxName), caller.Flow.Origin(sources[0], caller.Call))
 	}
 	return text
 }
@@ -154,7 +155,7 @@ func (d *Diagnosis) CompareWithGood(good *bot.Bot, ran time.Time) {
 			parts = append(parts, "before, it had "+c.Before)
 		}
 	} else if n := len(difference.Actions) + len(difference.Variables); n > 0 {
-		parts = append(parts, "This line is the same"+since, fmt.Sprintf("diff_bot shows %s elsewhere", review.Plural(n, "difference")))
+		parts = append(parts, "This line is the same"+since, fmt.Sprintf("diff_bot shows %s elsewhere", phrase.Plural(n, "difference")))
 	}
 	for _, c := range difference.Packages {
 		if d.failed.Is(c.Name) && c.Change == "changed" {

@@ -99,12 +99,3 @@ func looksGenerated(word string) bool {
 	return len(word) >= 6 && strings.ContainsFunc(word, unicode.IsDigit) &&
 		strings.ContainsFunc(word, func(r rune) bool { return r < utf8.RuneSelf && unicode.IsLetter(r) })
 }
-
-// Clip puts text on one line of at most limit characters.
-func Clip(text string, limit int) string {
-	text = strings.Join(strings.Fields(text[:min(len(text), 16*limit)]), " ")
-	if runes := []rune(text); len(runes) > limit {
-		return string(runes[:limit-1]) + Mask
-	}
-	return text
-}

@@ -19,7 +19,6 @@ func TestMasking(t *testing.T) {
 		{Message, `the password has expired for C:\in\2026.xlsx`, `the password has expired for C:\in\2026.xlsx`},
 		{Prose, "Use hunter as the password", "…"},
 		{Prose, "Use Tr0ub4dor here, 3 times", "Use … here, 3 times"},
-		{func(text string) string { return Clip(text, 6) }, "日本語\n\tのテキスト", "日本語 の…"},
 	} {
 		if got := c.mask(c.text); got != c.want {
 			t.Errorf("%q: got %q, want %q", c.text, got, c.want)

@@ -7,6 +7,7 @@ import (
 
 	"example.com/rpa-mcp.git/a360/internal/bot"
 	"example.com/rpa-mcp.git/a360/internal/redact"
+	"example.com/rpa-mcp.git/shared/phrase"
 )
 
 // pathCheck is an action that tests for a path, lists it or creates it.
@@ -75,7 +76,7 @@ func (f *Flow) missingCheck(a *bot.Action) string {
 	if path == nil {
 		return ""
 	}
-	key, subject := f.pathKey(path), redact.Clip(redact.Message(path.Path()), 100)
+	key, subject := f.pathKey(path), phrase.Compact(redact.Message(path.Path()), 100)
 	keys := []string{key}
 	if writesFile(a) {
 		subject = "the folder of " + subject

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"example.com/rpa-mcp.git/a360/internal/bot"
-	"example.com/rpa-mcp.git/a360/internal/redact"
+	"example.com/rpa-mcp.git/shared/phrase"
 )
 
 const maxSubject = 100
@@ -27,13 +27,13 @@ func Summarize(set *bot.Set, findings []Finding) Summary {
 		counts[f.Rule.Severity] += len(f.Hits)
 	}
 	s := Summary{Errors: counts[Error], Warnings: counts[Warning], Notes: counts[Note], Bots: len(set.Files)}
-	s.Verdict = fmt.Sprintf("No findings in %s.", Plural(s.Bots, "bot"))
+	s.Verdict = fmt.Sprintf("No findings in %s.", phrase.Plural(s.Bots, "bot"))
 	if len(findings) > 0 {
-		s.Verdict = fmt.Sprintf("%s, %s and %s in %s. First, in %s: %s.", Plural(s.Errors, "error"), Plural(s.Warnings, "warning"),
-			Plural(s.Notes, "note"), Plural(s.Bots, "bot"), redact.Clip(findings[0].File.Name, maxSubject), findings[0].Rule.Problem)
+		s.Verdict = fmt.Sprintf("%s, %s and %s in %s. First, in %s: %s.", phrase.Plural(s.Errors, "error"), phrase.Plural(s.Warnings, "warning"),
+			phrase.Plural(s.Notes, "note"), phrase.Plural(s.Bots, "bot"), phrase.Compact(findings[0].File.Name, maxSubject), findings[0].Rule.Problem)
 	}
 	if processes := len(slices.DeleteFunc(slices.Clone(set.Files), func(f *bot.File) bool { return f.Bot == nil || !f.Bot.IsProcess() })); processes > 0 {
-		s.Verdict += fmt.Sprintf(" Skipped, as the rules are for task bots: %s.", Plural(processes, "process file"))
+		s.Verdict += fmt.Sprintf(" Skipped, as the rules are for task bots: %s.", phrase.Plural(processes, "process file"))
 	}
 	return s
 }
@@ -61,17 +61,9 @@ func (f Finding) Row(set *bot.Set, limit int) Row {
 			row.Lines = append(row.Lines, hit.Line)
 		}
 		if !seen[hit.Subject] {
-			seen[hit.Subject], subjects = true, append(subjects, redact.Clip(hit.Subject, 2*maxSubject))
+			seen[hit.Subject], subjects = true, append(subjects, phrase.Compact(hit.Subject, 2*maxSubject))
 		}
 	}
 	row.Lines, row.Detail = slices.Compact(row.Lines), strings.Join(subjects, "; ")
 	return row
-}
-
-// Plural writes a count with its noun.
-func Plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"example.com/rpa-mcp.git/a360/internal/bot"
-	"example.com/rpa-mcp.git/a360/internal/redact"
+	"example.com/rpa-mcp.git/shared/phrase"
 )
 
 // session is a named connection, in lower case. Each package has its own names.
@@ -67,7 +67,7 @@ func sessionOf(a *bot.Action) (session, sessionRole) {
 func (s session) variable() bool { return strings.Contains(s.name, "$") }
 
 func (s session) describe(a *bot.Action) string {
-	return fmt.Sprintf("%s session %q", s.pkg, redact.Clip(cmp.Or(a.Arg("session", "sessionName").Text(), a.ReturnTo.Text()), 60))
+	return fmt.Sprintf("%s session %q", s.pkg, phrase.Compact(cmp.Or(a.Arg("session", "sessionName").Text(), a.ReturnTo.Text()), 60))
 }
 
 func isClose(a *bot.Action) bool {

@@ -12,8 +12,8 @@ import (
 	"example.com/rpa-mcp.git/a360/internal/audit"
 	"example.com/rpa-mcp.git/a360/internal/controlroom"
 	"example.com/rpa-mcp.git/a360/internal/redact"
-	"example.com/rpa-mcp.git/a360/internal/review"
 	"example.com/rpa-mcp.git/shared/columnar"
+	"example.com/rpa-mcp.git/shared/phrase"
 	"example.com/rpa-mcp.git/shared/tool"
 )
 
@@ -59,7 +59,7 @@ type eventRow struct {
 }
 
 func eventRowOf(e controlroom.Event) eventRow {
-	show := func(text string) string { return redact.Clip(redact.Message(text), maxName) }
+	show := func(text string) string { return phrase.Compact(redact.Message(text), maxName) }
 	row := eventRow{Time: show(e.At.String()), Action: show(e.Type), Object: show(e.Object), User: show(e.User), Description: show(e.Description)}
 	if !strings.EqualFold(e.Status, "Successful") {
 		row.Status = show(e.Status)
@@ -152,7 +152,7 @@ func (s *Server) correlateFailure(ctx context.Context, in correlateArgs) (correl
 		Until: ended.Add(5 * time.Minute),
 	}
 	out := correlation{
-		Bot: redact.Clip(run.FileName, maxName), Status: run.Status,
+		Bot: phrase.Compact(run.FileName, maxName), Status: run.Status,
 		Since: window.Since.UTC().Format(time.RFC3339), Until: window.Until.UTC().Format(time.RFC3339),
 	}
 	bots, _, err := s.Estate.Bots().Snapshot(ctx, run.Execution)
@@ -194,9 +194,9 @@ func (c *correlation) show(ranking *audit.Ranking) {
 		c.Verdict += " The log may be incomplete, so no conclusion can be drawn about other changes."
 	}
 	if left := len(ranked) + len(undated) - len(c.Suspects); left > 0 {
-		c.Notes = append(c.Notes, review.Plural(left, "lower-ranked change")+" left out; list_audit_events with this since and until shows all.")
+		c.Notes = append(c.Notes, phrase.Plural(left, "lower-ranked change")+" left out; list_audit_events with this since and until shows all.")
 	}
 	if ranking.Later > 0 {
-		c.Notes = append(c.Notes, review.Plural(ranking.Later, "change")+" after the run ended, and so not suspect.")
+		c.Notes = append(c.Notes, phrase.Plural(ranking.Later, "change")+" after the run ended, and so not suspect.")
 	}
 }

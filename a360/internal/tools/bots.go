@@ -11,9 +11,9 @@ import (
 	"example.com/rpa-mcp.git/a360/internal/archive"
 	"example.com/rpa-mcp.git/a360/internal/bot"
 	"example.com/rpa-mcp.git/a360/internal/estate"
-	"example.com/rpa-mcp.git/a360/internal/redact"
 	"example.com/rpa-mcp.git/a360/internal/review"
 	"example.com/rpa-mcp.git/shared/columnar"
+	"example.com/rpa-mcp.git/shared/phrase"
 	"example.com/rpa-mcp.git/shared/tool"
 )
 
@@ -67,7 +67,7 @@ func (s *Server) getBotActions(ctx context.Context, in botActionsArgs) (botActio
 	var rows []actionRow
 	const mostThatFit = tool.MaxText / 16
 	for _, a := range f.Bot.Lines[from-1 : min(to, from-1+mostThatFit)] {
-		rows = append(rows, actionRow{a.Line, a.Depth, redact.Clip(a.Name(), 120), a.Summary(), a.Off})
+		rows = append(rows, actionRow{a.Line, a.Depth, phrase.Compact(a.Name(), 120), a.Summary(), a.Off})
 	}
 	return tool.Fit(len(rows), tool.MaxText, func(n int) botActions {
 		page := result
@@ -116,10 +116,10 @@ func (s *Server) reviewBot(ctx context.Context, in reviewArgs) (result botReview
 	if in.Rule != "" {
 		findings, hits, size = slices.DeleteFunc(findings, func(f review.Finding) bool { return f.Rule.ID != in.Rule }), 60, tool.MaxText
 	}
-	findings = findings[min(in.Offset, len(findings)):]
-	return tool.Fit(min(len(findings), size/32), size, func(n int) botReview {
-		page := botReview{Summary: summary, Fixes: map[string]string{}, More: more(len(findings)-n, in.Offset+n)}
-		for _, f := range findings[:n] {
+	paging := tool.Paging{Offset: in.Offset, Noun: "findings", MaxBytes: size, More: moreRows}
+	return tool.Page(findings, paging, func(shown []review.Finding, more string) botReview {
+		page := botReview{Summary: summary, Fixes: map[string]string{}, More: more}
+		for _, f := range shown {
 			page.Findings = append(page.Findings, f.Row(set, hits))
 			page.Fixes[f.Rule.ID] = f.Rule.Problem + ". " + f.Rule.Fix
 		}
@@ -178,20 +178,20 @@ func (s *Server) diffBot(ctx context.Context, in diffArgs) (result botDiff, err 
 	}
 	d := bot.Diff(old.Bot, now.Bot)
 	result.Verdict = fmt.Sprintf("%s differs from version %d (%s) in %s, %s and %s.", name, v.Number, stamp(v.Since),
-		review.Plural(len(d.Actions), "action"), review.Plural(len(d.Variables), "variable"), review.Plural(len(d.Packages), "package"))
+		phrase.Plural(len(d.Actions), "action"), phrase.Plural(len(d.Variables), "variable"), phrase.Plural(len(d.Packages), "package"))
 	total := len(d.Packages) + len(d.Actions) + len(d.Variables)
 	if total == 0 {
 		result.Verdict = fmt.Sprintf("%s has the same actions, variables and packages as version %d (%s).", name, v.Number, stamp(v.Since))
 	}
-	offset := min(in.Offset, total)
-	return tool.Fit(min(total-offset, tool.MaxText/16), tool.MaxText, func(n int) botDiff {
-		page, from, to := result, offset, offset+n
-		take := func(changes []bot.Change) []bot.Change {
-			part := changes[min(max(from, 0), len(changes)):min(max(to, 0), len(changes))]
-			from, to = from-len(changes), to-len(changes)
-			return part
-		}
-		page.Packages, page.Actions, page.Variables, page.More = take(d.Packages), take(d.Actions), take(d.Variables), more(total-offset-n, offset+n)
+	// One offset runs through the packages, the actions and the variables.
+	paging := tool.Paging{Offset: in.Offset, Noun: "changes", More: moreRows}
+	return tool.Page(slices.Concat(d.Packages, d.Actions, d.Variables), paging, func(shown []bot.Change, more string) botDiff {
+		page := result
+		page.Packages = tool.Window(d.Packages, in.Offset, len(shown))
+		shown = shown[len(page.Packages):]
+		page.Actions = tool.Window(d.Actions, max(0, in.Offset-len(d.Packages)), len(shown))
+		page.Variables = shown[len(page.Actions):]
+		page.More = more
 		return page
 	}), nil
 }
@@ -202,7 +202,7 @@ func (s *Server) versionToCompare(ctx context.Context, in diffArgs, now *bot.Fil
 	case in.Version > 0 && in.ExecutionID != "":
 		return nil, errors.New("give version or execution_id, not both")
 	case in.Version > len(versions):
-		return nil, fmt.Errorf("argument version: the archive holds %s of this bot", review.Plural(len(versions), "version"))
+		return nil, fmt.Errorf("argument version: the archive holds %s of this bot", phrase.Plural(len(versions), "version"))
 	case in.Version > 0:
 		return &versions[in.Version-1], nil
 	case in.ExecutionID != "":

@@ -11,8 +11,8 @@ import (
 
 	"example.com/rpa-mcp.git/a360/internal/controlroom"
 	"example.com/rpa-mcp.git/a360/internal/estate"
-	"example.com/rpa-mcp.git/a360/internal/redact"
 	"example.com/rpa-mcp.git/shared/columnar"
+	"example.com/rpa-mcp.git/shared/phrase"
 	"example.com/rpa-mcp.git/shared/tool"
 )
 
@@ -75,9 +75,9 @@ func (s *Server) listExecutions(ctx context.Context, in listExecutionsArgs) (_ e
 
 func rowOf(run controlroom.Execution, maxMessage int) executionRow {
 	row := executionRow{
-		ID: run.ID, Status: run.Status, Bot: redact.Clip(run.FileName, maxName), FileID: run.FileID,
+		ID: run.ID, Status: run.Status, Bot: phrase.Compact(run.FileName, maxName), FileID: run.FileID,
 		Started: stamp(run.Began()), Seconds: int(run.Ended().Sub(run.Began()).Seconds()),
-		Device: redact.Clip(run.DeviceName, maxName), Message: redact.Clip(run.Text(), maxMessage),
+		Device: phrase.Compact(run.DeviceName, maxName), Message: phrase.Compact(run.Text(), maxMessage),
 	}
 	if !run.IsBot() {
 		row.Type = run.ActivityType
@@ -161,13 +161,13 @@ func (s *Server) getExecution(ctx context.Context, in executionArgs) (executionD
 	}
 	detail := executionDetail{
 		executionRow: rowOf(run.Execution, 2000), ErrorCode: run.Error.Code,
-		CurrentLine: run.CurrentLine, TotalLines: run.TotalLines, Command: redact.Clip(run.Command, maxName),
-		Ended: run.End.String(), User: redact.Clip(run.UserName, maxName), UserID: run.UserID, StartedBy: run.InitiationType,
-		Queue: redact.Clip(run.QueueName, maxName), ParentID: run.ParentID, OriginalExpired: run.Expired,
+		CurrentLine: run.CurrentLine, TotalLines: run.TotalLines, Command: phrase.Compact(run.Command, maxName),
+		Ended: run.End.String(), User: phrase.Compact(run.UserName, maxName), UserID: run.UserID, StartedBy: run.InitiationType,
+		Queue: phrase.Compact(run.QueueName, maxName), ParentID: run.ParentID, OriginalExpired: run.Expired,
 	}
 	detail.Verdict = cmp.Or(detail.Bot, "The run") + " " + outcome(run.Status) + "."
 	if run.CurrentBotName != run.FileName {
-		detail.CurrentBot = redact.Clip(run.CurrentBotName, maxName)
+		detail.CurrentBot = phrase.Compact(run.CurrentBotName, maxName)
 	}
 	if run.QueueID != "0" {
 		detail.QueueID = run.QueueID

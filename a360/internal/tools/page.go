@@ -6,11 +6,14 @@ import (
 
 	"example.com/rpa-mcp.git/a360/internal/controlroom"
 	"example.com/rpa-mcp.git/a360/internal/estate"
-	"example.com/rpa-mcp.git/a360/internal/review"
+	"example.com/rpa-mcp.git/shared/phrase"
 )
 
 // maxRows is more than a result can hold.
 const maxRows = 500
+
+// moreRows is this server's wording of [tool.Paging.More].
+const moreRows = "%d more from offset=%d"
 
 // pageArgs is the limit and offset of a tool that lists.
 type pageArgs struct {
@@ -20,14 +23,6 @@ type pageArgs struct {
 
 func (in pageArgs) page(defaultLimit int) controlroom.Page {
 	return controlroom.Page{Offset: in.Offset, Limit: min(cmp.Or(in.Limit, defaultLimit), maxRows)}
-}
-
-// more says how to get the rows that a page leaves out.
-func more(left, offset int) string {
-	if left <= 0 {
-		return ""
-	}
-	return fmt.Sprintf("%d more from offset=%d", left, offset)
 }
 
 // listed opens the result of a tool that lists.
@@ -43,9 +38,9 @@ type listed struct {
 // read from the page's offset on, of which the first shown are in the result.
 func describePage(noun string, page controlroom.Page, shown, read, total int) listed {
 	end := page.Offset + shown
-	l := listed{Verdict: review.Plural(total, noun), Total: &total}
+	l := listed{Verdict: phrase.Plural(total, noun), Total: &total}
 	if total == controlroom.UnknownTotal {
-		l = listed{Verdict: "At least " + review.Plural(page.Offset+read, noun)}
+		l = listed{Verdict: "At least " + phrase.Plural(page.Offset+read, noun)}
 	}
 	switch {
 	case end < total:
@@ -73,7 +68,7 @@ type coverage struct {
 func describeCoverage(c estate.Coverage) coverage {
 	out := coverage{Partial: c.Partial, RetentionWarning: c.Retention}
 	if c.Archived > 0 {
-		out.Source = review.Plural(c.Archived, "record") + " read from the local archive"
+		out.Source = phrase.Plural(c.Archived, "record") + " read from the local archive"
 	}
 	return out
 }

@@ -9,6 +9,7 @@ import (
 	"example.com/rpa-mcp.git/a360/internal/controlroom"
 	"example.com/rpa-mcp.git/a360/internal/redact"
 	"example.com/rpa-mcp.git/shared/columnar"
+	"example.com/rpa-mcp.git/shared/phrase"
 	"example.com/rpa-mcp.git/shared/tool"
 )
 
@@ -64,7 +65,7 @@ func (s *Server) listQueues(ctx context.Context, in pageArgs) (queueList, error)
 	)
 	for i, queue := range queues {
 		tool.Progress(ctx, i, len(queues), "counting work items")
-		row := queueRow{ID: queue.ID, Name: redact.Clip(queue.Name, maxName), Status: queue.Status}
+		row := queueRow{ID: queue.ID, Name: phrase.Compact(queue.Name, maxName), Status: queue.Status}
 		if !errors.Is(uncounted, controlroom.ErrUnavailable) {
 			if err := s.countItems(ctx, &row); err != nil {
 				uncounted = err
@@ -142,7 +143,7 @@ func (s *Server) listWorkItems(ctx context.Context, in listWorkItemsArgs) (workI
 	for i, item := range items {
 		rows[i] = workItemRow{
 			ID: item.ID, Status: item.Status, Retries: item.Retries, Ended: item.End.String(),
-			Error: redact.Clip(redact.Message(item.Error), 200), Result: redact.Clip(redact.Message(item.Result), 100),
+			Error: phrase.Compact(redact.Message(item.Error), 200), Result: phrase.Compact(redact.Message(item.Result), 100),
 		}
 		if item.ExecutionID != "0" {
 			rows[i].ExecutionID = item.ExecutionID

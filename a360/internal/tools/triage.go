@@ -11,9 +11,8 @@ import (
 	"example.com/rpa-mcp.git/a360/internal/bot"
 	"example.com/rpa-mcp.git/a360/internal/controlroom"
 	"example.com/rpa-mcp.git/a360/internal/diagnose"
-	"example.com/rpa-mcp.git/a360/internal/redact"
-	"example.com/rpa-mcp.git/a360/internal/review"
 	"example.com/rpa-mcp.git/shared/columnar"
+	"example.com/rpa-mcp.git/shared/phrase"
 	"example.com/rpa-mcp.git/shared/tool"
 )
 
@@ -96,16 +95,15 @@ func (s *Server) triageFailures(ctx context.Context, in triageArgs) (triage, err
 	if tally.Ungrouped > 0 {
 		result.Partial = strings.TrimPrefix(fmt.Sprintf("%s; %d failures are in no group, past the limit of %d kinds: narrow the window", result.Partial, tally.Ungrouped, diagnose.MaxSignatures), "; ")
 	}
-	rest := groups[min(in.Offset, len(groups)):]
-	shown := rest[:min(len(rest), groupsPerPage)]
-	s.lookBack(ctx, shown, window.Since)
+	s.lookBack(ctx, tool.Window(groups, in.Offset, groupsPerPage), window.Since)
 	result.Verdict = result.verdict(groups)
-	return tool.Fit(len(shown), tool.MaxText, func(n int) triage {
+	paging := tool.Paging{Offset: in.Offset, Noun: "groups", MaxRows: groupsPerPage, More: moreRows}
+	return tool.Page(groups, paging, func(shown []*diagnose.Group, more string) triage {
 		page := result
-		for _, g := range shown[:n] {
+		for _, g := range shown {
 			page.Groups = append(page.Groups, rowOfGroup(g))
 		}
-		page.More = more(len(rest)-n, in.Offset+n)
+		page.More = more
 		return page
 	}), nil
 }
@@ -124,14 +122,14 @@ func (s *Server) lookBack(ctx context.Context, groups []*diagnose.Group, since t
 }
 
 func (t triage) verdict(groups []*diagnose.Group) string {
-	text := fmt.Sprintf("%d of %s failed", t.Failures, review.Plural(t.Runs, "run"))
+	text := fmt.Sprintf("%d of %s failed", t.Failures, phrase.Plural(t.Runs, "run"))
 	if t.Partial != "" {
 		text = "Only part was read: " + text
 	}
 	if len(groups) == 0 {
 		return text + "."
 	}
-	text += fmt.Sprintf(", in %s.", review.Plural(len(groups), "group"))
+	text += fmt.Sprintf(", in %s.", phrase.Plural(len(groups), "group"))
 	var devices []string
 	botsOn := map[string][]controlroom.ID{}
 	for _, g := range groups {
@@ -150,7 +148,7 @@ func (t triage) verdict(groups []*diagnose.Group) string {
 func rowOfGroup(g *diagnose.Group) groupRow {
 	d := g.Diagnosis
 	row := groupRow{
-		Bot: d.Bot, Line: d.Line, Count: g.Count, Verdict: redact.Clip(strings.TrimPrefix(d.Verdict, d.Bot+" "), 160),
+		Bot: d.Bot, Line: d.Line, Count: g.Count, Verdict: phrase.Compact(strings.TrimPrefix(d.Verdict, d.Bot+" "), 160),
 		Pattern: strings.Join(g.Patterns(), ", "), First: stamp(g.First), Last: stamp(g.Last), LastGood: stamp(g.LastGood),
 		Devices: g.Devices(), FileID: d.FileID, ExecutionID: string(g.Latest.ID),
 	}

@@ -67,14 +67,3 @@ func newID(started time.Time) string {
 	rand.Read(random[:])
 	return fmt.Sprintf("%sZ-%x", strings.Replace(started.Format("20060102T150405.000000"), ".", "", 1), random)
 }
-
-// Excerpt returns at most limit characters of text, and marks a cut.
-func Excerpt(text string, limit int) string {
-	for offset := range text {
-		if limit == 0 {
-			return text[:offset] + "…"
-		}
-		limit--
-	}
-	return text
-}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"example.com/rpa-mcp.git/shared/phrase"
 	"example.com/rpa-mcp.git/shared/store"
 )
 
@@ -63,7 +64,7 @@ func (w *Writer) ID() string { return w.run.ID }
 func (w *Writer) Step(ctx context.Context, entry int, step Step, result string) error {
 	clean := w.ledger.clean
 	result = clean(result, MaxResult)
-	step.ResultSummary = Excerpt(result, maxSummary)
+	step.ResultSummary = phrase.Clip(result, maxSummary)
 	step.Action = clean(step.Action, maxSummary)
 	step.Error, step.Repair = clean(step.Error, maxMessage), clean(step.Repair, maxMessage)
 	step.URLBefore, step.URLAfter = clean(step.URLBefore, maxSummary), clean(step.URLAfter, maxSummary)
@@ -91,7 +92,7 @@ func (w *Writer) End(ctx context.Context, end Ending) error {
 }
 
 // clean masks before it cuts: half a secret would not be recognised.
-func (l *Ledger) clean(text string, limit int) string { return Excerpt(l.mask(text), limit) }
+func (l *Ledger) clean(text string, limit int) string { return phrase.Clip(l.mask(text), limit) }
 
 func (l *Ledger) writeStep(ctx context.Context, id string, entry int, step Step, result string) error {
 	return l.db.Exec(ctx, "INSERT OR REPLACE INTO steps VALUES (?, ?, ?, ?)", id, entry, store.JSON(step), result)

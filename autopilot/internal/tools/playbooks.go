@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"strings"
 
-	"example.com/rpa-mcp.git/autopilot/internal/ledger"
 	"example.com/rpa-mcp.git/autopilot/internal/playbook"
+	"example.com/rpa-mcp.git/shared/phrase"
 	"example.com/rpa-mcp.git/shared/tool"
 )
 
@@ -62,7 +62,7 @@ func (p playbookTools) list(_ context.Context, in listPlaybooksArgs) (tool.Reply
 			continue
 		}
 		row := playbookRow{
-			Name: name, StartURL: ledger.Excerpt(book.StartURL, maxField), Description: ledger.Excerpt(book.Description, maxField),
+			Name: name, StartURL: phrase.Clip(book.StartURL, maxField), Description: phrase.Clip(book.Description, maxField),
 			Steps: len(book.Steps), Variables: book.Needs(),
 			SuccessCount: book.SuccessCount, FailCount: book.FailCount, LastSuccess: book.LastSuccess,
 		}
@@ -129,7 +129,7 @@ func savedReply(book playbook.Playbook, path string, take playbook.Take, warning
 	}
 	details := warnings
 	for i, step := range take.Playbook.Steps {
-		details = append(details, fmt.Sprintf("%d %s", i, ledger.Excerpt(string(step), maxLine)))
+		details = append(details, fmt.Sprintf("%d %s", i, phrase.Clip(string(step), maxLine)))
 	}
 	if left := len(details) - maxLines; left > 0 {
 		details = append(details[:maxLines], fmt.Sprintf("[%d more; the file has every step]", left))

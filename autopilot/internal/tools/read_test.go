@@ -131,7 +131,7 @@ table
 		d.js("document.title", "Edit 1234")
 		lacks(t, d.do("snapshot", args{"query": "tr:nth-child(3) a"}, "Order 1"), "Edit")
 		d.do("snapshot", args{"query": "no such words"}, "Nothing visible matches")
-		d.fails("get_text", args{"offset": 9_000_000}, "past the end")
+		d.do("get_text", args{"offset": 9_000_000}, "past the end")
 	})
 
 	r.run(t, "paging loses no character and splits no secret", func(t *testing.T, d driver) {

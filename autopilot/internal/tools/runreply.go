@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"example.com/rpa-mcp.git/autopilot/internal/playbook"
+	"example.com/rpa-mcp.git/shared/phrase"
 	"example.com/rpa-mcp.git/shared/tool"
 )
 
@@ -24,7 +25,7 @@ func RunReply(run playbook.Report, maxText int) tool.Reply {
 	head := []tool.Block{{Text: runVerdict(run)}}
 	var tail []tool.Block
 	if run.PageText != "" {
-		text, left := firstBytes(run.PageText, maxRunPage)
+		text, left := phrase.FirstBytes(run.PageText, maxRunPage)
 		if left > 0 {
 			text += fmt.Sprintf("\n[%d more bytes; call get_text]", left)
 		}
@@ -43,7 +44,7 @@ func RunReply(run playbook.Report, maxText int) tool.Reply {
 func runVerdict(run playbook.Report) string {
 	lines := []string{fmt.Sprintf("Playbook %q completed: %d steps.", run.Name, run.Steps)}
 	if run.Failure != "" {
-		lines = []string{"Playbook FAILED: " + clip(run.Failure, 2000)}
+		lines = []string{"Playbook FAILED: " + phrase.ClipBytes(run.Failure, 2000)}
 	}
 	if run.FailedAt != nil {
 		from := run.FailedAt.String()
@@ -53,13 +54,13 @@ func runVerdict(run playbook.Report) string {
 		lines = append(lines, fmt.Sprintf("Put the page right, then resume with from_step=%s.", from))
 	}
 	if run.URL != "" {
-		lines = append(lines, "Current URL: "+clip(run.URL, 1000), "Profile: "+run.Profile)
+		lines = append(lines, "Current URL: "+phrase.ClipBytes(run.URL, 1000), "Profile: "+run.Profile)
 	}
 	if run.Dump != nil {
 		lines = append(lines, "Failure dump: "+run.Dump.Dir)
 	}
 	for _, repair := range run.Repairs[:min(maxRunLines, len(run.Repairs))] {
-		lines = append(lines, "Repaired "+clip(repair, maxRunLine))
+		lines = append(lines, "Repaired "+phrase.ClipBytes(repair, maxRunLine))
 	}
 	if left := len(run.Repairs) - maxRunLines; left > 0 {
 		lines = append(lines, fmt.Sprintf("[%d more repairs; call playbook_run_get]", left))
@@ -68,7 +69,7 @@ func runVerdict(run playbook.Report) string {
 		lines = append(lines, fmt.Sprintf("[%d earlier events are left out]", left))
 	}
 	for _, note := range run.Notes[max(0, len(run.Notes)-maxRunLines):] {
-		lines = append(lines, clip(note, maxRunLine))
+		lines = append(lines, phrase.ClipBytes(note, maxRunLine))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -89,9 +90,9 @@ func resultBlocks(results []playbook.Result, room int) []tool.Block {
 		}
 		label := fmt.Sprintf("step %s %s", result.At, result.Type)
 		if result.Description != "" {
-			label = clip(result.Description, resultFrame/2)
+			label = phrase.ClipBytes(result.Description, resultFrame/2)
 		}
-		text, left := firstBytes(result.Text, share)
+		text, left := phrase.FirstBytes(result.Text, share)
 		if left > 0 {
 			text += fmt.Sprintf("\n[%d more bytes; playbook_run_get entry=%d offset=%d]", left, result.Entry, len(text))
 		}
@@ -114,20 +115,4 @@ func fairShare(results []playbook.Result, room int) int {
 		room -= length
 	}
 	return slices.Max(append(lengths, 0))
-}
-
-// firstBytes cuts between characters, and counts the bytes that it leaves out.
-func firstBytes(text string, limit int) (_ string, left int) {
-	kept := text
-	if len(text) > limit {
-		kept = strings.ToValidUTF8(text[:limit], "")
-	}
-	return kept, len(text) - len(kept)
-}
-
-func clip(text string, limit int) string {
-	if kept, left := firstBytes(text, limit); left > 0 {
-		return kept + "…"
-	}
-	return text
 }

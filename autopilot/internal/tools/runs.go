@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"example.com/rpa-mcp.git/autopilot/internal/ledger"
+	"example.com/rpa-mcp.git/shared/phrase"
 	"example.com/rpa-mcp.git/shared/tool"
 )
 
@@ -47,7 +48,7 @@ func (r runTools) list(ctx context.Context, in listRunsArgs) (tool.Reply, error)
 	}
 	runs := tool.Fit(len(brief), roomBeforeNotice, func(n int) []ledger.Run { return brief[:n] })
 	if len(runs) < len(brief) {
-		return withNotice(runs, fmt.Sprintf("[more runs follow; pass offset=%d]", in.Offset+len(runs)))
+		return withNotice(runs, fmt.Sprintf("more runs follow; pass offset=%d", in.Offset+len(runs)))
 	}
 	for i := range runs {
 		traced := slices.Clone(runs)
@@ -80,15 +81,13 @@ func (r runTools) get(ctx context.Context, in getRunArgs) (tool.Reply, error) {
 	if in.Entry != nil {
 		return r.result(ctx, in)
 	}
-	rest := run.Trace[min(in.Offset, len(run.Trace)):]
-	run = tool.Fit(len(rest), roomBeforeNotice, func(n int) ledger.Run {
-		run.Trace = rest[:n]
+	steps := run.Trace
+	paging := tool.Paging{Offset: in.Offset, Noun: "steps", MaxBytes: roomBeforeNotice, More: "%d more steps; pass offset=%d"}
+	run = tool.Page(steps, paging, func(shown []ledger.Step, _ string) ledger.Run {
+		run.Trace = shown
 		return run
 	})
-	if left := len(rest) - len(run.Trace); left > 0 {
-		return withNotice(run, fmt.Sprintf("[%d more steps; pass offset=%d]", left, in.Offset+len(run.Trace)))
-	}
-	return tool.Encode(run)
+	return withNotice(run, paging.Notice(len(run.Trace), len(steps)))
 }
 
 func (r runTools) result(ctx context.Context, in getRunArgs) (tool.Reply, error) {
@@ -96,9 +95,10 @@ func (r runTools) result(ctx context.Context, in getRunArgs) (tool.Reply, error)
 	if err != nil {
 		return tool.Reply{}, err
 	}
-	text, left := firstBytes(strings.ToValidUTF8(whole[min(in.Offset, len(whole)):], ""), roomBeforeNotice)
-	if left > 0 {
-		text += fmt.Sprintf("\n[%d more bytes; pass offset=%d]", left, len(whole)-left)
+	text, left := phrase.FirstBytes(strings.ToValidUTF8(whole[min(in.Offset, len(whole)):], ""), roomBeforeNotice)
+	paging := tool.Paging{Offset: in.Offset, Noun: "bytes", More: "%d more bytes; pass offset=%d"}
+	if notice := paging.Notice(len(whole)-left-in.Offset, len(whole)); notice != "" {
+		text += "\n[" + notice + "]"
 	}
 	return tool.Encode(text)
 }

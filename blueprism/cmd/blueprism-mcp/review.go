@@ -11,6 +11,7 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/model"
 	"example.com/rpa-mcp.git/blueprism/internal/review"
 	"example.com/rpa-mcp.git/shared/cli"
+	"example.com/rpa-mcp.git/shared/phrase"
 	"example.com/rpa-mcp.git/shared/sarif"
 )
 
@@ -82,15 +83,8 @@ func writeReview(w io.Writer, report review.Report) error {
 	if len(report.Dependencies) > 0 {
 		fmt.Fprintf(&out, "Called, but not in these files: %s\n", strings.Join(report.Dependencies, ", "))
 	}
-	_, err := fmt.Fprintf(w, "%sReview %s: %s, %s.\n", &out, report.Verdict(), counted(report.Errors, "error"), counted(report.Warnings, "warning"))
+	_, err := fmt.Fprintf(w, "%sReview %s: %s, %s.\n", &out, report.Verdict(), phrase.Plural(report.Errors, "error"), phrase.Plural(report.Warnings, "warning"))
 	return err
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 func writeReviewJSON(w io.Writer, report review.Report) error {

@@ -17,8 +17,8 @@ import (
 
 	"golang.org/x/text/encoding/htmlindex"
 
-	"example.com/rpa-mcp.git/blueprism/internal/model"
 	"example.com/rpa-mcp.git/blueprism/internal/sessionlog"
+	"example.com/rpa-mcp.git/shared/phrase"
 )
 
 const (
@@ -246,7 +246,7 @@ func quote(text string, secrets ...string) string {
 	if text == "" {
 		return "nothing"
 	}
-	return "«" + model.Clip(text, quotedLength) + "»"
+	return "«" + phrase.Line(text, quotedLength) + "»"
 }
 
 // marked adds a sentinel to an error without changing its text.

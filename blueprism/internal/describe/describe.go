@@ -11,6 +11,7 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/catalog"
 	"example.com/rpa-mcp.git/blueprism/internal/model"
 	"example.com/rpa-mcp.git/blueprism/internal/secret"
+	"example.com/rpa-mcp.git/shared/phrase"
 )
 
 // Property is one fact about a stage or an element.
@@ -255,7 +256,7 @@ func Line(properties []Property) string {
 	var parts []string
 	for _, p := range properties {
 		if !p.Minor {
-			parts = append(parts, p.Name+": "+model.Clip(p.Value, longestValue))
+			parts = append(parts, p.Name+": "+phrase.Line(p.Value, longestValue))
 		}
 	}
 	return strings.Join(parts, "; ")

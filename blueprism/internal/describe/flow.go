@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"example.com/rpa-mcp.git/blueprism/internal/model"
+	"example.com/rpa-mcp.git/shared/phrase"
 )
 
 // OnError labels the way to the Recover that catches a stage's exceptions.
@@ -123,10 +124,10 @@ func Title(stage *model.Stage) string {
 		model.WaitStart: "Wait", model.LoopStart: "Loop",
 	}[stage.Type]
 	if kind == "" {
-		kind = model.Clip(string(stage.Type), 40)
+		kind = phrase.Line(string(stage.Type), 40)
 	}
 	if stage.Name == kind {
 		return kind
 	}
-	return fmt.Sprintf(`%s "%s"`, kind, model.Clip(stage.Name, 120))
+	return fmt.Sprintf(`%s "%s"`, kind, phrase.Line(stage.Name, 120))
 }

@@ -11,6 +11,7 @@ import (
 
 	"example.com/rpa-mcp.git/blueprism/internal/describe"
 	"example.com/rpa-mcp.git/blueprism/internal/model"
+	"example.com/rpa-mcp.git/shared/phrase"
 )
 
 // Area is the side of an automation that a change touches.
@@ -122,7 +123,7 @@ func (c *comparer) add(at Change, kind Kind, before, after string) {
 	at.Kind = kind
 	at.Before, at.After = aroundDifference(before, after)
 	for _, name := range []*string{&at.Definition, &at.Page, &at.Stage, &at.Element, &at.What} {
-		*name = model.Clip(*name, 200)
+		*name = phrase.Line(*name, 200)
 	}
 	c.changes = append(c.changes, at)
 }
@@ -138,7 +139,7 @@ func aroundDifference(before, after string) (string, string) {
 	if max(len(a), len(b)) > longestValue && same > lead {
 		before, after = "…"+string(a[same-lead:]), "…"+string(b[same-lead:])
 	}
-	return model.Clip(before, longestValue), model.Clip(after, longestValue)
+	return phrase.Line(before, longestValue), phrase.Line(after, longestValue)
 }
 
 // addedOrRemoved records a thing that only one version has, and reports whether it did.

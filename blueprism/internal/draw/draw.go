@@ -12,6 +12,7 @@ import (
 
 	"example.com/rpa-mcp.git/blueprism/internal/model"
 	"example.com/rpa-mcp.git/blueprism/internal/secret"
+	"example.com/rpa-mcp.git/shared/phrase"
 )
 
 const (
@@ -42,7 +43,7 @@ func Page(page *model.Page) []byte {
 		}
 		area = area.Union(stage.Bounds())
 	}
-	title := model.Clip(page.Definition.Name, 80) + " / " + model.Clip(page.Name, 80)
+	title := phrase.Line(page.Definition.Name, 80) + " / " + phrase.Line(page.Name, 80)
 	left, top := area.Left-margin, area.Top-2*margin
 	width := max(area.Right-area.Left+3*margin, float64(len([]rune(title)))*7.5+margin)
 	height := area.Bottom - area.Top + 3*margin
@@ -77,7 +78,7 @@ func escape(text string) string {
 			return ' '
 		}
 		return r
-	}, model.Clip(text, len(text))))
+	}, phrase.Line(text, len(text))))
 }
 
 // color returns the colour that the author chose, if any.
@@ -96,7 +97,7 @@ func centre(stage *model.Stage) point {
 func (c *canvas) block(stage *model.Stage) {
 	r, tint := stage.Bounds(), color(stage, "#7FB2E5")
 	c.add(`<rect x="%.1f" y="%.1f" width="%.1f" height="%.1f" fill="%s" fill-opacity="0.15" stroke="%[5]s"/>`, r.Left, r.Top, r.Right-r.Left, r.Bottom-r.Top, tint)
-	c.add(`<text x="%.1f" y="%.1f" fill="#475569">%s</text>`, r.Left+3, r.Top+fontSize+1, escape(model.Clip(stage.Name, max(8, int((r.Right-r.Left)/letterWidth)))))
+	c.add(`<text x="%.1f" y="%.1f" fill="#475569">%s</text>`, r.Left+3, r.Top+fontSize+1, escape(phrase.Line(stage.Name, max(8, int((r.Right-r.Left)/letterWidth)))))
 }
 
 func (c *canvas) links(stage *model.Stage) {
@@ -133,7 +134,7 @@ func (c *canvas) branch(stage *model.Stage, choice model.Choice, to *model.Stage
 	}
 	c.add(`<circle cx="%.1f" cy="%.1f" r="3.5" fill="%s" stroke="%s"/>`, dot.x, dot.y, fill, ink)
 	if vertical {
-		c.caption(point{dot.x + 6, dot.y - 4}, "start", model.Clip(choice.Name, 28))
+		c.caption(point{dot.x + 6, dot.y - 4}, "start", phrase.Line(choice.Name, 28))
 	} else {
 		c.lines(point{dot.x, dot.y - 6 - lineHeight}, wrap(choice.Name, 16, 2), "#475569")
 	}
@@ -211,7 +212,7 @@ func wrap(text string, columns, rows int) (lines []string) {
 	for paragraph := range strings.Lines(strings.ReplaceAll(text, "::", ":: ")) {
 		line := ""
 		for word := range strings.FieldsSeq(paragraph) {
-			word = model.Clip(word, columns+4)
+			word = phrase.Line(word, columns+4)
 			if line != "" && len([]rune(line+word)) >= columns {
 				lines, line = append(lines, line), ""
 			}

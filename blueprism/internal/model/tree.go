@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"example.com/rpa-mcp.git/shared/phrase"
 )
 
 // SyntaxError is a file that is not well-formed XML.
@@ -195,7 +197,7 @@ func (r *treeReader) errorAt(offset int, cause string) error {
 	before := r.source[:offset]
 	line := before[strings.LastIndexByte(before, '\n')+1:]
 	return &SyntaxError{
-		Line: strings.Count(before, "\n") + 1, Column: utf8.RuneCountInString(line) + 1, Cause: Clip(cause, 300),
+		Line: strings.Count(before, "\n") + 1, Column: utf8.RuneCountInString(line) + 1, Cause: phrase.Line(cause, 300),
 		Export: exportStart.MatchString(r.source[:min(len(r.source), 1024)]),
 	}
 }

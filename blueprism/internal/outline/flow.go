@@ -8,6 +8,7 @@ import (
 
 	"example.com/rpa-mcp.git/blueprism/internal/describe"
 	"example.com/rpa-mcp.git/blueprism/internal/model"
+	"example.com/rpa-mcp.git/shared/phrase"
 )
 
 const longestLine = 1200
@@ -44,16 +45,16 @@ func Text(exports *model.Exports, page *model.Page) []string {
 			properties = properties[1:]
 		}
 		if does := describe.Line(properties); does != "" {
-			line += " | " + model.Clip(does, longestLine)
+			line += " | " + phrase.Line(does, longestLine)
 		}
 		if routes := n.routes(stage); routes != "" {
-			line += " | " + model.Clip(routes, longestLine)
+			line += " | " + phrase.Line(routes, longestLine)
 		}
 		lines = append(lines, line)
 	}
 	for _, stage := range page.Stages {
 		if stage.Item != nil {
-			lines = append(lines, model.Clip("["+stage.Name+"] "+describe.Line(describer.Stage(stage)), longestLine))
+			lines = append(lines, phrase.Line("["+stage.Name+"] "+describe.Line(describer.Stage(stage)), longestLine))
 		}
 	}
 	return lines
@@ -145,7 +146,7 @@ var mermaidEscapes = strings.NewReplacer(
 	"#", "#35;", `"`, "#34;", "&", "#38;", "<", "#60;", ">", "#62;", "`", "#96;", "%", "#37;", "|", "#124;", `\`, "#92;", "$", "#36;")
 
 // label quotes text so that Mermaid reads none of it as syntax, HTML or Markdown.
-func label(text string) string { return `"` + mermaidEscapes.Replace(model.Clip(text, 80)) + `"` }
+func label(text string) string { return `"` + mermaidEscapes.Replace(phrase.Line(text, 80)) + `"` }
 
 func edgeLabel(text string) string {
 	if text == "" {

@@ -5,6 +5,8 @@ import (
 	"iter"
 	"slices"
 	"strings"
+
+	"example.com/rpa-mcp.git/shared/phrase"
 )
 
 // These bound the work and the text that a very wrong plan can cause.
@@ -67,9 +69,7 @@ func (r *report) choose(path string, allowed iter.Seq[string], format string, ar
 }
 
 func member(path, key string) string {
-	if len(key) > maxName {
-		key = strings.ToValidUTF8(key[:maxName], "") + "..."
-	}
+	key = phrase.ClipBytes(key, maxName)
 	if path == "" {
 		return key
 	}

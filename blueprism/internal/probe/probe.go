@@ -22,6 +22,7 @@ import (
 
 	"example.com/rpa-mcp.git/blueprism/internal/catalog"
 	"example.com/rpa-mcp.git/blueprism/internal/model"
+	"example.com/rpa-mcp.git/shared/phrase"
 	"example.com/rpa-mcp.git/shared/store"
 )
 
@@ -171,4 +172,4 @@ func (p *Probe) execute(ctx context.Context, dir, program string, arguments ...s
 	return string(output), nil
 }
 
-func oneLine(text string) string { return model.Clip(strings.Join(strings.Fields(text), " "), 1000) }
+func oneLine(text string) string { return phrase.Line(strings.Join(strings.Fields(text), " "), 1000) }

@@ -6,6 +6,7 @@ import (
 
 	"example.com/rpa-mcp.git/blueprism/internal/expr"
 	"example.com/rpa-mcp.git/blueprism/internal/model"
+	"example.com/rpa-mcp.git/shared/phrase"
 )
 
 // signature gives the types of a page's parameters, by folded name.
@@ -48,7 +49,7 @@ func (c *checker) depend(stage *model.Stage, callee, label string) {
 		c.report(incompleteStage, stage, "nothing is chosen for it to call")
 		return
 	}
-	c.dependencies[model.Clip(label, 200)] = true
+	c.dependencies[phrase.Line(label, 200)] = true
 }
 
 func (c *checker) compareAction(stage *model.Stage) []disagreement {

@@ -16,6 +16,7 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/expr"
 	"example.com/rpa-mcp.git/blueprism/internal/model"
 	"example.com/rpa-mcp.git/blueprism/internal/secret"
+	"example.com/rpa-mcp.git/shared/phrase"
 )
 
 // Options adjust a review. The zero value runs every rule.
@@ -111,7 +112,7 @@ func (r *run) add(id ruleID, f Finding) {
 	rule := rules[id]
 	f.Rule, f.Severity, f.Fix = rule.Name, cmp.Or(f.Severity, rule.Severity), cmp.Or(f.Fix, rule.Fix)
 	// Names come from the file, and one finding must not fill a reply.
-	f.Definition, f.Page, f.Stage, f.Message = model.Clip(f.Definition, 200), model.Clip(f.Page, 200), model.Clip(f.Stage, 200), model.Clip(f.Message, 500)
+	f.Definition, f.Page, f.Stage, f.Message = phrase.Line(f.Definition, 200), phrase.Line(f.Page, 200), phrase.Line(f.Stage, 200), phrase.Line(f.Message, 500)
 	if f.Severity == Error {
 		r.errors[id] = append(r.errors[id], f)
 	} else {

@@ -9,6 +9,7 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/catalog"
 	"example.com/rpa-mcp.git/blueprism/internal/model"
 	"example.com/rpa-mcp.git/blueprism/internal/secret"
+	"example.com/rpa-mcp.git/shared/phrase"
 )
 
 var absolutePath = regexp.MustCompile(`(?i)^\s*/html\b`)
@@ -156,7 +157,7 @@ func (c *checker) misplaced(op catalog.Operation, kind catalog.Kind, element *mo
 // checkModel reviews an object's own application model.
 func (c *checker) checkModel() {
 	if c.def.ParentObject != "" && c.app == nil {
-		c.dependencies[model.Clip(c.def.ParentObject, 200)] = true
+		c.dependencies[phrase.Line(c.def.ParentObject, 200)] = true
 	}
 	app := c.def.Application
 	if app == nil {
@@ -176,7 +177,7 @@ func (c *checker) checkModel() {
 		}
 		for _, a := range element.Attributes {
 			if a.InUse && !a.IsDynamic() && isPathAttribute(a) && absolutePath.MatchString(a.Value) {
-				report(absoluteXPath, element, "the element %q is matched by %s", element.Name, model.Clip(a.Value, 60))
+				report(absoluteXPath, element, "the element %q is matched by %s", element.Name, phrase.Line(a.Value, 60))
 			}
 		}
 	}

@@ -10,11 +10,11 @@ import (
 	"strings"
 	"time"
 	"unicode"
-	"unicode/utf8"
 
 	"example.com/rpa-mcp.git/blueprism/internal/artifact"
 	"example.com/rpa-mcp.git/blueprism/internal/bridge"
 	"example.com/rpa-mcp.git/blueprism/internal/sessionlog"
+	"example.com/rpa-mcp.git/shared/phrase"
 	"example.com/rpa-mcp.git/shared/store"
 )
 
@@ -220,12 +220,4 @@ func survivesLog(value string) bool {
 }
 
 // shown masks before it cuts, so that no part of a secret is left.
-func (w *work) shown(value string) string { return Shorten(w.mask(value), maxValueLength) }
-
-// Shorten cuts a text to a number of characters, and says how many it left out.
-func Shorten(text string, limit int) string {
-	if extra := utf8.RuneCountInString(text) - limit; extra > 0 {
-		return fmt.Sprintf("%.*s… (%d more characters)", limit, text, extra)
-	}
-	return text
-}
+func (w *work) shown(value string) string { return phrase.ClipCounted(w.mask(value), maxValueLength) }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"example.com/rpa-mcp.git/blueprism/internal/sessionlog"
+	"example.com/rpa-mcp.git/shared/phrase"
 )
 
 // Observation is a run, as Blue Prism has just described it.
@@ -68,7 +69,7 @@ func (o Observation) Summary() string {
 	case o.State == Stopped:
 		summary = "It was stopped before its End, so its work may be half done."
 	case o.State == Failed && o.Failure != nil:
-		summary = fmt.Sprintf("Failed at %s: %s", o.Failure.Place, Shorten(o.Failure.Detail, 200))
+		summary = fmt.Sprintf("Failed at %s: %s", o.Failure.Place, phrase.ClipCounted(o.Failure.Detail, 200))
 	case o.State == Failed:
 		summary = strings.TrimSpace("Failed, and its log does not show where. " + o.lastWords)
 	case o.Verification == Passed:

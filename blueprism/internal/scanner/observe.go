@@ -161,9 +161,7 @@ func (s *Scanner) observe(ctx context.Context, offset int) (*Observation, error)
 	if err != nil {
 		return nil, err
 	}
-	if offset > 0 && offset >= len(page.slots) {
-		return nil, fmt.Errorf("offset %d is past the page's %d elements", offset, len(page.slots))
-	}
+	offset = min(offset, len(page.slots))
 	described, err := describe(ctx, page.slots[offset:min(offset+MaxElements, len(page.slots))])
 	if err != nil {
 		return nil, err

@@ -291,8 +291,8 @@ func TestLargePageIsPagedWithItsFormFirst(t *testing.T) {
 	if err != nil || !slices.Equal(xpaths(rest), []string{"//a[normalize-space(.)='Link 129']"}) {
 		t.Errorf("got %+v, %v", rest, err)
 	}
-	if _, err := s.Observe(t.Context(), 131); err == nil {
-		t.Error("an offset past the end was accepted")
+	if past, err := s.Observe(t.Context(), 200); err != nil || len(past.Elements) != 0 || past.Total != 131 {
+		t.Errorf("past the end: got %+v, %v", past, err)
 	}
 }
 

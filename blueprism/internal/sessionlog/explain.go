@@ -10,6 +10,7 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/model"
 	"example.com/rpa-mcp.git/blueprism/internal/secret"
 	"example.com/rpa-mcp.git/shared/columnar"
+	"example.com/rpa-mcp.git/shared/phrase"
 )
 
 // The bounds of an explanation.
@@ -323,7 +324,7 @@ func (x *explainer) text(text string, limit int) string {
 	if x.mask != nil {
 		text = x.mask(text)
 	}
-	return model.Clip(secret.Scrub(text), limit)
+	return phrase.Line(secret.Scrub(text), limit)
 }
 
 // clock leaves out a date that could be misread.

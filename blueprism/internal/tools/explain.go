@@ -9,6 +9,7 @@ import (
 
 	"example.com/rpa-mcp.git/blueprism/internal/model"
 	"example.com/rpa-mcp.git/blueprism/internal/sessionlog"
+	"example.com/rpa-mcp.git/shared/phrase"
 	"example.com/rpa-mcp.git/shared/tool"
 )
 
@@ -73,7 +74,7 @@ func logText(argument string) (string, error) {
 		return argument, nil
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		return "", fmt.Errorf("no file is named %q; pass the log's path or its whole text", model.Clip(argument, 300))
+		return "", fmt.Errorf("no file is named %q; pass the log's path or its whole text", phrase.Line(argument, 300))
 	}
 	return "", err
 }

@@ -13,6 +13,7 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/model"
 	"example.com/rpa-mcp.git/blueprism/internal/review"
 	"example.com/rpa-mcp.git/shared/columnar"
+	"example.com/rpa-mcp.git/shared/phrase"
 	"example.com/rpa-mcp.git/shared/tool"
 )
 
@@ -51,27 +52,11 @@ func shortPath(given, file string) string {
 	return filepath.ToSlash(relative)
 }
 
-// pageOf returns the reply with the most rows from offset on that fits. Build
-// gets them, and a notice when some are left.
-func pageOf[Row, Reply any](rows []Row, offset int, noun string, build func(rows []Row, more string) Reply) (Reply, error) {
-	if offset > 0 && offset >= len(rows) {
-		var none Reply
-		return none, fmt.Errorf("offset %d is past the end: there are %d %s", offset, len(rows), noun)
-	}
-	rest := rows[offset:]
-	return tool.Fit(len(rest), tool.MaxText, func(n int) Reply {
-		if n == len(rest) {
-			return build(rest, "")
-		}
-		return build(rest[:n], fmt.Sprintf("%d more %s; call again with offset=%d", len(rest)-n, noun, offset+n))
-	}), nil
-}
-
 // shortList clips names and keeps as many as fit in a number of bytes.
 func shortList(names []string, budget int) []string {
 	var kept []string
 	for i, name := range names {
-		name = model.Clip(name, 120)
+		name = phrase.Line(name, 120)
 		if budget -= len(name) + len(`"",`); budget < 0 {
 			return append(kept, fmt.Sprintf("… and %d more", len(names)-i))
 		}
@@ -114,10 +99,10 @@ func (s *Server) reviewExports(_ context.Context, in reviewArgs) (reviewReply, e
 		reply.Rules[finding.Rule]++
 		report.Findings[i].File = shortPath(in.Path, finding.File)
 	}
-	return pageOf(report.Findings, in.Offset, "findings", func(findings []review.Finding, more string) reviewReply {
+	return tool.Page(report.Findings, tool.Paging{Offset: in.Offset, Noun: "findings"}, func(findings []review.Finding, more string) reviewReply {
 		reply.Findings, reply.More = findings, more
 		return reply
-	})
+	}), nil
 }
 
 type diffArgs struct {
@@ -148,9 +133,9 @@ func (s *Server) diffExports(_ context.Context, in diffArgs) (diffReply, error) 
 	}
 	changes := diff.Compare(before, after)
 	verdict := diffVerdict(changes)
-	return pageOf(changes, in.Offset, "changes", func(rows []diff.Change, more string) diffReply {
+	return tool.Page(changes, tool.Paging{Offset: in.Offset, Noun: "changes"}, func(rows []diff.Change, more string) diffReply {
 		return diffReply{verdict, len(changes), rows, more}
-	})
+	}), nil
 }
 
 func diffVerdict(changes []diff.Change) string {

@@ -11,6 +11,8 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/outline"
 	"example.com/rpa-mcp.git/blueprism/internal/secret"
 	"example.com/rpa-mcp.git/shared/columnar"
+	"example.com/rpa-mcp.git/shared/phrase"
+	"example.com/rpa-mcp.git/shared/tool"
 )
 
 // The bytes that one list of names may take, in a reply and in a row of it.
@@ -49,7 +51,7 @@ func (s *Server) outlineExports(_ context.Context, in outlineArgs) (any, error) 
 		for _, page := range def.Pages {
 			names = append(names, page.Name)
 		}
-		return nil, fmt.Errorf("page: %q has no page %q; choose from %q", model.Clip(def.Name, 120), model.Clip(in.Page, 120), shortList(names, 4000))
+		return nil, fmt.Errorf("page: %q has no page %q; choose from %q", phrase.Line(def.Name, 120), phrase.Line(in.Page, 120), shortList(names, 4000))
 	}
 	return o.page(page)
 }
@@ -79,9 +81,9 @@ func (o outliner) findDefinition() (*model.Definition, error) {
 	problem := "name one of"
 	switch {
 	case len(found) == 0 && o.Definition == "":
-		problem, found = fmt.Sprintf("none has a page %q; outline one of", model.Clip(o.Page, 120)), o.exports.Definitions
+		problem, found = fmt.Sprintf("none has a page %q; outline one of", phrase.Line(o.Page, 120)), o.exports.Definitions
 	case len(found) == 0:
-		problem, found = fmt.Sprintf("there is no %q; choose from", model.Clip(o.Definition, 120)), o.exports.Definitions
+		problem, found = fmt.Sprintf("there is no %q; choose from", phrase.Line(o.Definition, 120)), o.exports.Definitions
 	case o.Definition != "":
 		var twins []string
 		for _, def := range found {
@@ -137,8 +139,8 @@ func (o outliner) overview() (any, error) {
 		calls := o.finder.Uses(def.Pages...).Callees
 		graph.Add(def.Name, calls)
 		rows[i] = definitionRow{
-			model.Clip(def.Name, 300), def.Kind(), shortPath(o.Path, o.exports.Document(def).Path), model.Clip(def.BPVersion, 20),
-			len(def.Pages), len(def.Stages), shortList(calls, rowList), model.Clip(def.ParentObject, 300),
+			phrase.Line(def.Name, 300), def.Kind(), shortPath(o.Path, o.exports.Document(def).Path), phrase.Line(def.BPVersion, 20),
+			len(def.Pages), len(def.Stages), shortList(calls, rowList), phrase.Line(def.ParentObject, 300),
 		}
 	}
 	if o.Format == "mermaid" {
@@ -150,7 +152,7 @@ func (o outliner) overview() (any, error) {
 			continue
 		}
 		if len(o.exports.Documents) == 1 {
-			reply.Release = model.Clip(doc.Release.Name, 200)
+			reply.Release = phrase.Line(doc.Release.Name, 200)
 		}
 		for _, entry := range doc.Release.Others {
 			reply.Others = append(reply.Others, entry.Name+" "+entry.Attr("name"))
@@ -160,10 +162,10 @@ func (o outliner) overview() (any, error) {
 		reply.Unreadable = append(reply.Unreadable, shortPath(o.Path, file.Path))
 	}
 	reply.Others, reply.Unreadable = shortList(reply.Others, replyList), shortList(reply.Unreadable, replyList)
-	return pageOf(rows, o.Offset, "definitions", func(rows []definitionRow, more string) overviewReply {
+	return tool.Page(rows, tool.Paging{Offset: o.Offset, Noun: "definitions"}, func(rows []definitionRow, more string) overviewReply {
 		reply.Definitions, reply.More = rows, more
 		return reply
-	})
+	}), nil
 }
 
 type definitionReply struct {
@@ -202,7 +204,7 @@ func (o outliner) definition(def *model.Definition) (any, error) {
 		calls := slices.Concat(uses.Pages, uses.Actions)
 		graph.Add(page.Name, calls)
 		row := pageRow{
-			Name: model.Clip(page.Name, 300), Published: def.Object && page.Published && !page.CleanUp, Stages: len(page.Stages),
+			Name: phrase.Line(page.Name, 300), Published: def.Object && page.Published && !page.CleanUp, Stages: len(page.Stages),
 			Outputs: shortList(outline.Signature(page.Outputs()), rowList), Calls: shortList(calls, rowList),
 		}
 		if page.Start != nil {
@@ -214,18 +216,18 @@ func (o outliner) definition(def *model.Definition) (any, error) {
 		return o.diagram(graph.Lines, "calls")
 	}
 	reply := definitionReply{
-		Name: model.Clip(def.Name, 300), Totals: outline.Count(def), Description: prose(def.Narrative),
+		Name: phrase.Line(def.Name, 300), Totals: outline.Count(def), Description: prose(def.Narrative),
 		CalledBy: shortList(o.finder.Callers(def), replyList), resources: resourcesOf(o.finder.Uses(def.Pages...)),
-		Application: model.Clip(describe.Line(describe.Application(def.Application)), rowList), ModelFrom: model.Clip(def.ParentObject, 300),
+		Application: phrase.Line(describe.Line(describe.Application(def.Application)), rowList), ModelFrom: phrase.Line(def.ParentObject, 300),
 	}
 	elements := elementRows(def.Application)
 	// One offset runs through the pages and then the elements.
-	return pageOf(make([]struct{}, len(pages)+len(elements)), o.Offset, "pages and elements", func(rows []struct{}, more string) definitionReply {
+	return tool.Page(make([]struct{}, len(pages)+len(elements)), tool.Paging{Offset: o.Offset, Noun: "pages and elements"}, func(rows []struct{}, more string) definitionReply {
 		from, to := o.Offset, o.Offset+len(rows)
 		reply.PageList = pages[min(from, len(pages)):min(to, len(pages))]
 		reply.Elements, reply.More = elements[max(from-len(pages), 0):max(to-len(pages), 0)], more
 		return reply
-	})
+	}), nil
 }
 
 func elementRows(app *model.Application) (rows []elementRow) {
@@ -235,35 +237,35 @@ func elementRows(app *model.Application) (rows []elementRow) {
 	for _, element := range app.Elements[1:] {
 		if !element.Group {
 			rows = append(rows, elementRow{
-				model.Clip(describe.ElementPath(element), 300), model.Clip(element.Type, 40),
-				model.Clip(describe.Line(describe.Selector(element)), rowList),
+				phrase.Line(describe.ElementPath(element), 300), phrase.Line(element.Type, 40),
+				phrase.Line(describe.Line(describe.Selector(element)), rowList),
 			})
 		}
 	}
 	return rows
 }
 
-func prose(text string) string { return model.Clip(secret.Scrub(text), 400) }
+func prose(text string) string { return phrase.Line(secret.Scrub(text), 400) }
 
 func (o outliner) page(page *model.Page) (string, error) {
 	if o.Format == "mermaid" {
 		return o.diagram(outline.Mermaid(page), "stages")
 	}
-	head := fmt.Sprintf(`Page "%s" of the %s "%s"`, model.Clip(page.Name, 200), page.Definition.Kind(), model.Clip(page.Definition.Name, 200))
+	head := fmt.Sprintf(`Page "%s" of the %s "%s"`, phrase.Line(page.Name, 200), page.Definition.Kind(), phrase.Line(page.Definition.Name, 200))
 	if page.Info != nil && page.Info.Narrative != "" {
 		head += ": " + prose(page.Info.Narrative)
 	}
-	return pageOf(outline.Text(o.exports, page), o.Offset, "lines", func(lines []string, more string) string {
+	return tool.Page(outline.Text(o.exports, page), tool.Paging{Offset: o.Offset, Noun: "lines"}, func(lines []string, more string) string {
 		return strings.TrimSpace(head + "\n" + strings.Join(lines, "\n") + "\n" + more)
-	})
+	}), nil
 }
 
 func (o outliner) diagram(lines []string, noun string) (string, error) {
-	return pageOf(lines, o.Offset, noun, func(lines []string, more string) string {
+	return tool.Page(lines, tool.Paging{Offset: o.Offset, Noun: noun}, func(lines []string, more string) string {
 		text := outline.MermaidHeader + "\n" + strings.Join(lines, "\n")
 		if more != "" {
 			text += "\n%% " + more
 		}
 		return text
-	})
+	}), nil
 }

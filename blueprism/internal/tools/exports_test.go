@@ -64,7 +64,9 @@ func TestExportRefusalsSayWhatToDo(t *testing.T) {
 	client.Fails("bp_outline", mcptest.Args{"path": path, "definition": "Depot"}, `there is no "Depot"`, "Depot Site")
 	client.Fails("bp_outline", mcptest.Args{"path": path, "definition": "Depot Site", "page": "Search"}, `no page "Search"`, "Find")
 	client.Fails("bp_outline", mcptest.Args{"path": savedExport(t, modeltest.ManyDefinitions(2)), "page": "Find"}, "name one of", "Depot Site 1")
-	client.Fails("bp_outline", mcptest.Args{"path": path, "offset": 2}, "past the end")
+	if text := client.Text("bp_outline", mcptest.Args{"path": path, "offset": 2}); !strings.Contains(text, "offset 2 is past the end") {
+		t.Errorf("an offset past the end went unsaid: %s", text)
+	}
 	client.Fails("bp_review", mcptest.Args{"path": path, "skip": []string{"sleep"}}, "skip", "fixed-sleep")
 	client.Fails("bp_review", mcptest.Args{"path": filepath.Join(t.TempDir(), "gone.xml")}, "gone.xml", "absolute path")
 	client.Fails("bp_diff", mcptest.Args{"before": path, "after": savedExport(t, modeltest.Parcels[:900])}, "after", "line 11", "truncated")

@@ -11,6 +11,7 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/runner"
 	"example.com/rpa-mcp.git/blueprism/internal/sessionlog"
 	"example.com/rpa-mcp.git/shared/columnar"
+	"example.com/rpa-mcp.git/shared/phrase"
 	"example.com/rpa-mcp.git/shared/tool"
 )
 
@@ -72,8 +73,8 @@ func (s *Server) inspect(ctx context.Context, in inspectArgs) (inspection, error
 	}
 	cursor, mask := min(in.Cursor, len(seen.Rows)), s.BluePrism.Mask()
 	var rows []logRow
-	for _, row := range window(seen.Rows, cursor, cmp.Or(in.Limit, 100)) {
-		rows = append(rows, logRow{row.Time.Format(time.DateTime), runner.Shorten(mask(row.StageName), logCellLength), runner.Shorten(mask(row.Result), logCellLength)})
+	for _, row := range tool.Window(seen.Rows, cursor, cmp.Or(in.Limit, 100)) {
+		rows = append(rows, logRow{row.Time.Format(time.DateTime), phrase.ClipCounted(mask(row.StageName), logCellLength), phrase.ClipCounted(mask(row.Result), logCellLength)})
 	}
 	return tool.Fit(len(rows), tool.MaxText, func(n int) inspection {
 		page := result
@@ -107,7 +108,7 @@ func describeRun(seen runner.Observation) inspection {
 	longest := max(len(assertions), len(seen.Outputs), len(others))
 	return tool.Fit(longest, findingsBytes, func(n int) inspection {
 		cut := result
-		cut.Assertions, cut.Outputs, cut.OtherErrors = window(assertions, 0, n), window(seen.Outputs, 0, n), window(others, 0, n)
+		cut.Assertions, cut.Outputs, cut.OtherErrors = tool.Window(assertions, 0, n), tool.Window(seen.Outputs, 0, n), tool.Window(others, 0, n)
 		if n < longest {
 			cut.Notes = append(slices.Clip(cut.Notes), fmt.Sprintf("lists are cut to %d rows, of %d assertions (unmet ones first), %d outputs and %d other errors; the log has their values",
 				n, len(assertions), len(seen.Outputs), len(others)))

@@ -11,6 +11,7 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/rehearsal"
 	"example.com/rpa-mcp.git/blueprism/internal/sessionlog"
 	"example.com/rpa-mcp.git/shared/columnar"
+	"example.com/rpa-mcp.git/shared/phrase"
 	"example.com/rpa-mcp.git/shared/store"
 	"example.com/rpa-mcp.git/shared/tool"
 )
@@ -97,11 +98,7 @@ func (r rehearsalRun) reply(stateDir string) (tool.Reply, error) {
 
 // shown makes text from the run fit for a reply.
 func (r rehearsalRun) shown(text string) string {
-	text = r.secrets.Replace(text)
-	if start := fmt.Sprintf("%.*s", rehearsalText, text); start != text {
-		return start + "…"
-	}
-	return text
+	return phrase.Clip(r.secrets.Replace(text), rehearsalText)
 }
 
 func (r rehearsalRun) judge() rehearsalReport {

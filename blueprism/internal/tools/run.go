@@ -214,27 +214,21 @@ func (s *Server) listRuns(ctx context.Context, in listRunsArgs) (runList, error)
 	if in.RequestKey != "" {
 		history.Deployments, history.Queues = nil, nil
 	}
+	paging := tool.Paging{Offset: in.Cursor, Noun: "entries", More: "%d older: pass cursor %d"}
+	total := max(history.Total, len(history.Deployments), len(history.Queues))
 	return tool.Fit(limit, tool.MaxText, func(n int) runList {
-		list := runList{Total: history.Total, Queues: window(history.Queues, in.Cursor, n)}
+		list := runList{Total: history.Total, Queues: tool.Window(history.Queues, in.Cursor, n)}
 		for _, run := range history.Blockers {
 			list.BlockedBy = append(list.BlockedBy, run.ID)
 		}
-		for _, r := range window(history.Runs, 0, n) {
+		for _, r := range tool.Window(history.Runs, 0, n) {
 			list.Runs = append(list.Runs, listedRun{r.ID, r.Verdict(), r.State, r.RequestKey, r.ArtifactID, r.Process, r.Created, r.Reconciled})
 			list.Note = "verdicts are as last seen; bp_inspect asks Blue Prism"
 		}
-		for _, d := range window(history.Deployments, in.Cursor, n) {
+		for _, d := range tool.Window(history.Deployments, in.Cursor, n) {
 			list.Deployments = append(list.Deployments, deployment{State: d.State(), ArtifactID: d.ArtifactID, Process: d.Process})
 		}
-		if left := max(history.Total, len(history.Deployments), len(history.Queues)) - in.Cursor - n; left > 0 {
-			list.More = fmt.Sprintf("%d older: pass cursor %d", left, in.Cursor+n)
-		}
+		list.More = paging.Notice(n, total)
 		return list
 	}), nil
-}
-
-// window returns up to n items from an offset, which may lie beyond the end.
-func window[T any](items []T, offset, n int) []T {
-	items = items[min(offset, len(items)):]
-	return items[:min(n, len(items))]
 }

@@ -2,7 +2,6 @@ package tools
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"example.com/rpa-mcp.git/blueprism/internal/scanner"
@@ -60,11 +59,11 @@ func (s *Server) scanObserve(ctx context.Context, in scanObserveArgs) (observati
 }
 
 func fitObservation(seen *scanner.Observation, offset int) observation {
+	paging := tool.Paging{Offset: offset, Noun: "elements", More: "%d more: scan_observe with offset %d"}
 	return tool.Fit(len(seen.Elements), tool.MaxText, func(n int) observation {
 		o := observation{URL: seen.URL, Title: seen.Title, Total: seen.Total, Truncated: seen.Truncated, Notes: seen.Notes, Elements: seen.Elements[:n]}
-		if left := seen.Total - offset - n; left > 0 {
-			o.Truncated, o.More = true, fmt.Sprintf("%d more: scan_observe with offset %d", left, offset+n)
-		}
+		o.More = paging.Notice(n, seen.Total)
+		o.Truncated = o.Truncated || offset+n < seen.Total
 		return o
 	})
 }
