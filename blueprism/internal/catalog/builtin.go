@@ -16,7 +16,8 @@ func Builtin() *Catalog {
 	}
 }
 
-// parameters reads "Name, Other:number". The default type is text.
+// parameters reads "Name, Other:number". The default type is text, and a leading
+// "!" marks a required input.
 func parameters(list string) []Parameter {
 	if list == "" {
 		return nil
@@ -27,7 +28,8 @@ func parameters(list string) []Parameter {
 		if !typed {
 			dataType = "text"
 		}
-		all = append(all, Parameter{name, dataType})
+		name, required := strings.CutPrefix(name, "!")
+		all = append(all, Parameter{Name: name, Type: dataType, Required: required})
 	}
 	return all
 }

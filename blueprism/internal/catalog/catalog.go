@@ -41,6 +41,8 @@ const (
 type Parameter struct {
 	Name string `json:"name"`
 	Type string `json:"type"`
+	// Required marks an input of an internal action that fails when it is blank.
+	Required bool `json:"required,omitempty"`
 }
 
 // Operation is a navigate, read or write step, or a wait condition.
@@ -87,7 +89,8 @@ type Attribute struct {
 	Evidence Evidence `json:"evidence"`
 }
 
-// Action is an action of an internal business object.
+// Action is an action of an internal or a standard business object. The
+// parameters of one whose Evidence is [Guess] cannot be relied on.
 type Action struct {
 	Name     string      `json:"name"`
 	Inputs   []Parameter `json:"inputs,omitempty"`
@@ -97,7 +100,8 @@ type Action struct {
 	Note string `json:"note,omitempty"`
 }
 
-// Object is an internal business object. Its list of actions is partial.
+// Object is an internal or a standard business object. A later version of Blue
+// Prism may add to its actions.
 type Object struct {
 	// Class is the name that Action stages use.
 	Class   string   `json:"class"`

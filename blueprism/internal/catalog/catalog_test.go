@@ -123,7 +123,9 @@ func isWeb(element *model.Element) bool {
 func compareAction(c *catalog.Catalog, stage *model.Stage, agrees map[string]bool) {
 	action, _ := c.Action(stage.Object, stage.Action)
 	for _, p := range slices.Concat(stage.Inputs, stage.Outputs) {
-		agrees[stage.Action+": "+p.Name+" "+p.Type] = slices.Contains(slices.Concat(action.Inputs, action.Outputs), catalog.Parameter{Name: p.Name, Type: p.Type})
+		agrees[stage.Action+": "+p.Name+" "+p.Type] = slices.ContainsFunc(slices.Concat(action.Inputs, action.Outputs), func(known catalog.Parameter) bool {
+			return known.Name == p.Name && known.Type == p.Type
+		})
 	}
 }
 

@@ -84,7 +84,7 @@ var functions = map[string]function{
 	"StartsWith": seen(Flag, testText(strings.HasPrefix), Text, Text),
 	"EndsWith":   seen(Flag, testText(strings.HasSuffix), Text, Text),
 
-	"Round":  seen(Number, rounding(decimal.Decimal.RoundBank), Number, Number),
+	"Round":  seen(Number, rounding(decimal.Decimal.RoundBank), Number, Number).lastOptional(),
 	"RndDn":  seen(Number, rounding(decimal.Decimal.RoundFloor), Number, Number).lastOptional(),
 	"RndUp":  recalled(Number, rounding(decimal.Decimal.RoundCeil), Number, Number).lastOptional(),
 	"DecPad": recalled(Text, padDecimals, Number, Number),
