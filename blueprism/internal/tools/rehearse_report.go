@@ -10,6 +10,7 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/artifact"
 	"example.com/rpa-mcp.git/blueprism/internal/rehearsal"
 	"example.com/rpa-mcp.git/blueprism/internal/sessionlog"
+	"example.com/rpa-mcp.git/blueprism/internal/trial"
 	"example.com/rpa-mcp.git/shared/columnar"
 	"example.com/rpa-mcp.git/shared/phrase"
 	"example.com/rpa-mcp.git/shared/store"
@@ -27,15 +28,12 @@ const (
 // rehearsalRun is a finished rehearsal.
 type rehearsalRun struct {
 	artifact *artifact.Artifact
-	result   *rehearsal.Result
-	rows     []sessionlog.Row
-	items    []rehearsal.Item
+	outcome  *trial.Outcome
 	secrets  *strings.Replacer
 }
 
 type rehearsalReport struct {
-	// Verdict is passed, failed, unverified (nothing is asserted) or unsupported.
-	Verdict     string                         `json:"verdict"`
+	Verdict     trial.Verdict                  `json:"verdict"`
 	Summary     string                         `json:"summary"`
 	Status      rehearsal.Status               `json:"status"`
 	NativeProof bool                           `json:"nativeProof"`
@@ -79,19 +77,19 @@ type rehearsalItem struct {
 }
 
 func (r rehearsalRun) reply(stateDir string) (tool.Reply, error) {
-	report := r.judge()
-	masked := slices.Clone(r.rows)
+	report := r.report()
+	masked := slices.Clone(r.outcome.Rows)
 	for i := range masked {
 		masked[i].Result = r.secrets.Replace(masked[i].Result)
 	}
 	// Only an artifact's latest log is kept.
 	report.LogFile = filepath.Join(stateDir, "rehearsals", r.artifact.ID+".log")
-	if err := store.WriteFile(report.LogFile, []byte(sessionlog.Format(r.result.SessionID, masked))); err != nil {
+	if err := store.WriteFile(report.LogFile, []byte(sessionlog.Format(r.outcome.SessionID, masked))); err != nil {
 		report.LogFile, report.Warnings = "", append(report.Warnings, "the log was not saved: "+err.Error())
 	}
 	reply, err := tool.Encode(tool.Fit(rehearsalRows, tool.MaxText, func(n int) rehearsalReport { return r.cut(report, n) }))
-	if r.result.Screenshot != nil && report.Verdict != "passed" {
-		reply.Blocks = append(reply.Blocks, tool.Block{Image: r.result.Screenshot, MIMEType: "image/jpeg"})
+	if r.outcome.Screenshot != nil && report.Verdict != trial.Passed {
+		reply.Blocks = append(reply.Blocks, tool.Block{Image: r.outcome.Screenshot, MIMEType: "image/jpeg"})
 	}
 	return reply, err
 }
@@ -101,59 +99,29 @@ func (r rehearsalRun) shown(text string) string {
 	return phrase.Clip(r.secrets.Replace(text), rehearsalText)
 }
 
-func (r rehearsalRun) judge() rehearsalReport {
-	report := rehearsalReport{Status: r.result.Status, Note: noNativeProof, Queue: r.queue(), Outputs: map[string]string{}}
-	outputs, logged := map[string]string{}, map[string]string{}
-	for name, value := range r.result.Outputs {
-		outputs[name], report.Outputs[name] = value.String(), r.shown(value.String())
+func (r rehearsalRun) report() rehearsalReport {
+	report := rehearsalReport{Status: r.outcome.Status, Note: noNativeProof, Queue: r.queue(), Outputs: map[string]string{}}
+	for name, value := range r.outcome.Outputs {
+		report.Outputs[name] = r.shown(value.String())
 	}
-	for _, row := range r.rows {
-		if _, failed := row.Exception(); !failed {
-			logged[row.StageID] = row.Result
-		}
-	}
-	results, _ := r.artifact.Verify(outputs, logged)
-	var unmet []string
-	for _, result := range results {
-		if result.Status != artifact.Passed {
-			unmet = append(unmet, result.Name)
-		}
+	for _, result := range r.outcome.Assertions {
 		result.Expected, result.Actual, result.Source = r.shown(result.Expected), r.shown(result.Actual), ""
 		report.Assertions = append(report.Assertions, result)
 	}
-	for _, warning := range r.result.Warnings {
+	for _, warning := range r.outcome.Warnings {
 		report.Warnings = append(report.Warnings, r.shown(warning))
 	}
-	for _, exception := range r.result.Handled {
+	for _, exception := range r.outcome.Handled {
 		fault := r.fault(exception)
 		fault.StageID, fault.CalledFrom = "", ""
 		report.Handled = append(report.Handled, fault)
 	}
-	if r.result.Failure != nil {
-		report.Failure = new(r.fault(r.result.Failure))
+	if r.outcome.Failure != nil {
+		report.Failure = new(r.fault(r.outcome.Failure))
 	}
-	if r.artifact.Kind == artifact.QueueConsumer && outputs[artifact.OutputOutcome] == "NoAvailableItem" {
-		report.Warnings = append(report.Warnings, "the queue had nothing pending; pass seedArtifactId to work some items")
-	}
-	report.Verdict, report.Summary = report.verdict(unmet)
-	report.Summary = r.shown(report.Summary)
+	report.Verdict = r.outcome.Verdict
+	report.Summary = r.shown(r.outcome.Summary)
 	return report
-}
-
-func (r rehearsalReport) verdict(unmet []string) (verdict, summary string) {
-	switch {
-	case r.Status == rehearsal.Unsupported:
-		return "unsupported", fmt.Sprintf("Stage %q cannot be rehearsed: %s", r.Failure.Stage, r.Failure.Detail)
-	case r.Failure != nil:
-		return "failed", fmt.Sprintf("%s at stage %q: %s", r.Status, r.Failure.Stage, r.Failure.Detail)
-	case len(unmet) > 0:
-		return "failed", fmt.Sprintf("Completed, but %d of %d assertions did not hold: %s", len(unmet), len(r.Assertions), strings.Join(unmet, ", "))
-	case r.Queue != nil && r.Queue.Locked > 0:
-		return "failed", fmt.Sprintf("Completed, but %d queue items were left locked", r.Queue.Locked)
-	case len(r.Assertions) == 0:
-		return "unverified", "Completed, but the process asserts nothing; add assertions to the plan"
-	}
-	return "passed", fmt.Sprintf("Completed, and %d of %[1]d assertions held", len(r.Assertions))
 }
 
 func (r rehearsalRun) fault(e *rehearsal.Exception) rehearsalFault {
@@ -178,7 +146,7 @@ func (r rehearsalRun) queue() *rehearsalQueue {
 		rehearsal.ItemCompleted: &queue.Completed, rehearsal.ItemException: &queue.Exceptions,
 		rehearsal.ItemPending: &queue.Pending, rehearsal.ItemLocked: &queue.Locked,
 	}
-	for _, item := range r.items {
+	for _, item := range r.outcome.Items {
 		*counts[item.State]++
 		queue.Items = append(queue.Items, rehearsalItem{r.shown(item.Key), item.State, r.shown(item.Reason)})
 	}
@@ -211,11 +179,11 @@ func (r rehearsalRun) cut(report rehearsalReport, n int) rehearsalReport {
 		report.Queue.Items = report.Queue.Items[:keep(len(report.Queue.Items), n, "queue items")]
 	}
 	// The opening row stays, so that the text is still a whole /getlog reply.
-	rows := slices.Concat(r.rows[:1], r.rows[len(r.rows)-keep(len(r.rows)-1, n, "earlier log rows"):])
+	rows := slices.Concat(r.outcome.Rows[:1], r.outcome.Rows[len(r.outcome.Rows)-keep(len(r.outcome.Rows)-1, n, "earlier log rows"):])
 	for i := range rows {
 		rows[i].Result = r.shown(rows[i].Result)
 	}
-	report.Log = strings.ReplaceAll(sessionlog.Format(r.result.SessionID, rows), "\r\n", "\n")
+	report.Log = strings.ReplaceAll(sessionlog.Format(r.outcome.SessionID, rows), "\r\n", "\n")
 	if left != nil {
 		report.More = strings.Join(left, ", ") + " not shown; logFile has the whole log, which bp_explain_log reads"
 	}

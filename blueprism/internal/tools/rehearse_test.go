@@ -166,7 +166,7 @@ func TestAQueueLastsFromOneRehearsalToTheNext(t *testing.T) {
 		t.Helper()
 		report, reply := s.rehearse(mcptest.Args{"artifactId": result.ArtifactID})
 		hinted := strings.Contains(fmt.Sprint(report.Warnings), "seedArtifactId")
-		if got := queueEnding(report); got != want || report.Verdict != verdict || hinted != strings.HasPrefix(want, "NoAvailableItem") {
+		if got := queueEnding(report); got != want || string(report.Verdict) != verdict || hinted != strings.HasPrefix(want, "NoAvailableItem") {
 			t.Errorf("got %s, want %s\n%s", got, want, reply.Text())
 		}
 	}

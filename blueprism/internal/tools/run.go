@@ -11,6 +11,7 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/artifact"
 	"example.com/rpa-mcp.git/blueprism/internal/bridge"
 	"example.com/rpa-mcp.git/blueprism/internal/runner"
+	"example.com/rpa-mcp.git/blueprism/internal/trial"
 	"example.com/rpa-mcp.git/shared/columnar"
 	"example.com/rpa-mcp.git/shared/gate"
 	"example.com/rpa-mcp.git/shared/tool"
@@ -144,7 +145,7 @@ func startParameters(a *artifact.Artifact, raw json.RawMessage) ([]bridge.Parame
 	if len(raw) > maxInputBytes {
 		return nil, fmt.Errorf("inputs has %d bytes, over the %d that a command line can carry; pass large data through a queue", len(raw), maxInputBytes)
 	}
-	values, err := processInputs(a, raw)
+	values, err := trial.Inputs(a, raw)
 	if err != nil {
 		return nil, err
 	}

@@ -15,6 +15,7 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/rehearsal"
 	"example.com/rpa-mcp.git/blueprism/internal/runner"
 	"example.com/rpa-mcp.git/blueprism/internal/scanner"
+	"example.com/rpa-mcp.git/blueprism/internal/trial"
 	"example.com/rpa-mcp.git/shared/tool"
 )
 
@@ -40,7 +41,7 @@ type Server struct {
 	runner     runner.Runner
 	wireRunner sync.Once
 	scanner    scanner.Scanner
-	rehearsed  rehearsed
+	bench      trial.Bench
 }
 
 // Tools lists every tool, in the order in which work uses them.
