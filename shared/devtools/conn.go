@@ -169,7 +169,7 @@ func (c *Conn) write() {
 		c.unsent = nil
 		c.mu.Unlock()
 		for _, command := range batch {
-			if !command.deadline.IsZero() && time.Now().After(command.deadline) {
+			if !command.deadline.IsZero() && time.Until(command.deadline) <= 0 {
 				continue
 			}
 			message, err := json.Marshal(command)

@@ -2,7 +2,6 @@ package debugwindow
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"net/url"
 	"regexp"
@@ -10,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-rod/rod"
 	"github.com/go-rod/rod/lib/proto"
 
 	"example.com/rpa-mcp.git/a360/internal/redact"
@@ -34,7 +32,7 @@ type Page struct {
 }
 
 func (s *session) describe(ctx context.Context) (Page, error) {
-	reply, err := proto.TargetGetTargetInfo{TargetID: s.page.TargetID}.Call(s.page.Browser().Context(ctx))
+	reply, err := proto.TargetGetTargetInfo{TargetID: s.target}.Call(s.conn.Client(ctx, ""))
 	if err != nil {
 		return Page{}, fmt.Errorf("read the window: %w", err)
 	}
@@ -70,18 +68,19 @@ func (s *session) masker(ctx context.Context) func(string) string {
 // storedSecrets finds the cookies and stored tokens that no request has carried
 // yet. A page that is too busy to answer has only those that were sent.
 func (s *session) storedSecrets(ctx context.Context) (secrets []string) {
-	page := s.page.Context(ctx).Timeout(busyPage)
-	defer page.CancelTimeout()
+	ctx, cancel := context.WithTimeout(ctx, busyPage)
+	defer cancel()
 	var jar struct{ Cookies []struct{ Value string } }
-	if reply, err := page.Call(page.GetContext(), "", "Storage.getCookies", nil); err == nil && json.Unmarshal(reply, &jar) == nil {
+	if s.conn.Call(ctx, "", proto.StorageGetCookies{}, &jar) == nil {
 		for _, cookie := range jar.Cookies {
 			secrets = append(secrets, cookie.Value)
 		}
 	}
-	if stored, err := page.Eval(`() => [...Object.entries(localStorage), ...Object.entries(sessionStorage)]`); err == nil {
-		for _, entry := range stored.Value.Arr() {
-			if redact.IsSecretName(entry.Get("0").Str()) {
-				secrets = append(secrets, entry.Get("1").Str())
+	var stored [][2]string
+	if s.eval(ctx, &stored, `() => [...Object.entries(localStorage), ...Object.entries(sessionStorage)]`) == nil {
+		for _, entry := range stored {
+			if name, value := entry[0], entry[1]; redact.IsSecretName(name) {
+				secrets = append(secrets, value)
 			}
 		}
 	}
@@ -123,8 +122,8 @@ func (w *Window) Network(ctx context.Context) (requests []Request, dropped int, 
 	return requests, s.log.requests.dropped, nil
 }
 
-// onControlRoom returns the page, unless it shows another site.
-func (w *Window) onControlRoom(ctx context.Context) (*rod.Page, Page, error) {
+// onControlRoom returns the session, unless its page shows another site.
+func (w *Window) onControlRoom(ctx context.Context) (*session, Page, error) {
 	s, err := w.current()
 	if err != nil {
 		return nil, Page{}, err
@@ -133,20 +132,20 @@ func (w *Window) onControlRoom(ctx context.Context) (*rod.Page, Page, error) {
 	if err == nil && shown.Away {
 		err = fmt.Errorf("the window is on %s, not the Control Room; finish signing in there first", shown.URL)
 	}
-	return s.page.Context(ctx), shown, err
+	return s, shown, err
 }
 
 // Screenshot returns the visible part of the page as a PNG.
 func (w *Window) Screenshot(ctx context.Context) ([]byte, Page, error) {
-	page, shown, err := w.onControlRoom(ctx)
+	s, shown, err := w.onControlRoom(ctx)
 	if err != nil {
 		return nil, Page{}, err
 	}
-	image, err := page.Screenshot(false, nil)
+	image, err := proto.PageCaptureScreenshot{}.Call(s.conn.Client(ctx, s.id))
 	if err != nil {
 		return nil, Page{}, fmt.Errorf("take a screenshot: %w", err)
 	}
-	return image, shown, nil
+	return image.Data, shown, nil
 }
 
 // Style is the computed style of the first element that a selector matches.
@@ -174,7 +173,7 @@ const styleScript = `(selector, names) => {
 // Style reads CSS properties. With none named, it reads those that explain why
 // an element cannot be seen or used.
 func (w *Window) Style(ctx context.Context, selector string, properties []string) (Style, error) {
-	page, _, err := w.onControlRoom(ctx)
+	s, _, err := w.onControlRoom(ctx)
 	if err != nil {
 		return Style{}, err
 	}
@@ -182,10 +181,7 @@ func (w *Window) Style(ctx context.Context, selector string, properties []string
 		properties = strings.Fields("display visibility opacity position z-index overflow pointer-events width height color background-color font-size")
 	}
 	var style Style
-	reply, err := page.Eval(styleScript, selector, properties)
-	if err == nil {
-		err = reply.Value.Unmarshal(&style)
-	}
+	err = s.eval(ctx, &style, styleScript, selector, properties)
 	switch {
 	case err != nil:
 		return Style{}, fmt.Errorf("read the style: %w", err)

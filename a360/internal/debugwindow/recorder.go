@@ -8,9 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/go-rod/rod"
-
 	"example.com/rpa-mcp.git/a360/internal/redact"
+	"example.com/rpa-mcp.git/shared/devtools"
 )
 
 // Bounds on what is kept: the latest entries of each kind, and the bytes of each.
@@ -69,10 +68,8 @@ func (l *latest[T]) add(item T) {
 }
 
 // event has the few fields that are read, of every kind of event. rod's own
-// types panic on an event that a newer browser shapes differently.
+// types fail on an event that a newer browser shapes differently.
 type event struct {
-	method string
-
 	RequestID string  `json:"requestId"`
 	Timestamp float64 `json:"timestamp"`
 	Type      string  `json:"type"`
@@ -99,8 +96,6 @@ type event struct {
 		Level, Text string
 	} `json:"entry"`
 }
-
-func (e *event) ProtoEvent() string { return e.method }
 
 type place struct {
 	URL        string
@@ -137,27 +132,33 @@ func (o remoteObject) String() string {
 	return "{" + strings.Join(fields, ", ") + "}"
 }
 
-func (r *recorder) follow(events <-chan *rod.Message) {
-	handlers := map[string]func(*event){
-		"Page.frameNavigated":                r.navigated,
-		"Runtime.consoleAPICalled":           r.logged,
-		"Runtime.exceptionThrown":            r.thrown,
-		"Log.entryAdded":                     func(e *event) { r.print(e.Entry.Level, e.Entry.Text, e.Entry.place) },
-		"Network.requestWillBeSent":          r.sent,
-		"Network.requestWillBeSentExtraInfo": func(e *event) { r.learnHeaders(e.Headers) },
-		"Network.responseReceivedExtraInfo":  func(e *event) { r.learnHeaders(e.Headers) },
-		"Network.responseReceived":           func(e *event) { r.answered(e, e.Response.Status) },
-		"Network.loadingFailed":              func(e *event) { r.answered(e, 0) },
+func (r *recorder) record(message *devtools.Event) {
+	var handle func(*event)
+	switch message.Method {
+	case "Page.frameNavigated":
+		handle = r.navigated
+	case "Runtime.consoleAPICalled":
+		handle = r.logged
+	case "Runtime.exceptionThrown":
+		handle = r.thrown
+	case "Log.entryAdded":
+		handle = func(e *event) { r.print(e.Entry.Level, e.Entry.Text, e.Entry.place) }
+	case "Network.requestWillBeSent":
+		handle = r.sent
+	case "Network.requestWillBeSentExtraInfo", "Network.responseReceivedExtraInfo":
+		handle = func(e *event) { r.learnHeaders(e.Headers) }
+	case "Network.responseReceived", "Network.loadingFailed":
+		handle = func(e *event) { r.answered(e, e.Response.Status) }
+	default:
+		return
 	}
-	for message := range events {
-		if handle := handlers[message.Method]; handle != nil {
-			e := &event{method: message.Method}
-			message.Load(e)
-			r.mu.Lock()
-			handle(e)
-			r.mu.Unlock()
-		}
+	var e event
+	if json.Unmarshal(message.Params, &e) != nil {
+		return
 	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	handle(&e)
 }
 
 func (r *recorder) navigated(e *event) {
@@ -185,7 +186,7 @@ func (r *recorder) thrown(e *event) {
 
 func (r *recorder) print(level, text string, source place) {
 	if !r.away {
-		r.messages.add(Message{level, keep(text), keep(source.String())})
+		r.messages.add(Message{Level: level, Text: keep(text), Source: keep(source.String())})
 	}
 }
 
@@ -204,14 +205,17 @@ func (r *recorder) answered(e *event, status int) {
 	at := slices.IndexFunc(r.requests.items, func(q Request) bool { return q.id == e.RequestID && q.Status == 0 })
 	if at >= 0 {
 		q := &r.requests.items[at]
-		q.Status, q.Error, q.Milliseconds = status, e.ErrorText, int((e.Timestamp-q.started)*1000)
+		q.Status = status
+		q.Error = e.ErrorText
+		q.Milliseconds = int((e.Timestamp - q.started) * 1000)
 	}
 }
 
 // learnHeaders remembers tokens and cookies, to mask them wherever they turn up.
 func (r *recorder) learnHeaders(headers map[string]string) {
 	for name, value := range headers {
-		switch name = strings.ToLower(name); {
+		name = strings.ToLower(name)
+		switch {
 		case name == "cookie":
 			r.learnCookies(strings.Split(value, ";"))
 		case name == "set-cookie":
@@ -232,7 +236,8 @@ func (r *recorder) learnCookies(cookies []string) {
 
 // learn skips a value too short to be a token, such as "true" or "en-US".
 func (r *recorder) learn(secret string) {
-	if secret = strings.Trim(secret, `" `); len(secret) >= 6 && len(secret) <= maxKept && !slices.Contains(r.secrets.items, secret) {
+	secret = strings.Trim(secret, `" `)
+	if len(secret) >= 6 && len(secret) <= maxKept && !slices.Contains(r.secrets.items, secret) {
 		r.secrets.add(secret)
 	}
 }

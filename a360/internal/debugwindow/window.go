@@ -10,10 +10,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/go-rod/rod"
-	"github.com/go-rod/rod/lib/cdp"
-	"github.com/go-rod/rod/lib/proto"
-
 	"example.com/rpa-mcp.git/shared/chrome"
 )
 
@@ -31,12 +27,6 @@ type Window struct {
 	open *session
 }
 
-type session struct {
-	process *chrome.Browser
-	page    *rod.Page
-	log     *recorder
-}
-
 // Open shows a page of the Control Room at room, in the window that is open or
 // a new one. address is a full URL or one relative to room.
 func (w *Window) Open(ctx context.Context, room, address string) (Page, error) {
@@ -52,13 +42,8 @@ func (w *Window) Open(ctx context.Context, room, address string) (Page, error) {
 	if err != nil {
 		return Page{}, err
 	}
-	page := s.page.Context(ctx)
-	if err := page.Navigate(target.String()); err != nil {
-		return Page{}, fmt.Errorf("load the page: %w", err)
-	}
-	// A page that redirects while loading fails this wait, and is still worth showing.
-	if err := page.WaitLoad(); err != nil && ctx.Err() != nil {
-		return Page{}, fmt.Errorf("the window is open, but the page is still loading: %w", err)
+	if err := s.load(ctx, target.String()); err != nil {
+		return Page{}, err
 	}
 	return s.describe(ctx)
 }
@@ -76,40 +61,12 @@ func (w *Window) ensure(ctx context.Context, home string) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The page outlives this call, so only killing the browser can cut its set-up short.
-	defer context.AfterFunc(ctx, process.Kill)()
-	s := &session{process: process, log: &recorder{home: home}}
-	if err := s.attach(); err != nil {
+	s, err := attach(ctx, process, home)
+	if err != nil {
 		return nil, errors.Join(fmt.Errorf("open the window: %w", err), process.Close())
 	}
 	w.open = s
 	return s, nil
-}
-
-func (s *session) attach() error {
-	browser := rod.New().Client(cdp.New().Start(s.process)).NoDefaultDevice()
-	if err := browser.Connect(); err != nil {
-		return err
-	}
-	pages, err := browser.Pages()
-	if s.page = pages.First(); err == nil && s.page == nil {
-		s.page, err = browser.Page(proto.TargetCreateTarget{})
-	}
-	if err != nil {
-		return err
-	}
-	go s.log.follow(s.page.Event())
-	return errors.Join(proto.NetworkEnable{}.Call(s.page), proto.RuntimeEnable{}.Call(s.page), proto.LogEnable{}.Call(s.page))
-}
-
-// alive is false once a person has closed the tab or the browser.
-func (s *session) alive() bool {
-	select {
-	case <-s.process.Exited():
-		return false
-	default:
-		return s.page.GetContext().Err() == nil
-	}
 }
 
 func (w *Window) current() (*session, error) {

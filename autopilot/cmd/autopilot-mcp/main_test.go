@@ -2,7 +2,6 @@ package main
 
 import (
 	"io"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -74,13 +73,5 @@ func TestCommandLine(t *testing.T) {
 				t.Errorf("want status %d and %q, got %s:\n%s", c.status, c.want, cmd.ProcessState, output)
 			}
 		})
-	}
-}
-
-// rod's launcher unpacks a helper program that antivirus products flag.
-func TestNoHelperProgramIsLinked(t *testing.T) {
-	linked, err := exec.Command("go", "list", "-deps", ".").Output()
-	if err != nil || !strings.Contains(string(linked), "go-rod/rod/lib/proto") || strings.Contains(string(linked), "leakless") {
-		t.Errorf("go list: %v\n%s", err, linked)
 	}
 }

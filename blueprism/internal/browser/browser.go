@@ -12,11 +12,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/go-rod/rod"
-	"github.com/go-rod/rod/lib/cdp"
 	"github.com/go-rod/rod/lib/proto"
 
 	"example.com/rpa-mcp.git/shared/chrome"
+	"example.com/rpa-mcp.git/shared/devtools"
 )
 
 // Options says how to run a browser.
@@ -74,8 +73,7 @@ func Redact(address string) string {
 // Browser is a running browser. It dismisses dialogs and refuses downloads.
 type Browser struct {
 	process    *chrome.Browser
-	connection *rod.Browser
-	disconnect context.CancelFunc
+	connection *devtools.Conn
 	options    Options
 
 	mu       sync.Mutex
@@ -94,19 +92,9 @@ func Start(ctx context.Context, options Options) (*Browser, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer context.AfterFunc(ctx, process.Kill)()
-	lifetime, disconnect := context.WithCancel(context.Background())
-	b := &Browser{
-		process:    process,
-		connection: rod.New().Context(lifetime).Client(cdp.New().Start(process)).NoDefaultDevice(),
-		disconnect: disconnect,
-		options:    options,
-		sessions:   map[proto.TargetTargetID]proto.TargetSessionID{},
-	}
-	if err = b.connection.Connect(); err == nil {
-		go b.watch(b.connection.Event())
-		err = proto.BrowserSetDownloadBehavior{Behavior: proto.BrowserSetDownloadBehaviorBehaviorDeny}.Call(b.connection)
-	}
+	b := &Browser{process: process, options: options, sessions: map[proto.TargetTargetID]proto.TargetSessionID{}}
+	b.connection = devtools.Connect(process, b.handle)
+	err = proto.BrowserSetDownloadBehavior{Behavior: proto.BrowserSetDownloadBehaviorBehaviorDeny}.Call(b.in(ctx, ""))
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("start the browser: %w", err), b.Close())
 	}
@@ -115,7 +103,6 @@ func Start(ctx context.Context, options Options) (*Browser, error) {
 
 // Close ends the browser and deletes its profile.
 func (b *Browser) Close() error {
-	defer b.disconnect()
 	return b.process.Close()
 }
 
@@ -208,16 +195,7 @@ func (b *Browser) attach(ctx context.Context, target proto.TargetTargetID) (prot
 	return reply.SessionID, nil
 }
 
-// session addresses protocol calls to one target, under one deadline. A rod.Page
-// would tie the target to the context that first met it.
-type session struct {
-	*rod.Browser
-	id proto.TargetSessionID
-}
-
-// GetSessionID implements [proto.Sessionable].
-func (s session) GetSessionID() proto.TargetSessionID { return s.id }
-
-func (b *Browser) in(ctx context.Context, id proto.TargetSessionID) session {
-	return session{b.connection.Context(ctx), id}
+// in addresses protocol calls to one target, under one deadline.
+func (b *Browser) in(ctx context.Context, id proto.TargetSessionID) devtools.Client {
+	return b.connection.Client(ctx, string(id))
 }

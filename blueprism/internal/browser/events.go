@@ -1,16 +1,19 @@
 package browser
 
 import (
+	"context"
+	"encoding/json"
 	"fmt"
 	"net/url"
 	"time"
 
-	"github.com/go-rod/rod"
 	"github.com/go-rod/rod/lib/proto"
+
+	"example.com/rpa-mcp.git/shared/devtools"
 )
 
 // networkEvent holds the few fields that we read of any Network event. rod's own
-// types panic when a newer browser changes a field that we do not need.
+// types fail to decode when a newer browser changes a field that we do not need.
 type networkEvent struct {
 	method    string
 	RequestID string `json:"requestId"`
@@ -24,9 +27,6 @@ type networkEvent struct {
 	} `json:"response"`
 }
 
-// ProtoEvent implements [proto.Event].
-func (e networkEvent) ProtoEvent() string { return e.method }
-
 const (
 	requestSent      = "Network.requestWillBeSent"
 	responseReceived = "Network.responseReceived"
@@ -34,21 +34,23 @@ const (
 	loadingFailed    = "Network.loadingFailed"
 )
 
-func (b *Browser) watch(events <-chan *rod.Message) {
-	for message := range events {
-		var dialog proto.PageJavascriptDialogOpening
-		var detached proto.TargetDetachedFromTarget
-		switch message.Method {
-		case requestSent, responseReceived, loadingFinished, loadingFailed:
-			event := networkEvent{method: message.Method}
-			if tab := b.findTab(func(t *Tab) bool { return t.session == message.SessionID }); tab != nil && message.Load(&event) {
-				tab.track(event)
-			}
-		case dialog.ProtoEvent():
-			message.Load(&dialog)
-			b.dismiss(message.SessionID, dialog.Type)
-		case detached.ProtoEvent():
-			message.Load(&detached)
+func (b *Browser) handle(message *devtools.Event) {
+	session := proto.TargetSessionID(message.SessionID)
+	switch message.Method {
+	case requestSent, responseReceived, loadingFinished, loadingFailed:
+		event := networkEvent{method: message.Method}
+		tab := b.findTab(func(t *Tab) bool { return t.session == session })
+		if tab != nil && json.Unmarshal(message.Params, &event) == nil {
+			tab.track(event)
+		}
+	case "Page.javascriptDialogOpening":
+		var dialog struct{ Type proto.PageDialogType }
+		if json.Unmarshal(message.Params, &dialog) == nil {
+			b.dismiss(session, dialog.Type)
+		}
+	case "Target.detachedFromTarget":
+		var detached struct{ TargetID proto.TargetTargetID }
+		if json.Unmarshal(message.Params, &detached) == nil {
 			b.mu.Lock()
 			delete(b.sessions, detached.TargetID)
 			b.mu.Unlock()
@@ -59,7 +61,8 @@ func (b *Browser) watch(events <-chan *rod.Message) {
 func (b *Browser) dismiss(id proto.TargetSessionID, kind proto.PageDialogType) {
 	b.notice(fmt.Sprintf("the page opened a dialog (%s), which was dismissed; Blue Prism's web steps cannot answer one", kind))
 	leave := kind == proto.PageDialogTypeBeforeunload
-	_ = proto.PageHandleJavaScriptDialog{Accept: leave}.Call(session{b.connection, id}) // the page has gone
+	// An event handler must not wait for the reply.
+	b.connection.Send(context.Background(), string(id), proto.PageHandleJavaScriptDialog{Accept: leave})
 }
 
 func (b *Browser) noticeBlocked(address *url.URL) {
