@@ -35,7 +35,7 @@ func (p *Page) dialogOpened(s *session, d dialog) {
 	case p.options.Attended:
 	case d.Type == "alert":
 		p.alerted = true
-		p.note("Dialog shown and closed: %s.", &d)
+		p.note(DialogClosed, "Dialog shown and closed: %s.", &d)
 		go p.tell(s.id, proto.PageHandleJavaScriptDialog{Accept: true})
 	case d.Type == "beforeunload" && p.awaited[awaitedLeave]:
 		go p.tell(s.id, proto.PageHandleJavaScriptDialog{Accept: true})

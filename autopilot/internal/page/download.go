@@ -44,7 +44,7 @@ func (p *Page) downloadBegan(_ *session, event downloadEvent) {
 	delete(p.awaited, awaitedDownload)
 	name := safeName(p.options.Mask(event.SuggestedFilename))
 	if p.options.Remote {
-		p.note("Download of %q not saved, because the browser is remote; its URL is %s", name, p.shorten(event.URL, 500))
+		p.note(DownloadFailed, "Download of %q not saved, because the browser is remote; its URL is %s", name, p.shorten(event.URL, 500))
 		return
 	}
 	p.downloads[event.GUID] = &download{name: name}
@@ -59,15 +59,15 @@ func (p *Page) downloadProgressed(_ *session, event downloadEvent) {
 	delete(p.downloads, event.GUID)
 	delete(p.awaited, awaitedTransfer(event.GUID))
 	if event.State != "completed" {
-		p.note("Download of %q failed.", d.name)
+		p.note(DownloadFailed, "Download of %q failed.", d.name)
 		return
 	}
 	path, err := moveToFreeName(filepath.Join(p.options.Downloads, event.GUID), d.name)
 	if err != nil {
-		p.note("Download of %q could not be given its name: %v.", d.name, err)
+		p.note(DownloadFailed, "Download of %q could not be given its name: %v.", d.name, err)
 		return
 	}
-	p.note("Download saved: %s (%.0f bytes)", path, event.ReceivedBytes)
+	p.note(DownloadSaved, "Download saved: %s (%.0f bytes)", path, event.ReceivedBytes)
 }
 
 // safeName makes of a site's suggestion a plain, visible file name on any system.

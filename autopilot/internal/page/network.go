@@ -79,7 +79,7 @@ func (p *Page) responseReceived(s *session, event networkEvent) {
 	if r.status >= http.StatusBadRequest && !strings.HasSuffix(r.url, "/favicon.ico") {
 		p.problem("request failed: %s %s: HTTP %d", r.method, withoutValues(r.url), r.status)
 		if event.RequestID == s.tab.fetching && s.tab == p.current {
-			p.note("HTTP status: %d %s.", r.status, http.StatusText(r.status))
+			p.note(LoadFailed, "HTTP status: %d %s.", r.status, http.StatusText(r.status))
 		}
 	}
 	length, err := strconv.Atoi(event.Response.Headers.Length)
@@ -109,7 +109,7 @@ func (p *Page) requestEnded(s *session, event networkEvent) {
 		return
 	}
 	if failed && t == p.current && !p.awaited[awaitedLeave] {
-		p.note("The page failed to load: %s.", event.ErrorText)
+		p.note(LoadFailed, "The page failed to load: %s.", event.ErrorText)
 	}
 	// Any other failure is followed by the browser's error page.
 	if event.Canceled || event.ErrorText == "net::ERR_ABORTED" {

@@ -1,9 +1,3 @@
-// Package page reads and drives the tabs of one browser profile.
-//
-// Every operation has a deadline, waits for what it caused in place of sleeping,
-// and frees the tab when it runs out of time, so that the next one works. The
-// work inside a document is done by the files in script/, which run in an
-// isolated world where the page can neither see nor patch them.
 package page
 
 import (
@@ -11,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -21,10 +14,7 @@ import (
 	"example.com/rpa-mcp.git/shared/devtools"
 )
 
-const (
-	blank    = "about:blank"
-	maxNotes = 20
-)
+const blank = "about:blank"
 
 // ScriptGuard runs before each script of a caller's. An error refuses the
 // script; withhold lets it run but drops its value and its error text.
@@ -78,7 +68,7 @@ type Page struct {
 	requests  map[string]*request
 	downloads map[string]*download
 	problems  []string
-	notes     []string
+	events    Events
 	dropped   int
 	// alerted and downloading say whether the latest action led to either.
 	alerted, downloading bool
@@ -141,48 +131,6 @@ func (p *Page) URL() string {
 	return p.current.url
 }
 
-// Events returns, once each, the things that have happened beside the page's
-// content: dialogs, tabs, downloads and failed loads. An open dialog is listed
-// until it is answered.
-func (p *Page) Events() []string {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	events := p.notes
-	if p.dropped > 0 {
-		events = append(events, fmt.Sprintf("And %d more events.", p.dropped))
-	}
-	p.notes, p.dropped = nil, 0
-	for _, t := range p.tabs {
-		if !t.announced {
-			t.announced = true
-			events = append(events, fmt.Sprintf("New tab %d: %s (switch to it with tabs).", t.id, p.shorten(t.url, 500)))
-		}
-	}
-	for _, d := range p.downloads {
-		if !d.announced {
-			d.announced = true
-			events = append(events, fmt.Sprintf("Download in progress: %q; a later reply gives its path.", d.name))
-		}
-	}
-	if len(p.dialogs) > 0 {
-		events = append(events, "Dialog open: "+p.dialogs[0].String()+"; answer it with handle_dialog.")
-	}
-	return events
-}
-
-// Note adds a line to the next [Page.Events].
-func (p *Page) Note(line string) {
-	p.update(func() { p.note("%s", line) })
-}
-
-// note needs p.mu.
-func (p *Page) note(format string, args ...any) {
-	if len(p.notes) == maxNotes {
-		p.notes, p.dropped = slices.Delete(p.notes, 0, 1), p.dropped+1
-	}
-	p.notes = append(p.notes, fmt.Sprintf(format, args...))
-}
-
 // shorten masks a text from the page, and only then cuts it.
 func (p *Page) shorten(text string, characters int) string {
 	text = p.options.Mask(text)
@@ -236,7 +184,7 @@ func (p *Page) do(ctx context.Context, work func(context.Context, *tab) error) e
 		if err := p.Navigate(ctx, resume); err != nil {
 			return fmt.Errorf("reopen the page after its browser was closed: %w", err)
 		}
-		p.Note("The browser had been closed to save memory, so the page was loaded again.")
+		p.Note(Restarted, "The browser had been closed to save memory, so the page was loaded again.")
 	}
 	t, err := p.currentTab(ctx)
 	if err != nil {

@@ -141,7 +141,7 @@ func (p *Page) revive(ctx context.Context) (*tab, error) {
 			err = p.closeTab(ctx, t)
 		}
 	}
-	p.Note("The tab had crashed or hung, and was replaced.")
+	p.Note(Restarted, "The tab had crashed or hung, and was replaced.")
 	return fresh, err
 }
 
@@ -157,7 +157,7 @@ func (p *Page) dismissDialogs(ctx context.Context) bool {
 			return true
 		}
 		if p.answer(ctx, open[0], false, "") == nil {
-			p.Note("Dialog dismissed in order to navigate: " + open[0].String() + ".")
+			p.Note(DialogClosed, "Dialog dismissed in order to navigate: "+open[0].String()+".")
 		}
 		p.responds(open[0].session, stuckLimit) // gives the next one time to open
 	}

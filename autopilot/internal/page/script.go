@@ -134,7 +134,7 @@ func (p *Page) valueOf(running *devtools.Pending) (remoteValue, error) {
 	err := running.Wait(&reply)
 	switch {
 	case devtools.Refused(err):
-		p.Note("The page navigated before the script gave a value.")
+		p.Note(Notice, "The page navigated before the script gave a value.")
 		return remoteValue{}, nil
 	case reply.ExceptionDetails != nil:
 		return remoteValue{}, reply.ExceptionDetails

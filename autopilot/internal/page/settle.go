@@ -105,7 +105,7 @@ func (p *Page) settle(ctx context.Context, t *tab, in *Frame, linger time.Durati
 				return nil
 			}
 			if extended || r.method == http.MethodGet {
-				p.Note(fmt.Sprintf("Still waiting for %s %s; wait_for waits for its effect.", r.method, p.shorten(withoutValues(r.url), 200)))
+				p.Note(StillWaiting, fmt.Sprintf("Still waiting for %s %s; wait_for waits for its effect.", r.method, p.shorten(withoutValues(r.url), 200)))
 				return nil
 			}
 			deadline, extended = deadline.Add(min(submitLimit, p.options.Timeout/2)-patience), true
@@ -154,7 +154,7 @@ func (p *Page) afterAction(ctx context.Context, t *tab, in *Frame, linger time.D
 		p.update(p.expectDownload)
 	}
 	if after.Holds != "" {
-		p.Note("The page changed the text: the field holds " + p.shorten(after.Holds, 200) + ".")
+		p.Note(ValueChanged, "The page changed the text: the field holds "+p.shorten(after.Holds, 200)+".")
 	}
 	return after, err
 }

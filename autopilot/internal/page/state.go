@@ -153,7 +153,7 @@ func (p *Page) restoreStorage(ctx context.Context, t *tab, storage []Storage, re
 		}
 		if err := p.onTop(ctx, t, func(top *Frame) error { return top.call(ctx, "restoreStorage", nil, s, replace) }); err != nil {
 			// That must not lock anyone out of the profile; a lost browser fails the next step.
-			p.Note(fmt.Sprintf("The latest storage of %s could not be restored: %v.", s.Origin, err))
+			p.Note(Notice, fmt.Sprintf("The latest storage of %s could not be restored: %v.", s.Origin, err))
 		}
 	}
 	if err := visit(blank); err != nil {

@@ -229,7 +229,7 @@ func (p *Page) removeTab(t *tab) {
 		}
 	}
 	if t.announced {
-		p.note("Tab %d closed.", t.id)
+		p.note(TabClosed, "Tab %d closed.", t.id)
 	}
 	if p.current != t {
 		return
@@ -241,6 +241,6 @@ func (p *Page) removeTab(t *tab) {
 		p.current = p.tabs[len(p.tabs)-1]
 	}
 	if p.current != nil {
-		p.note("Tab %d is now current.", p.current.id)
+		p.note(TabClosed, "Tab %d is now current.", p.current.id)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -24,55 +23,6 @@ const (
 	variantResult    = "variant"
 	assertResult     = "assert"
 )
-
-type action func(*replay, context.Context, Step) (Result, error)
-
-func actions() map[string]action {
-	return map[string]action{
-		"navigate":       effect((*replay).navigate),
-		"back":           effect((*replay).travel),
-		"forward":        effect((*replay).travel),
-		"reload":         effect((*replay).travel),
-		"click":          effect((*replay).click),
-		"double_click":   effect((*replay).click),
-		"right_click":    effect((*replay).click),
-		"hover":          effect((*replay).hover),
-		"drag":           effect((*replay).drag),
-		"fill":           effect((*replay).fill),
-		"select_option":  effect((*replay).selectOption),
-		"attach_file":    effect((*replay).attach),
-		"type":           effect((*replay).typeText),
-		"press_key":      effect((*replay).press),
-		"scroll":         effect((*replay).scroll),
-		"wait":           effect((*replay).wait),
-		"wait_for":       effect((*replay).waitFor),
-		"handle_dialog":  effect((*replay).answerDialog),
-		"new_tab":        effect((*replay).newTab),
-		"select_tab":     effect((*replay).selectTab),
-		"close_tab":      effect((*replay).closeTab),
-		"fail":           effect((*replay).fail),
-		"screenshot":     (*replay).screenshot,
-		"snapshot":       (*replay).snapshot,
-		"extract_text":   (*replay).extractText,
-		"run_js":         (*replay).runScript,
-		"assert_js":      (*replay).assert,
-		"fill_login":     (*replay).fillLogin,
-		"detect_variant": (*replay).detectVariant,
-		"when_variant":   (*replay).whenVariant,
-	}
-}
-
-func actionNamed(name string) (action, bool) {
-	act, ok := actions()[name]
-	return act, ok
-}
-
-func actionNames() []string { return slices.Sorted(maps.Keys(actions())) }
-
-// effect makes an action of one that has no result.
-func effect(act func(*replay, context.Context, Step) error) action {
-	return func(r *replay, ctx context.Context, s Step) (Result, error) { return Result{}, act(r, ctx, s) }
-}
 
 func (r *replay) navigate(ctx context.Context, s Step) error {
 	return r.page.Navigate(ctx, cmp.Or(s.URL, r.book.StartURL))

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"example.com/rpa-mcp.git/autopilot/internal/login"
 	"example.com/rpa-mcp.git/autopilot/internal/page"
@@ -37,47 +36,8 @@ func (s Step) check(undecided func(string) bool) error {
 	if s.PasswordMode != "" && !undecided(s.PasswordMode) && !slices.Contains([]string{login.ByValue, login.ByKeystroke}, s.PasswordMode) {
 		return fmt.Errorf("password_mode must be %s or %s", login.ByValue, login.ByKeystroke)
 	}
-	if lacking := s.lacks(); lacking != "" {
-		return errors.New("it needs " + lacking)
+	if act, _ := actionNamed(s.Action); act.complete != nil && !act.complete(s) {
+		return errors.New("it needs " + act.needs)
 	}
 	return nil
-}
-
-func (s Step) lacks() string {
-	const target = "a target, or role and name"
-	needs := func(ok bool, what string) string {
-		if ok {
-			return ""
-		}
-		return what
-	}
-	hasText := s.Text != nil || s.Value != nil || s.TOTP != ""
-	switch s.Action {
-	case "click", "double_click", "right_click":
-		return needs(s.isSet() || s.X != "" && s.Y != "", target+", or x and y")
-	case "hover":
-		return needs(s.isSet(), target)
-	case "drag":
-		return needs(s.isSet() && s.To != nil && s.To.isSet(), target+`, and the same in "to"`)
-	case "fill":
-		return needs(s.isSet() && hasText, "text, and "+target)
-	case "select_option":
-		return needs(s.isSet() && (s.Value != nil || s.Values != nil), "value, and "+target)
-	case "attach_file":
-		return needs(s.isSet() && s.Path != "", "path, and "+target)
-	case "type":
-		return needs(hasText, "text")
-	case "wait_for":
-		return needs(s.isSet() || s.text() != "" || s.URL != "", "text, url or "+target)
-	case "handle_dialog":
-		return needs(s.Accept != nil, "accept, true or false")
-	case "run_js", "assert_js":
-		return needs(strings.TrimSpace(s.Script) != "", "script")
-	case "detect_variant":
-		incomplete := func(v Variant) bool { return v.Name == "" || v.Selector == "" }
-		return needs(len(s.Variants) > 0 && !slices.ContainsFunc(s.Variants, incomplete), "variants, each with a name and a selector")
-	case "when_variant":
-		return needs(s.Name != "", "name")
-	}
-	return ""
 }

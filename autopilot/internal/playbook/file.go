@@ -16,10 +16,6 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// formatVersion is written to every saved file. The original project's files
-// have none, and mean the same as version 1.
-const formatVersion = 1
-
 var errNewerFormat = errors.New("it was written by a newer release; upgrade the server")
 
 // Playbook is the content of a playbook file.
@@ -61,7 +57,7 @@ func decode(content []byte) (Playbook, error) {
 		own, _ = marshal(members) // they were JSON a moment ago
 	}
 	err = json.Unmarshal(own, &book)
-	if book.Version > formatVersion {
+	if book.Version > newestVersion {
 		return Playbook{}, fmt.Errorf("its format is version %d: %w", book.Version, errNewerFormat)
 	}
 	if err != nil {

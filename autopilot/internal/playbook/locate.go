@@ -154,7 +154,7 @@ func (r *replay) look(ctx context.Context, l Locator) (found sighting, err error
 // fitting keeps the elements that have a locator's role, name, group, heading and frame.
 func (r *replay) fitting(l Locator, elements []*page.Element) []*page.Element {
 	// File inputs, and the controls that a page draws its own face for, work unseen.
-	mayBeHidden := r.action == "attach_file" || slices.Contains([]string{"checkbox", "radio", "switch", "combobox", "listbox"}, l.Role)
+	mayBeHidden := r.current.is(takesHidden) || slices.Contains([]string{"checkbox", "radio", "switch", "combobox", "listbox"}, l.Role)
 	plain := func(name string) string { return strings.Join(strings.Fields(name), " ") }
 	fitting := slices.DeleteFunc(slices.Clone(elements), func(e *page.Element) bool {
 		return e.Role != l.Role || !strings.EqualFold(plain(e.Name), plain(l.Name)) ||

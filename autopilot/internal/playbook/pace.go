@@ -3,7 +3,6 @@ package playbook
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 )
 
@@ -11,23 +10,19 @@ import (
 // A replay keeps such a pause only before a step that has nothing of its own to
 // wait for.
 
-// usualPause is what a step of the original project's kind is followed by.
+// usualPause is the pause that the original project makes after a step.
 func (s Step) usualPause() time.Duration {
-	switch {
-	case s.Action == "navigate":
-		return 2 * time.Second
-	case s.Action == "click" && !s.isSet():
-		return time.Second
-	case s.Action == "press_key", s.Action == "scroll":
-		return time.Second / 2
+	if s.Action == "click" && s.isSet() {
+		return 0 // the original project clicks only points
 	}
-	return 0
+	act, _ := actionNamed(s.Action)
+	return act.pause
 }
 
 // waitsOnState reports whether a step holds back until the page is ready for it.
 func (s Step) waitsOnState() bool {
-	return s.isSet() || s.Action == "fill_login" && s.Submit && s.SkipAt == "" ||
-		slices.Contains([]string{"wait_for", "handle_dialog", "select_tab"}, s.Action)
+	awaitsLoginForm := s.Submit && s.SkipAt == ""
+	return s.isSet() || s.is(waits) || awaitsLoginForm
 }
 
 // servePause waits out what is left of the last step's usual pause.
@@ -40,7 +35,7 @@ func (r *replay) pauseAfter(ctx context.Context, s Step) error {
 		return sleep(ctx, s.WaitAfter.seconds(0))
 	}
 	// The last step of a branch has set the pause that follows the branch.
-	if s.Action != "when_variant" {
+	if !s.is(branches) {
 		r.readyAt = time.Now().Add(s.usualPause())
 	}
 	return nil

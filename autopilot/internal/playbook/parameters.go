@@ -71,7 +71,7 @@ func (p parameter) replace(steps []Step) bool {
 		set(&step.URL, p.inURL(step.URL))
 		set(&step.Script, p.inWords(step.Script, scriptLiterals(step.Script)))
 		// The label of the field that a value was typed into is not that value.
-		if step.Action != "fill" && step.Action != "select_option" || step.Within+step.Under != "" {
+		if !step.is(setsField) || step.Within+step.Under != "" {
 			for _, l := range step.locators() {
 				used = p.inLocator(l) || used
 			}

@@ -15,10 +15,10 @@ import (
 )
 
 const (
-	maxTapes = 100
-	// A tape is shorter than a playbook may be, which leaves room for a first navigate.
-	maxTapeActions = maxSteps - 1
-	maxTapeBytes   = maxFileBytes
+	maxRecordings = 100
+	// A recording is shorter than a playbook may be, which leaves room for a first navigate.
+	maxRecordedActions = maxSteps - 1
+	maxRecordedBytes   = maxFileBytes
 )
 
 // Action is something that a tool did.
@@ -39,14 +39,14 @@ type Action struct {
 type Recorder struct {
 	secrets *secret.Masker
 
-	mu    sync.Mutex
-	tapes map[string]*tape
+	mu         sync.Mutex
+	recordings map[string]*recording
 	// code is the latest one-time code handed out, and codeItem its vault item.
 	code, codeItem string
 }
 
-// tape is the actions on one profile or instance, oldest first.
-type tape struct {
+// recording is the actions on one profile or instance, oldest first.
+type recording struct {
 	// profile is where a replay finds the same logins.
 	profile string
 	entries []entry
@@ -54,8 +54,8 @@ type tape struct {
 	// task is the number of entries that earlier tasks account for. It is negative
 	// once the start of the present task has been dropped.
 	task int
-	// taken is where the last playbook saved from this tape began.
-	taken int
+	// lastSaved is where the last playbook saved from this recording began.
+	lastSaved int
 }
 
 type entry struct {
@@ -69,7 +69,7 @@ type entry struct {
 
 func (e entry) size() int { return len(e.step.text()) + len(e.step.Script) + len(e.step.URL) }
 
-func (e entry) reads() bool { return e.step.Action == "screenshot" || e.step.Action == "extract_text" }
+func (e entry) reads() bool { return e.step.is(reads) }
 
 // opens is the address of a navigate, and otherwise empty.
 func (e entry) opens() string {
@@ -81,7 +81,7 @@ func (e entry) opens() string {
 
 // NewRecorder returns a recorder that keeps the masker's secrets out of playbooks.
 func NewRecorder(secrets *secret.Masker) *Recorder {
-	return &Recorder{secrets: secrets, tapes: map[string]*tape{}}
+	return &Recorder{secrets: secrets, recordings: map[string]*recording{}}
 }
 
 // Record notes an action that has just succeeded.
@@ -111,39 +111,39 @@ func (r *Recorder) NoteCode(code, vaultItem string) {
 func (r *Recorder) EndTask(name string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if t := r.tapes[name]; t != nil {
-		t.task = len(t.entries)
+	if rec := r.recordings[name]; rec != nil {
+		rec.task = len(rec.entries)
 	}
 }
 
 func (r *Recorder) add(name, profile string, e entry) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.code != "" && e.step.text() == r.code && e.step.types() {
+	if r.code != "" && e.step.text() == r.code && e.step.is(types) {
 		e.step.Text, e.step.TOTP = nil, r.codeItem
 	}
-	t := r.tapes[name]
-	if t == nil {
-		if len(r.tapes) == maxTapes {
-			delete(r.tapes, r.byAge()[0])
+	rec := r.recordings[name]
+	if rec == nil {
+		if len(r.recordings) == maxRecordings {
+			delete(r.recordings, r.byAge()[0])
 		}
-		t = &tape{profile: profile}
-		r.tapes[name] = t
+		rec = &recording{profile: profile}
+		r.recordings[name] = rec
 	}
-	t.entries, t.bytes = append(t.entries, e), t.bytes+e.size()
-	for len(t.entries) > maxTapeActions || t.bytes > maxTapeBytes {
-		t.bytes -= t.entries[0].size()
-		t.entries, t.task, t.taken = slices.Delete(t.entries, 0, 1), t.task-1, t.taken-1
+	rec.entries, rec.bytes = append(rec.entries, e), rec.bytes+e.size()
+	for len(rec.entries) > maxRecordedActions || rec.bytes > maxRecordedBytes {
+		rec.bytes -= rec.entries[0].size()
+		rec.entries, rec.task, rec.lastSaved = slices.Delete(rec.entries, 0, 1), rec.task-1, rec.lastSaved-1
 	}
 }
 
-// byAge names the tapes, the longest unused first.
+// byAge names the recordings, the longest unused first.
 func (r *Recorder) byAge() []string {
-	last := func(name string) time.Time { return r.tapes[name].entries[len(r.tapes[name].entries)-1].ended }
-	return slices.SortedFunc(maps.Keys(r.tapes), func(a, b string) int { return last(a).Compare(last(b)) })
+	last := func(name string) time.Time {
+		return r.recordings[name].entries[len(r.recordings[name].entries)-1].ended
+	}
+	return slices.SortedFunc(maps.Keys(r.recordings), func(a, b string) int { return last(a).Compare(last(b)) })
 }
-
-func (s Step) types() bool { return s.Action == "fill" || s.Action == "type" }
 
 // durable returns the step with targets that will find its elements on another day.
 func (a Action) durable() Step {

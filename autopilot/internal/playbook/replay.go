@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"example.com/rpa-mcp.git/autopilot/internal/ledger"
@@ -45,9 +44,9 @@ type replay struct {
 
 	// resume is what is left of the position to start at.
 	resume Position
-	// at and action are those of the latest step to start.
-	at     Position
-	action string
+	// current is the latest step to start, and at its position.
+	current Step
+	at      Position
 	// patience is how long the current step waits for what it needs.
 	patience time.Duration
 	entries  int
@@ -89,7 +88,7 @@ func (r *replay) step(ctx context.Context, s Step, at Position) error {
 		return &stepError{at, s.Action, err}
 	}
 
-	r.at, r.action = at, s.Action
+	r.current, r.at = s, at
 	result, err := r.perform(ctx, s)
 	trace.Status, trace.EndedAt, trace.URLAfter = ledger.Completed, ledger.Now(), r.page.URL()
 	trace.Repair, r.repair = r.repair, ""
@@ -135,7 +134,7 @@ func (r *replay) perform(ctx context.Context, s Step) (Result, error) {
 	if err := r.prepare(ctx, s); err != nil {
 		return Result{}, err
 	}
-	result, err := act(r, ctx, s)
+	result, err := act.run(r, ctx, s)
 	if err != nil {
 		return Result{}, err
 	}
@@ -145,7 +144,7 @@ func (r *replay) perform(ctx context.Context, s Step) (Result, error) {
 
 // prepare brings the page to where a step can start.
 func (r *replay) prepare(ctx context.Context, s Step) error {
-	if s.Action == "when_variant" {
+	if s.is(branches) {
 		return ctx.Err()
 	}
 	if !s.waitsOnState() {
@@ -154,7 +153,7 @@ func (r *replay) prepare(ctx context.Context, s Step) error {
 		}
 	}
 	// The original project dismisses every dialog, and its playbooks go on past them.
-	if dialog := r.page.Dialog(); dialog != "" && s.Action != "handle_dialog" && s.Action != "wait" {
+	if dialog := r.page.Dialog(); dialog != "" && !s.is(keepsDialog) {
 		r.report.Notes = append(r.report.Notes, fmt.Sprintf("step %s: dismissed %s, which no handle_dialog step answers", r.at, dialog))
 		return r.page.AnswerDialog(ctx, false, "")
 	}
@@ -163,11 +162,8 @@ func (r *replay) prepare(ctx context.Context, s Step) error {
 
 func (r *replay) noteEvents(at Position) {
 	r.tabs.see(r.page.OpenTabs())
-	dialog := r.page.Dialog()
-	for _, event := range r.page.Events() {
-		// The next step deals with an open dialog.
-		if dialog == "" || !strings.Contains(event, dialog) {
-			r.report.Notes = append(r.report.Notes, fmt.Sprintf("step %s: %s", at, event))
-		}
+	// The next step deals with an open dialog.
+	for _, event := range r.page.Events().Without(page.DialogOpen) {
+		r.report.Notes = append(r.report.Notes, fmt.Sprintf("step %s: %s", at, event.Text))
 	}
 }

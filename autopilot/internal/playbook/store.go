@@ -106,7 +106,7 @@ func (s Store) Save(book Playbook) error {
 		if book.Created == "" {
 			book.Created = today()
 		}
-		book.Version = formatVersion
+		book.Version = book.lowestVersion()
 		return write(path, book)
 	})
 }

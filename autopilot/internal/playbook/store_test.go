@@ -55,7 +55,7 @@ func TestLoadFilesAsEditorsSaveThem(t *testing.T) {
 		strings.Replace(oldFile, `},`, `},,`, 1):  "not valid JSON at line 4",
 		`{"steps": {}}`:                           "steps must be an array, not a JSON object",
 		`{"start_url": "https://shop.example/"}`:  `no "steps"`,
-		`{"version": 2, "steps": "another kind"}`: "upgrade the server",
+		`{"version": 3, "steps": "another kind"}`: "upgrade the server",
 	} {
 		_, err := storeWith(t, content).Load("old")
 		wantError(t, err, want)
@@ -106,7 +106,7 @@ func TestSaveKeepsHistoryAndNewerFiles(t *testing.T) {
 	if err != nil || book.History != (History{Created: "2024-01-02", SuccessCount: 3, FailCount: 1}) || len(book.Steps) != 2 || book.Version != 1 {
 		t.Errorf("got %+v, %v", book, err)
 	}
-	wantError(t, storeWith(t, `{"version": 2}`).Save(replacement), "newer release")
+	wantError(t, storeWith(t, `{"version": 3}`).Save(replacement), "newer release")
 
 	must(t, s.Delete("old"))
 	must(t, s.Count("old", true))

@@ -93,11 +93,11 @@ func (p playbookTools) save(_ context.Context, in savePlaybookArgs) (string, err
 	if err != nil {
 		return "", err
 	}
-	var take playbook.Take
+	var draft playbook.Draft
 	switch recorded := len(in.Steps) == 0 || string(in.Steps) == `""`; {
 	case recorded:
-		take, err = p.recorder.Take(book, in.Vars, in.Last)
-		book = take.Playbook
+		draft, err = p.recorder.Draft(book, in.Vars, in.Last)
+		book = draft.Playbook
 	case len(in.Vars) > 0 || in.Last > 0:
 		err = errors.New("vars and last are for saving what was just done; with steps, write {{name}} in them")
 	default:
@@ -113,22 +113,22 @@ func (p playbookTools) save(_ context.Context, in savePlaybookArgs) (string, err
 	if err := p.player.Store.Save(book); err != nil {
 		return "", err
 	}
-	p.recorder.EndTask(take.Source)
-	return savedReply(book, path, take, warnings), nil
+	p.recorder.EndTask(draft.Source)
+	return savedReply(book, path, draft, warnings), nil
 }
 
 // savedReply shows recorded steps, which their caller has not seen.
-func savedReply(book playbook.Playbook, path string, take playbook.Take, warnings []string) string {
+func savedReply(book playbook.Playbook, path string, draft playbook.Draft, warnings []string) string {
 	const maxLines, maxLine = 50, 250
 	lines := []string{fmt.Sprintf("Saved playbook %q with %d steps at %s", book.Name, len(book.Steps), path)}
 	if needs := book.Needs(); len(needs) > 0 {
 		lines = append(lines, "Run it with vars: "+strings.Join(needs, ", "))
 	}
-	if take.Earlier > 0 {
-		lines = append(lines, fmt.Sprintf("%d earlier actions were left out; to include them, save again with last=%d.", take.Earlier, take.Earlier+take.Actions))
+	if draft.Earlier > 0 {
+		lines = append(lines, fmt.Sprintf("%d earlier actions were left out; to include them, save again with last=%d.", draft.Earlier, draft.Earlier+draft.Actions))
 	}
 	details := warnings
-	for i, step := range take.Playbook.Steps {
+	for i, step := range draft.Playbook.Steps {
 		details = append(details, fmt.Sprintf("%d %s", i, phrase.Clip(string(step), maxLine)))
 	}
 	if left := len(details) - maxLines; left > 0 {

@@ -33,21 +33,21 @@ func (s *session) fill(target, text string) {
 	s.do(0, Step{Action: "fill", Locator: Locator{Target: target}, Text: &text})
 }
 
-func (s *session) wantSteps(t *testing.T, startURL string, last int, want ...string) Take {
+func (s *session) wantSteps(t *testing.T, startURL string, last int, want ...string) Draft {
 	t.Helper()
-	take, err := s.Take(Playbook{StartURL: startURL}, nil, last)
+	draft, err := s.Draft(Playbook{StartURL: startURL}, nil, last)
 	must(t, err)
 	var got []string
-	for _, step := range take.Playbook.Steps {
+	for _, step := range draft.Playbook.Steps {
 		got = append(got, strings.NewReplacer(`{"action":`, "", `"`, "").Replace(string(step[:len(step)-1])))
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
-	return take
+	return draft
 }
 
-func TestTakeFindsTheStartOfTheTask(t *testing.T) {
+func TestDraftFindsTheStartOfTheTask(t *testing.T) {
 	s := newSession()
 	s.open(shop)
 	s.fill("#a", "first try")
@@ -55,8 +55,8 @@ func TestTakeFindsTheStartOfTheTask(t *testing.T) {
 	s.fill("#a", "second try")
 	s.open(shop)
 	task := []string{"navigate,url:" + shop, "fill,target:#a,text:second try", "navigate,url:" + shop + ",wait_after:0"}
-	if take := s.wantSteps(t, "shop.example", 0, task...); take.Earlier != 2 || take.Actions != 3 {
-		t.Errorf("took %d actions after %d", take.Actions, take.Earlier)
+	if draft := s.wantSteps(t, "shop.example", 0, task...); draft.Earlier != 2 || draft.Actions != 3 {
+		t.Errorf("took %d actions after %d", draft.Actions, draft.Earlier)
 	}
 	s.EndTask("shop.example")
 	s.do(0, Step{Action: "extract_text"})
@@ -68,20 +68,20 @@ func TestTakeFindsTheStartOfTheTask(t *testing.T) {
 	s.wantSteps(t, "", 2, "navigate,url:"+shop+"cart,wait_after:0", "extract_text", "fill,target:#b,text:next task")
 }
 
-func TestTakeNeedsARecording(t *testing.T) {
+func TestDraftNeedsARecording(t *testing.T) {
 	s := newSession()
-	_, err := s.Take(Playbook{StartURL: shop}, nil, 0)
+	_, err := s.Draft(Playbook{StartURL: shop}, nil, 0)
 	wantError(t, err, "nothing has been recorded")
-	for range maxTapeActions + 1 {
+	for range maxRecordedActions + 1 {
 		s.fill("#a", "x")
 	}
-	_, err = s.Take(Playbook{Profile: "other"}, nil, 0)
+	_, err = s.Draft(Playbook{Profile: "other"}, nil, 0)
 	wantError(t, err, "one of: shop.example")
-	_, err = s.Take(Playbook{}, nil, 0)
+	_, err = s.Draft(Playbook{}, nil, 0)
 	wantError(t, err, "the task began before them")
 }
 
-func TestTakeKeepsOnlyNeededPausesAndReads(t *testing.T) {
+func TestDraftKeepsOnlyNeededPausesAndReads(t *testing.T) {
 	s := newSession()
 	s.open(shop)
 	s.do(time.Minute, Step{Action: "screenshot"})
@@ -93,7 +93,7 @@ func TestTakeKeepsOnlyNeededPausesAndReads(t *testing.T) {
 	s.wantSteps(t, shop, 0, "navigate,url:"+shop, "click,target:#go,wait_after:0.7", "run_js,script:1,wait_after:2", "extract_text", "screenshot")
 }
 
-func TestTakeHoldsNoSecret(t *testing.T) {
+func TestDraftHoldsNoSecret(t *testing.T) {
 	s := newSession()
 	s.secrets.Add("from the vault")
 	s.NoteCode("123456", "item-1")
@@ -103,15 +103,15 @@ func TestTakeHoldsNoSecret(t *testing.T) {
 	s.fill("#pw", "new one")
 	s.fill("#code", "123456")
 	s.do(0, Step{Action: "run_js", Script: "f('from the vault')"})
-	take := s.wantSteps(t, shop, 0, "navigate,url:"+shop,
+	draft := s.wantSteps(t, shop, 0, "navigate,url:"+shop,
 		"fill,target:#pw,text:{{password}}", "fill,target:#pw,text:{{password2}}", "fill,target:#pw,text:{{password2}}",
 		"fill,target:#code,totp:item-1", "run_js,script:f('{{secret}}')")
-	if diff := cmp.Diff([]string{"password", "password2", "secret"}, take.Playbook.Variables); diff != "" {
+	if diff := cmp.Diff([]string{"password", "password2", "secret"}, draft.Playbook.Variables); diff != "" {
 		t.Error(diff)
 	}
 }
 
-func TestTakeHoldsNoEarlierPassword(t *testing.T) {
+func TestDraftHoldsNoEarlierPassword(t *testing.T) {
 	s := newSession()
 	s.fill("#pw", "admin")
 	s.fill("#pw", "long & old")

@@ -268,5 +268,5 @@ func (p *Page) windowOpening(s *session, event frameEvent) {
 
 func (p *Page) chooserOpened(s *session, asking chooser) {
 	asking.session, s.tab.chooser = s, &asking
-	p.note("The page asked for a file; give it one with attach_file, on its input[type=file] or on what was clicked.")
+	p.note(FileRequested, "The page asked for a file; give it one with attach_file, on its input[type=file] or on what was clicked.")
 }

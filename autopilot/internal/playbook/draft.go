@@ -19,8 +19,8 @@ import (
 // wait on the page.
 const longestGap = 2 * time.Second
 
-// Take is a playbook made from a recording.
-type Take struct {
+// Draft is a playbook made from a recording.
+type Draft struct {
 	Playbook Playbook
 	// Source is the profile or instance that was recorded.
 	Source string
@@ -28,50 +28,50 @@ type Take struct {
 	Actions, Earlier int
 }
 
-// Take fills in a playbook with what was just done on its Profile, or on the
+// Draft fills in a playbook with what was just done on its Profile, or on the
 // profile of its StartURL. That is the last actions if last is set, else all
 // since StartURL was last opened, else all since the last save or run. The
 // chosen values become variables, as do secrets.
-func (r *Recorder) Take(book Playbook, chosen Vars, last int) (Take, error) {
+func (r *Recorder) Draft(book Playbook, chosen Vars, last int) (Draft, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	source, err := r.source(book)
 	if err != nil {
-		return Take{}, err
+		return Draft{}, err
 	}
-	t := r.tapes[source]
-	first, err := t.start(book.StartURL, last)
+	rec := r.recordings[source]
+	first, err := rec.start(book.StartURL, last)
 	if err != nil {
-		return Take{}, err
+		return Draft{}, err
 	}
-	entries := t.entries[first:]
+	entries := rec.entries[first:]
 	steps, passwords, err := stepsOf(entries)
 	if err != nil {
-		return Take{}, err
+		return Draft{}, err
 	}
-	if err := r.addVariables(steps, chosen, passwords, t.typedPasswords(), &book); err != nil {
-		return Take{}, err
+	if err := r.addVariables(steps, chosen, passwords, rec.typedPasswords(), &book); err != nil {
+		return Draft{}, err
 	}
 	if book.StartURL == "" {
 		book.StartURL = withoutQuery(cmp.Or(entries[0].opens(), entries[0].urlBefore))
 	}
-	if own, _ := profile.NameFor(book.StartURL); own == t.profile {
+	if own, _ := profile.NameFor(book.StartURL); own == rec.profile {
 		book.Profile = ""
 	} else {
-		book.Profile = t.profile
+		book.Profile = rec.profile
 	}
 	for _, step := range steps {
 		raw, err := marshal(step)
 		if err != nil {
-			return Take{}, err
+			return Draft{}, err
 		}
 		book.Steps = append(book.Steps, raw)
 	}
-	t.taken = first
-	return Take{Playbook: book, Source: source, Actions: len(entries), Earlier: max(0, first-max(0, t.task))}, nil
+	rec.lastSaved = first
+	return Draft{Playbook: book, Source: source, Actions: len(entries), Earlier: max(0, first-max(0, rec.task))}, nil
 }
 
-// source names the tape that a playbook is to be made from.
+// source names the recording that a playbook is to be made from.
 func (r *Recorder) source(book Playbook) (string, error) {
 	recorded := r.byAge()
 	name := book.Profile
@@ -79,7 +79,7 @@ func (r *Recorder) source(book Playbook) (string, error) {
 		name, _ = profile.NameFor(book.StartURL)
 	}
 	switch {
-	case r.tapes[name] != nil:
+	case r.recordings[name] != nil:
 		return name, nil
 	case len(recorded) == 0:
 		return "", errors.New("nothing has been recorded since the server started; do the task first, or give steps")
@@ -92,31 +92,31 @@ func (r *Recorder) source(book Playbook) (string, error) {
 }
 
 // start is the index of the task's first entry.
-func (t *tape) start(startURL string, last int) (int, error) {
+func (rec *recording) start(startURL string, last int) (int, error) {
 	if last > 0 {
-		return max(0, len(t.entries)-last), nil
+		return max(0, len(rec.entries)-last), nil
 	}
-	task := t.task
-	if task >= 0 && !slices.ContainsFunc(t.entries[task:], func(e entry) bool { return !e.reads() }) {
+	task := rec.task
+	if task >= 0 && !slices.ContainsFunc(rec.entries[task:], func(e entry) bool { return !e.reads() }) {
 		// Nothing has been done since: this is a second try at saving the same task.
-		task = t.taken
+		task = rec.lastSaved
 	}
 	// Opening the page again only to read the outcome does not begin a new task.
 	acted, earliest := false, -1
-	for i := len(t.entries) - 1; i >= max(0, task); i-- {
-		e := t.entries[i]
+	for i := len(rec.entries) - 1; i >= max(0, task); i-- {
+		e := rec.entries[i]
 		if sameAddress(e.opens(), startURL) {
 			if earliest = i; acted {
 				return i, nil
 			}
 		}
-		acted = acted || !e.reads() && !slices.Contains([]string{"navigate", "scroll", "wait_for"}, e.step.Action)
+		acted = acted || !e.step.is(reads|looksAround)
 	}
 	if earliest >= 0 && !acted {
 		return earliest, nil
 	}
 	if task < 0 {
-		return 0, fmt.Errorf("only the last %d actions are remembered, and the task began before them; pass last", len(t.entries))
+		return 0, fmt.Errorf("only the last %d actions are remembered, and the task began before them; pass last", len(rec.entries))
 	}
 	return task, nil
 }
@@ -146,7 +146,7 @@ func stepsOf(entries []entry) (steps []Step, passwords []string, err error) {
 			}
 		}
 		step.WaitAfter = recordedPause(entries[i:])
-		if e.password && step.types() && step.text() != "" {
+		if e.password && step.is(types) && step.text() != "" {
 			passwords = append(passwords, step.text())
 		}
 		steps = append(steps, step)
@@ -180,7 +180,7 @@ func recordedPause(entries []entry) number {
 		if next.step.waitsOnState() {
 			return ""
 		}
-		if e.step.movesThePage() && next.step.Action != "type" && next.step.Action != "scroll" {
+		if !e.step.is(leavesPageStill) && !next.step.is(followsAtOnce) {
 			gap = min(next.started.Sub(e.ended), longestGap).Truncate(100 * time.Millisecond)
 		}
 	}
@@ -190,18 +190,13 @@ func recordedPause(entries []entry) number {
 	return numberOf(gap.Seconds())
 }
 
-// movesThePage reports whether a page may still be changing after a step.
-func (s Step) movesThePage() bool {
-	return !slices.Contains([]string{"extract_text", "screenshot", "wait_for", "new_tab", "close_tab"}, s.Action)
-}
-
-// typedPasswords knows those typed at any time on a tape, which a site may have
+// typedPasswords knows those typed at any time on a recording, which a site may have
 // put in an address. A short one, such as "admin", may be an ordinary word there.
-func (t *tape) typedPasswords() *secret.Masker {
+func (rec *recording) typedPasswords() *secret.Masker {
 	const shortest = 9
 	typed := new(secret.Masker)
-	for _, e := range t.entries {
-		if text := e.step.text(); e.password && e.step.types() && len(text) >= shortest {
+	for _, e := range rec.entries {
+		if text := e.step.text(); e.password && e.step.is(types) && len(text) >= shortest {
 			typed.Add(text)
 		}
 	}
