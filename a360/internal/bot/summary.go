@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"example.com/rpa-mcp.git/a360/internal/redact"
+	"example.com/rpa-mcp.git/shared/mask"
 	"example.com/rpa-mcp.git/shared/phrase"
 )
 
@@ -54,9 +55,9 @@ func (a *Action) Summary() string {
 // touchesSecret reports whether the action names a variable or key that
 // suggests one, as in comparing $password$ with a literal.
 func (a *Action) touchesSecret(sets []string) bool {
-	found := slices.ContainsFunc(sets, redact.IsSecretName) || redact.IsSecretName(a.Arg("key").Text())
+	found := slices.ContainsFunc(sets, mask.MentionsSecret) || mask.MentionsSecret(a.Arg("key").Text())
 	a.EachValue(func(_ string, v *Value) {
-		found = found || redact.IsSecretName(v.Variable) || redact.IsSecretName(v.Expression[:min(len(v.Expression), 1000)])
+		found = found || mask.MentionsSecret(v.Variable) || mask.MentionsSecret(v.Expression[:min(len(v.Expression), 1000)])
 	})
 	return found
 }
@@ -133,7 +134,7 @@ func (s summarizer) value(name string, v *Value) string {
 	case v.Type == "BOOLEAN":
 		return fmt.Sprint(v.Boolean)
 	case v.Type == "NUMBER" && v.Number != "":
-		if s.guarded || redact.IsSecretName(name) {
+		if s.guarded || mask.MentionsSecret(name) {
 			return redact.Mask
 		}
 		return string(v.Number)
@@ -183,7 +184,7 @@ func (s summarizer) literal(name string, v *Value, text string) string {
 	switch site := siteOfURL.FindStringSubmatch(text); {
 	case text == "":
 		return ""
-	case redact.IsSecretName(name) || v.Type == "CREDENTIAL" || typed:
+	case mask.MentionsSecret(name) || v.Type == "CREDENTIAL" || typed:
 	case strings.EqualFold(text, "true") || strings.EqualFold(text, "false"):
 		return text
 	case site != nil:

@@ -13,11 +13,11 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
-	"strings"
 	"time"
 
 	"example.com/rpa-mcp.git/a360/internal/redact"
 	"example.com/rpa-mcp.git/shared/auth"
+	"example.com/rpa-mcp.git/shared/mask"
 	"example.com/rpa-mcp.git/shared/phrase"
 )
 
@@ -110,12 +110,7 @@ type refusal struct {
 
 // text masks secrets, since an error may echo the request.
 func (r refusal) text(secrets ...string) string {
-	text := fmt.Sprintf("%s %s %s", r.Code, r.Message, r.Details)
-	for _, secret := range secrets {
-		if secret != "" {
-			text = strings.ReplaceAll(text, secret, redact.Mask)
-		}
-	}
+	text := mask.New(redact.Mask, secrets...).Mask(fmt.Sprintf("%s %s %s", r.Code, r.Message, r.Details))
 	return phrase.Compact(redact.Message(text[:min(len(text), 4096)]), 300)
 }
 

@@ -3,7 +3,6 @@ package debugwindow
 import (
 	"context"
 	"fmt"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"example.com/rpa-mcp.git/a360/internal/redact"
+	"example.com/rpa-mcp.git/shared/mask"
 	"example.com/rpa-mcp.git/shared/phrase"
 )
 
@@ -39,8 +39,8 @@ func (s *session) describe(ctx context.Context) (Page, error) {
 	if site := origin(reply.TargetInfo.URL); site != s.log.home {
 		return Page{URL: site, Away: true}, nil
 	}
-	mask := s.masker(ctx)
-	return Page{URL: mask(reply.TargetInfo.URL), Title: mask(reply.TargetInfo.Title)}, nil
+	hide := s.masker(ctx)
+	return Page{URL: hide(reply.TargetInfo.URL), Title: hide(reply.TargetInfo.Title)}, nil
 }
 
 // masker returns a function that takes out, and then clips, every token and
@@ -54,14 +54,9 @@ func (s *session) masker(ctx context.Context) func(string) string {
 	secrets := slices.Clone(s.log.secrets.items)
 	s.log.mu.Unlock()
 
-	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
-	var pairs []string
-	for _, secret := range secrets {
-		pairs = append(pairs, secret, redact.Mask, url.QueryEscape(secret), redact.Mask)
-	}
-	known := strings.NewReplacer(pairs...)
+	known := mask.New(redact.Mask, secrets...)
 	return func(text string) string {
-		return phrase.Compact(grant.ReplaceAllString(redact.Message(known.Replace(text)), "${1}"+redact.Mask), maxShown)
+		return phrase.Compact(grant.ReplaceAllString(redact.Message(known.Mask(text)), "${1}"+redact.Mask), maxShown)
 	}
 }
 
@@ -79,7 +74,7 @@ func (s *session) storedSecrets(ctx context.Context) (secrets []string) {
 	var stored [][2]string
 	if s.eval(ctx, &stored, `() => [...Object.entries(localStorage), ...Object.entries(sessionStorage)]`) == nil {
 		for _, entry := range stored {
-			if name, value := entry[0], entry[1]; redact.IsSecretName(name) {
+			if name, value := entry[0], entry[1]; mask.MentionsSecret(name) {
 				secrets = append(secrets, value)
 			}
 		}
@@ -94,11 +89,11 @@ func (w *Window) Console(ctx context.Context) (messages []Message, dropped int, 
 	if err != nil {
 		return nil, 0, err
 	}
-	mask := s.masker(ctx)
+	hide := s.masker(ctx)
 	s.log.mu.Lock()
 	defer s.log.mu.Unlock()
 	for _, m := range s.log.messages.items {
-		messages = append(messages, Message{m.Level, mask(m.Text), mask(strings.TrimPrefix(m.Source, s.log.home))})
+		messages = append(messages, Message{m.Level, hide(m.Text), hide(strings.TrimPrefix(m.Source, s.log.home))})
 	}
 	return messages, s.log.messages.dropped, nil
 }
@@ -109,14 +104,14 @@ func (w *Window) Network(ctx context.Context) (requests []Request, dropped int, 
 	if err != nil {
 		return nil, 0, err
 	}
-	mask := s.masker(ctx)
+	hide := s.masker(ctx)
 	s.log.mu.Lock()
 	defer s.log.mu.Unlock()
 	for _, r := range s.log.requests.items {
 		if origin(r.URL) == s.log.home {
 			r.URL = strings.TrimPrefix(r.URL, s.log.home)
 		}
-		r.URL = mask(r.URL)
+		r.URL = hide(r.URL)
 		requests = append(requests, r)
 	}
 	return requests, s.log.requests.dropped, nil

@@ -10,6 +10,7 @@ import (
 
 	"example.com/rpa-mcp.git/a360/internal/redact"
 	"example.com/rpa-mcp.git/shared/devtools"
+	"example.com/rpa-mcp.git/shared/mask"
 )
 
 // Bounds on what is kept: the latest entries of each kind, and the bytes of each.
@@ -220,7 +221,7 @@ func (r *recorder) learnHeaders(headers map[string]string) {
 			r.learnCookies(strings.Split(value, ";"))
 		case name == "set-cookie":
 			r.learnCookies(strings.Split(value, "\n"))
-		case redact.IsSecretName(name):
+		case mask.MentionsSecret(name):
 			r.learn(value[strings.LastIndex(value, " ")+1:])
 		}
 	}

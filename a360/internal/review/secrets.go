@@ -8,6 +8,7 @@ import (
 
 	"example.com/rpa-mcp.git/a360/internal/bot"
 	"example.com/rpa-mcp.git/a360/internal/redact"
+	"example.com/rpa-mcp.git/shared/mask"
 )
 
 // minSecret is the least length at which text is taken for a secret.
@@ -24,7 +25,7 @@ type Secret struct {
 var aboutSecret = regexp.MustCompile(`(?i)type|option|mode|path|file|folder|ur[il]|name|label|field|locker|xpath|message|msg|status|count|expir|length|endpoint`)
 
 func holdsSecret(name string) bool {
-	return redact.IsSecretName(name) && !aboutSecret.MatchString(name)
+	return mask.MentionsSecret(name) && !aboutSecret.MatchString(name)
 }
 
 // Secrets finds plain-text secrets, in disabled actions too.
@@ -57,12 +58,11 @@ func MaskSecrets(b *bot.Bot, text string) string {
 	if text == "" {
 		return ""
 	}
+	masker := mask.New(redact.Mask)
 	for _, secret := range Secrets(b) {
-		if len(secret.Value) >= minSecret {
-			text = strings.ReplaceAll(text, secret.Value, redact.Mask)
-		}
+		masker.Add(secret.Value)
 	}
-	return text
+	return masker.Mask(text)
 }
 
 // looksLikePassword reports a single word such as "MyPassword1".
@@ -82,7 +82,7 @@ func looksComplex(text string) bool {
 
 func isPasswordField(object *bot.Value) (is bool) {
 	object.Walk("", func(_ string, v *bot.Value) {
-		is = is || len(v.String) < 200 && redact.IsSecretName(v.String) || v.Object != nil && strings.Contains(v.Object.Control, "PASSWORD")
+		is = is || len(v.String) < 200 && mask.MentionsSecret(v.String) || v.Object != nil && strings.Contains(v.Object.Control, "PASSWORD")
 	})
 	return is
 }
@@ -104,14 +104,7 @@ func secretsIn(v *bot.Value, whole bool) (secrets []string) {
 		})
 		literal = b.String()
 	}
-	for _, value := range redact.Assigned(literal) {
-		// "Password: incorrect" is prose; a secret is set with = or is not a word.
-		set := slices.ContainsFunc([]string{"=", `="`, `='`, `= "`, `= '`}, func(sign string) bool { return strings.Contains(literal, sign+value) })
-		if set || strings.ContainsAny(value, "0123456789!@#%*_") {
-			secrets = append(secrets, value)
-		}
-	}
-	secrets = slices.DeleteFunc(append(secrets, redact.Embedded(literal)...), func(value string) bool {
+	secrets = slices.DeleteFunc(mask.Secrets(literal), func(value string) bool {
 		return len(value) < minSecret || strings.ContainsAny(value, "\x00<(")
 	})
 	return slices.Compact(secrets)

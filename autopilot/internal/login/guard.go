@@ -10,9 +10,9 @@ import (
 	"unicode/utf8"
 
 	"example.com/rpa-mcp.git/autopilot/internal/page"
-	"example.com/rpa-mcp.git/autopilot/internal/secret"
 	"example.com/rpa-mcp.git/autopilot/internal/vault"
 	"example.com/rpa-mcp.git/shared/gate"
+	"example.com/rpa-mcp.git/shared/mask"
 )
 
 //go:embed guard.js
@@ -31,15 +31,15 @@ type Config struct {
 type Guard struct {
 	strict  bool
 	dataDir string
-	secrets *secret.Masker
+	secrets *mask.Masker
 
 	// filled knows the passwords that went into pages, and distinct the long ones.
-	filled, distinct secret.Masker
+	filled, distinct mask.Masker
 	hasFilled        atomic.Bool
 }
 
 // NewGuard returns a guard whose audit file is in dataDir.
-func NewGuard(config Config, dataDir string, secrets *secret.Masker) *Guard {
+func NewGuard(config Config, dataDir string, secrets *mask.Masker) *Guard {
 	return &Guard{strict: config.Level == "strict", dataDir: dataDir, secrets: secrets}
 }
 

@@ -12,7 +12,7 @@ import (
 
 	"example.com/rpa-mcp.git/autopilot/internal/page"
 	"example.com/rpa-mcp.git/autopilot/internal/profile"
-	"example.com/rpa-mcp.git/autopilot/internal/secret"
+	"example.com/rpa-mcp.git/shared/mask"
 )
 
 // longestGap bounds the pause that a recording keeps before a step that cannot
@@ -192,9 +192,9 @@ func recordedPause(entries []entry) number {
 
 // typedPasswords knows those typed at any time on a recording, which a site may have
 // put in an address. A short one, such as "admin", may be an ordinary word there.
-func (rec *recording) typedPasswords() *secret.Masker {
+func (rec *recording) typedPasswords() *mask.Masker {
 	const shortest = 9
-	typed := new(secret.Masker)
+	typed := new(mask.Masker)
 	for _, e := range rec.entries {
 		if text := e.step.text(); e.password && e.step.is(types) && len(text) >= shortest {
 			typed.Add(text)
@@ -205,7 +205,7 @@ func (rec *recording) typedPasswords() *secret.Masker {
 
 // addVariables turns the chosen values and all secrets into variables, which it
 // lists in the playbook.
-func (r *Recorder) addVariables(steps []Step, chosen Vars, passwords []string, typed *secret.Masker, book *Playbook) error {
+func (r *Recorder) addVariables(steps []Step, chosen Vars, passwords []string, typed *mask.Masker, book *Playbook) error {
 	all := Vars{}
 	maps.Copy(all, chosen)
 	unused := func(stem string) string {
@@ -237,8 +237,8 @@ func (r *Recorder) addVariables(steps []Step, chosen Vars, passwords []string, t
 			if text == &step.URL {
 				filter = "|url"
 			}
-			all[name] = secret.Placeholder
-			*text = strings.ReplaceAll(typed.Mask(r.secrets.Mask(*text)), secret.Placeholder, "{{"+name+filter+"}}")
+			all[name] = mask.Placeholder
+			*text = strings.ReplaceAll(typed.Mask(r.secrets.Mask(*text)), mask.Placeholder, "{{"+name+filter+"}}")
 		}
 	}
 	book.Variables = append([]string{}, slices.Sorted(maps.Keys(all))...)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"example.com/rpa-mcp.git/autopilot/internal/secret"
+	"example.com/rpa-mcp.git/shared/mask"
 )
 
 const shop = "https://shop.example/"
@@ -18,7 +18,7 @@ type session struct {
 	now time.Time
 }
 
-func newSession() *session { return &session{Recorder: NewRecorder(new(secret.Masker))} }
+func newSession() *session { return &session{Recorder: NewRecorder(new(mask.Masker))} }
 
 func (s *session) do(after time.Duration, step Step) {
 	s.now = s.now.Add(after)

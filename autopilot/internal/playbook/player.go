@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"sync"
@@ -15,15 +14,14 @@ import (
 	"example.com/rpa-mcp.git/autopilot/internal/login"
 	"example.com/rpa-mcp.git/autopilot/internal/page"
 	"example.com/rpa-mcp.git/autopilot/internal/profile"
-	"example.com/rpa-mcp.git/autopilot/internal/secret"
+	"example.com/rpa-mcp.git/shared/mask"
 )
 
 // DumpTime is how long a failed run may go past its deadline to capture the page.
 const DumpTime = 3 * time.Second
 
-// secretName matches the variables whose values are masked from the start
-// of a run. A secretary is not one.
-var secretName = regexp.MustCompile(`(?i:pass(word|wd|phrase))|(?i:secret)($|[^a])`)
+// holdsSecret reports whether a variable's value is masked from the start of a run.
+func holdsSecret(name string) bool { return mask.IsSecretName(name) || mask.MentionsPassword(name) }
 
 // Config is the settings of playbooks.
 type Config struct {
@@ -50,7 +48,7 @@ type Player struct {
 	Profiles *profile.Manager
 	Filler   *login.Filler
 	Files    fileserver.Policy
-	Secrets  *secret.Masker
+	Secrets  *mask.Masker
 
 	// stoppedTabs maps a [task] whose last run failed to that run's [tabOrder].
 	stoppedTabs sync.Map
@@ -116,7 +114,7 @@ func (p *Player) Run(ctx context.Context, request Request) Report {
 	ctx, cancel := context.WithTimeout(ctx, p.Timeout)
 	defer cancel()
 	for name, value := range request.Vars {
-		if secretName.MatchString(name) {
+		if holdsSecret(name) {
 			p.Secrets.Add(value)
 		}
 	}

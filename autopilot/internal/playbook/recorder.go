@@ -11,7 +11,7 @@ import (
 
 	"example.com/rpa-mcp.git/autopilot/internal/page"
 	"example.com/rpa-mcp.git/autopilot/internal/profile"
-	"example.com/rpa-mcp.git/autopilot/internal/secret"
+	"example.com/rpa-mcp.git/shared/mask"
 )
 
 const (
@@ -37,7 +37,7 @@ type Action struct {
 
 // Recorder remembers, in memory only, what the tools did on each profile.
 type Recorder struct {
-	secrets *secret.Masker
+	secrets *mask.Masker
 
 	mu         sync.Mutex
 	recordings map[string]*recording
@@ -80,7 +80,7 @@ func (e entry) opens() string {
 }
 
 // NewRecorder returns a recorder that keeps the masker's secrets out of playbooks.
-func NewRecorder(secrets *secret.Masker) *Recorder {
+func NewRecorder(secrets *mask.Masker) *Recorder {
 	return &Recorder{secrets: secrets, recordings: map[string]*recording{}}
 }
 

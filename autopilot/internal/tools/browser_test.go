@@ -12,9 +12,9 @@ import (
 	"example.com/rpa-mcp.git/autopilot/internal/fileserver"
 	"example.com/rpa-mcp.git/autopilot/internal/playbook"
 	"example.com/rpa-mcp.git/autopilot/internal/profile"
-	"example.com/rpa-mcp.git/autopilot/internal/secret"
 	"example.com/rpa-mcp.git/autopilot/internal/testsite"
 	"example.com/rpa-mcp.git/autopilot/internal/tools"
+	"example.com/rpa-mcp.git/shared/mask"
 	"example.com/rpa-mcp.git/shared/mcptest"
 	"example.com/rpa-mcp.git/shared/testenv"
 	"example.com/rpa-mcp.git/shared/tool"
@@ -27,7 +27,7 @@ type rig struct {
 	site     *testsite.Site
 	server   *tool.Server
 	profiles *profile.Manager
-	secrets  *secret.Masker
+	secrets  *mask.Masker
 	dataDir  string
 }
 
@@ -43,7 +43,7 @@ func (r rig) another(t *testing.T, adjust ...func(*profile.Config)) *rig {
 	for _, change := range adjust {
 		change(&config)
 	}
-	r.secrets = new(secret.Masker)
+	r.secrets = new(mask.Masker)
 	r.profiles = profile.New(config, r.dataDir, r.secrets.Mask, slog.Default())
 	t.Cleanup(func() { r.close(t) })
 	browser := &tools.Browser{Profiles: r.profiles, Files: fileserver.NewPolicy(nil, os.Getenv, r.dataDir), Mask: r.secrets.Mask, Recorder: playbook.NewRecorder(r.secrets)}

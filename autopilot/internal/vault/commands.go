@@ -10,14 +10,14 @@ import (
 	"strings"
 	"time"
 
-	"example.com/rpa-mcp.git/autopilot/internal/secret"
+	"example.com/rpa-mcp.git/shared/mask"
 )
 
 // commands is the transport that runs bw once per operation. Secrets travel in
 // its environment and input, never in its arguments.
 type commands struct {
 	timeout time.Duration
-	secrets *secret.Masker
+	secrets *mask.Masker
 	// sessionKey is empty while locked. Any other unlock of the same data folder spoils it.
 	sessionKey string
 }

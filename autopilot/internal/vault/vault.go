@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"example.com/rpa-mcp.git/autopilot/internal/masterkey"
-	"example.com/rpa-mcp.git/autopilot/internal/secret"
+	"example.com/rpa-mcp.git/shared/mask"
 )
 
 const (
@@ -41,7 +41,7 @@ type transport interface {
 type Vault struct {
 	config  Config
 	keys    masterkey.Store
-	secrets *secret.Masker
+	secrets *mask.Masker
 	log     *slog.Logger
 	meeting rendezvous
 
@@ -56,7 +56,7 @@ type Vault struct {
 
 // New returns a vault that touches nothing until it is used. Each secret that
 // it hands out or is given is added to secrets.
-func New(config Config, dataDir string, secrets *secret.Masker, log *slog.Logger) *Vault {
+func New(config Config, dataDir string, secrets *mask.Masker, log *slog.Logger) *Vault {
 	return &Vault{
 		config: config, keys: masterkey.New(config.Keyring, dataDir), secrets: secrets, log: log,
 		meeting:  rendezvous{cmp.Or(config.StateDir, dataDir)},

@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"example.com/rpa-mcp.git/autopilot/internal/masterkey"
-	"example.com/rpa-mcp.git/autopilot/internal/secret"
 	"example.com/rpa-mcp.git/autopilot/internal/vault"
 	"example.com/rpa-mcp.git/autopilot/internal/vault/bwtest"
+	"example.com/rpa-mcp.git/shared/mask"
 	"example.com/rpa-mcp.git/shared/testenv"
 )
 
@@ -32,7 +32,7 @@ func (f fixture) open(t *testing.T, transport string, adjust ...func(*vault.Conf
 	for _, change := range adjust {
 		change(&config)
 	}
-	v := vault.New(config, f.DataDir, new(secret.Masker), slog.New(slog.NewTextHandler(t.Output(), nil)))
+	v := vault.New(config, f.DataDir, new(mask.Masker), slog.New(slog.NewTextHandler(t.Output(), nil)))
 	t.Cleanup(v.Close)
 	return v
 }

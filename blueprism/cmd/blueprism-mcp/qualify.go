@@ -105,7 +105,8 @@ func privateMask(server *tools.Server) func(string) string {
 			patterns = append(patterns, regexp.QuoteMeta(value), regexp.QuoteMeta(inJSON(value)))
 		}
 	}
-	names, password := regexp.MustCompile("(?i)"+strings.Join(patterns, "|")), bridge.Masker(settings.Password, inJSON(settings.Password))
+	password := server.BluePrism.Mask()
+	names := regexp.MustCompile("(?i)" + strings.Join(patterns, "|"))
 	names.Longest()
 	return func(text string) string { return names.ReplaceAllLiteralString(password(text), bridge.Masked) }
 }

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 
 	"example.com/rpa-mcp.git/blueprism/internal/sessionlog"
+	"example.com/rpa-mcp.git/shared/mask"
 	"example.com/rpa-mcp.git/shared/phrase"
 )
 
@@ -60,8 +61,11 @@ type Client struct {
 	Env []string
 }
 
+// Masked stands where a secret was.
+const Masked = "***"
+
 // Mask hides the password in a text.
-func (c *Client) Mask() func(string) string { return Masker(c.Settings.Password) }
+func (c *Client) Mask() func(string) string { return mask.New(Masked, c.Settings.Password).Mask }
 
 // CheckName refuses a name that AutomateC could take for a switch, or that would
 // break a line of its output.
@@ -242,7 +246,7 @@ func (r reply) failure() error {
 // quote masks before it cuts, so that no part of a secret is left.
 func quote(text string, secrets ...string) string {
 	const searched = 64 << 10
-	text = strings.Join(strings.Fields(Masker(secrets...)(text[:min(len(text), searched)])), " ")
+	text = strings.Join(strings.Fields(mask.New(Masked, secrets...).Mask(text[:min(len(text), searched)])), " ")
 	if text == "" {
 		return "nothing"
 	}

@@ -1,14 +1,10 @@
 package bridge
 
 import (
-	"bytes"
-	"encoding/xml"
-	"html"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
 )
@@ -47,23 +43,4 @@ func TestEnvironmentWinsOverDotEnv(t *testing.T) {
 	if got := getenv("BP_A") + " " + getenv("BP_B") + " " + getenv("BP_C"); got != "own file file" {
 		t.Errorf("got %q", got)
 	}
-}
-
-func FuzzMasker(f *testing.F) {
-	for _, secret := range []string{"Session", "e", `a<b>&"c'`, "é€(", "&amp;"} {
-		f.Add(secret)
-	}
-	f.Fuzz(func(t *testing.T, secret string) {
-		if secret == "" || len(secret) > 100 || hasControl(secret) || !utf8.ValidString(secret) || strings.ContainsAny(secret, "\uFFFE\uFFFF") {
-			t.Skip()
-		}
-		var escaped bytes.Buffer
-		_ = xml.EscapeText(&escaped, []byte(secret))
-		named := strings.NewReplacer("&", "&amp;", `"`, "&quot;", "'", "&apos;").Replace(secret)
-		for _, form := range []string{secret, escaped.String(), named, html.EscapeString(named)} {
-			if got := Masker(secret)("\n" + form + "\n"); got != "\n"+Masked+"\n" {
-				t.Errorf("%q as %q became %q", secret, form, got)
-			}
-		}
-	})
 }

@@ -4,70 +4,28 @@ package secret
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"example.com/rpa-mcp.git/blueprism/internal/model"
+	"example.com/rpa-mcp.git/shared/mask"
 )
 
 // Hidden stands in for a value.
 const Hidden = "***"
 
-var (
-	// A name must end in the word: "Password XPath" and "Token URL" are no secrets.
-	secretName = regexp.MustCompile(`(?i)(pass(word|wd|phrase|code|wort)|pwd|secret|token|authorization|(api|access|secret|private|subscription)[ _-]?key|contraseña|mot de passe|(^|[ _.-])(pass|pw|pin|senha))([ _-]?(value|text|field|box|input))?[ _-]?\d*\W*$`)
-	// A value that starts with a bracket is a placeholder, and one that starts with a quote is joined on.
-	setting     = regexp.MustCompile(`(?i)(\b(?:password|pwd|client_secret|api_?key|access_token)='?)[^\s;&"'{\[<][^\s;"']{2,}`)
-	bearer      = regexp.MustCompile(`(?i)(\bbearer )[\w.~+/=-]{16,}`)
-	urlPassword = regexp.MustCompile(`(://[^/\s:@"]+:)[^\s/?"{\[<][^\s/?"]*@`)
-	jsonSecret  = regexp.MustCompile(`(?i)("(?:password|client_secret|api_?key|access_token)"+\s*:\s*"+)[^"\s&{\[<][^"]{3,}`)
-	// wellKnown matches the keys of popular services, and JSON web tokens.
-	wellKnown = regexp.MustCompile(`\b(?:sk-|AIza|AKIA|gh[pos]_|gsk_|xox[bp]-|eyJ)[\w.-]{16,}`)
-	literal   = regexp.MustCompile(`\[[^\]]*\]|"(?:[^"]|"")*"?|[\pL\pN_]+\(?`)
-)
+var literal = regexp.MustCompile(`\[[^\]]*\]|"(?:[^"]|"")*"?|[\pL\pN_]+\(?`)
 
 // Named reports whether a data item, parameter, field or element of this type
 // and name is meant for a secret.
 func Named(dataType, name string) bool {
-	if dataType == "password" {
-		return true
-	}
-	const longestEnding = 32
-	return (dataType == "text" || dataType == "") && secretName.MatchString(name[max(0, len(name)-longestEnding):])
+	return dataType == "password" || (dataType == "text" || dataType == "") && mask.IsSecretName(name)
 }
 
 // Embedded reports whether text, such as a connection string or a URL, spells out a secret.
-func Embedded(text string) bool { return Scrub(text) != text }
+func Embedded(text string) bool { return len(mask.Secrets(text)) > 0 }
 
 // Scrub hides the secrets that [Embedded] finds.
-func Scrub(text string) string {
-	// Most text is short or plain, and is spared the patterns.
-	if hasLongWord(text) {
-		text = wellKnown.ReplaceAllLiteralString(text, Hidden)
-	}
-	if strings.Contains(text, `":`) {
-		text = jsonSecret.ReplaceAllString(text, "${1}"+Hidden)
-	}
-	if slices.ContainsFunc([]string{"d=", "D=", "t=", "T=", "y=", "Y=", "n=", "N="}, func(hint string) bool { return strings.Contains(text, hint) }) {
-		text = setting.ReplaceAllString(text, "${1}"+Hidden)
-	}
-	if strings.Contains(text, "earer ") {
-		text = bearer.ReplaceAllString(text, "${1}"+Hidden)
-	}
-	if strings.Contains(text, "://") {
-		text = urlPassword.ReplaceAllString(text, "${1}"+Hidden+"@")
-	}
-	return text
-}
-
-func hasLongWord(text string) bool {
-	for word := range strings.FieldsSeq(text) {
-		if len(word) >= 19 {
-			return true
-		}
-	}
-	return false
-}
+func Scrub(text string) string { return mask.Scrub(text, Hidden) }
 
 // Carriers returns the data items that are passed, whole, to where a secret
 // belongs, whatever their own names. The application may be nil.

@@ -20,32 +20,6 @@ func TestNamed(t *testing.T) {
 	}
 }
 
-func TestScrub(t *testing.T) {
-	for text, want := range map[string]string{
-		"Server=a;Password=s3cret;Pooling=no":   "Server=a;Password=***;Pooling=no",
-		"ftp://me:s3cret@host/a":                "ftp://me:***@host/a",
-		"Pwd=P@ss&word;Pooling=no":              "Pwd=***;Pooling=no",
-		"Password='s3cret'":                     "Password='***'",
-		"ftp://me:p@ss@host/a":                  "ftp://me:***@host/a",
-		`"Password='" & [Password] & "'"`:       "",
-		"Bearer 0123456789abcdef0123":           "Bearer ***",
-		`"{""password"": ""s3cret""}"`:          `"{""password"": ""***""}"`,
-		"key sk-0123456789abcdefghij":           "key ***",
-		`"Password=" & [Password]`:              "",
-		`"{""password"":""" & [Password] & "}"`: "",
-		"https://host:8443/a?to=x@y.example":    "",
-		"Sends the bearer token":                "",
-		"Password={0}":                          "",
-	} {
-		if want == "" {
-			want = text
-		}
-		if got := secret.Scrub(text); got != want {
-			t.Errorf("got %s, want %s", got, want)
-		}
-	}
-}
-
 func TestMask(t *testing.T) {
 	for source, want := range map[string]string{
 		`Trim("a""b") & [Pass 1]`: `Trim("***") & [Pass 1]`,

@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"example.com/rpa-mcp.git/blueprism/internal/artifact"
@@ -14,6 +12,7 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/expr"
 	"example.com/rpa-mcp.git/blueprism/internal/rehearsal"
 	"example.com/rpa-mcp.git/blueprism/internal/trial"
+	"example.com/rpa-mcp.git/shared/mask"
 	"example.com/rpa-mcp.git/shared/tool"
 )
 
@@ -93,7 +92,7 @@ func (s *Server) seedFor(consumer *artifact.Artifact, id string) (*artifact.Arti
 }
 
 // secretsOf returns what takes the run's passwords out of text that a page gave back.
-func secretsOf(inputs rehearsal.Values, credentials rehearsal.Credentials) *strings.Replacer {
+func secretsOf(inputs rehearsal.Values, credentials rehearsal.Credentials) *mask.Masker {
 	var secrets []string
 	for _, credential := range credentials {
 		secrets = append(secrets, credential.Password)
@@ -103,13 +102,5 @@ func secretsOf(inputs rehearsal.Values, credentials rehearsal.Credentials) *stri
 			secrets = append(secrets, value.Encode())
 		}
 	}
-	// The longest goes first, in case one holds another.
-	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
-	var pairs []string
-	for _, secret := range secrets {
-		if secret != "" {
-			pairs = append(pairs, secret, expr.PasswordOf(secret).String())
-		}
-	}
-	return strings.NewReplacer(pairs...)
+	return mask.New(expr.PasswordOf("").String(), secrets...)
 }

@@ -12,6 +12,7 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/sessionlog"
 	"example.com/rpa-mcp.git/blueprism/internal/trial"
 	"example.com/rpa-mcp.git/shared/columnar"
+	"example.com/rpa-mcp.git/shared/mask"
 	"example.com/rpa-mcp.git/shared/phrase"
 	"example.com/rpa-mcp.git/shared/store"
 	"example.com/rpa-mcp.git/shared/tool"
@@ -29,7 +30,7 @@ const (
 type rehearsalRun struct {
 	artifact *artifact.Artifact
 	outcome  *trial.Outcome
-	secrets  *strings.Replacer
+	secrets  *mask.Masker
 }
 
 type rehearsalReport struct {
@@ -80,7 +81,7 @@ func (r rehearsalRun) reply(stateDir string) (tool.Reply, error) {
 	report := r.report()
 	masked := slices.Clone(r.outcome.Rows)
 	for i := range masked {
-		masked[i].Result = r.secrets.Replace(masked[i].Result)
+		masked[i].Result = r.secrets.Mask(masked[i].Result)
 	}
 	// Only an artifact's latest log is kept.
 	report.LogFile = filepath.Join(stateDir, "rehearsals", r.artifact.ID+".log")
@@ -96,7 +97,7 @@ func (r rehearsalRun) reply(stateDir string) (tool.Reply, error) {
 
 // shown makes text from the run fit for a reply.
 func (r rehearsalRun) shown(text string) string {
-	return phrase.Clip(r.secrets.Replace(text), rehearsalText)
+	return phrase.Clip(r.secrets.Mask(text), rehearsalText)
 }
 
 func (r rehearsalRun) report() rehearsalReport {

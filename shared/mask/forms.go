@@ -1,4 +1,4 @@
-package secret
+package mask
 
 import (
 	"encoding/base64"
@@ -25,6 +25,10 @@ type form struct {
 func formsOf(secret string) []form {
 	// Pages drop the space around a text when they show it.
 	forms := []form{newForm(strings.TrimSpace(secret), spellings, "")}
+	if len(secret) < MinLength {
+		// Its base64 is a letter or two, which any text holds.
+		return forms
+	}
 	for _, core := range base64Cores(secret) {
 		// The character after the core still holds some bits of the secret.
 		forms = append(forms, newForm(core, base64Spellings, `(?:[A-Za-z0-9+/_-]{0,2}(?:=|%3[Dd])+)?`))
@@ -39,7 +43,7 @@ func newForm(text string, spell func(rune) []string, suffix string) form {
 			anchor = run
 		}
 	}
-	return form{anchor, sync.OnceValue(func() *regexp.Regexp {
+	return form{anchor: anchor, pattern: sync.OnceValue(func() *regexp.Regexp {
 		var pattern strings.Builder
 		for _, r := range text {
 			if isPlain(r) {
@@ -65,8 +69,8 @@ const (
 	ampersand = `(?:&|\\+u0026|%26)(?:amp;)*`
 )
 
-// spellings returns patterns for the ways in which r is written in URLs, HTML
-// and the string literals of JSON, JavaScript and Go.
+// spellings returns patterns for the ways in which r is written in URLs, HTML,
+// XML, CSV and the string literals of JSON, JavaScript and Go.
 func spellings(r rune) []string {
 	var inURL, inJSON string
 	for _, b := range []byte(string(r)) {
@@ -85,6 +89,14 @@ func spellings(r rune) []string {
 	}
 	if strings.ContainsRune(`"'\/`, r) {
 		all = append(all, backslash+"(?:"+regexp.QuoteMeta(string(r))+"|"+inURL+")")
+	}
+	if r == '"' || r == '\'' {
+		// CSV, SQL and Blue Prism's expressions double a quote.
+		all = append(all, string(r)+string(r))
+	}
+	if r > unicode.MaxASCII {
+		// A narrower code page loses the character.
+		all = append(all, `[?\x{FFFD}]`)
 	}
 	if unicode.IsSpace(r) {
 		// A page shows a run of white space as one space, or none.

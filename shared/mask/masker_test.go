@@ -1,4 +1,4 @@
-package secret_test
+package mask_test
 
 import (
 	"bytes"
@@ -12,7 +12,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"example.com/rpa-mcp.git/autopilot/internal/secret"
+	"example.com/rpa-mcp.git/shared/mask"
 )
 
 func jsonForm(s string) string {
@@ -20,8 +20,8 @@ func jsonForm(s string) string {
 	return string(quoted[1 : len(quoted)-1])
 }
 
-func knowing(secrets ...string) *secret.Masker {
-	masker := new(secret.Masker)
+func knowing(secrets ...string) *mask.Masker {
+	masker := new(mask.Masker)
 	masker.Add(secrets...)
 	return masker
 }
@@ -46,7 +46,7 @@ func checkForms(t *testing.T, password string) {
 		"token":         base64.RawURLEncoding.EncodeToString([]byte("anna:" + password + ":x")),
 		"base64 in URL": url.QueryEscape(base64.StdEncoding.EncodeToString([]byte(password))),
 	} {
-		if got := masker.Mask("( " + encoded + " )"); !strings.Contains(got, secret.Placeholder) {
+		if got := masker.Mask("( " + encoded + " )"); !strings.Contains(got, mask.Placeholder) {
 			t.Errorf("%s form of %q is not masked: %s", name, password, got)
 		}
 	}
@@ -73,7 +73,7 @@ func TestBase64OfOtherEncodersIsMasked(t *testing.T) {
 		"Go's JSON":          `It's \u003cé\u003e \"one\"!`,
 	} {
 		encoded := url.QueryEscape(base64.StdEncoding.EncodeToString([]byte(payload)))
-		if got := masker.Mask(encoded); got != secret.Placeholder {
+		if got := masker.Mask(encoded); got != mask.Placeholder {
 			t.Errorf("%s: got %s", name, got)
 		}
 	}
@@ -83,8 +83,8 @@ func FuzzMask(f *testing.F) {
 	f.Add(`p&ss "wörd"/+\`)
 	f.Fuzz(func(t *testing.T, password string) {
 		masked := knowing(password).Mask(password)
-		long := utf8.RuneCountInString(strings.TrimSpace(password)) >= secret.MinLength
-		if long && !strings.Contains(masked, secret.Placeholder) {
+		long := utf8.RuneCountInString(strings.TrimSpace(password)) >= mask.MinLength
+		if long && !strings.Contains(masked, mask.Placeholder) {
 			t.Errorf("Mask(%q) = %q", password, masked)
 		}
 	})
@@ -112,13 +112,21 @@ func TestMask(t *testing.T) {
 	}
 }
 
+func TestNewMasksShortSecretsAndLostCharacters(t *testing.T) {
+	masker := mask.New("***", "e", "", " ", `pä€"x`)
+	const text, want = `an e, p??"x and "pä€""x" ZQ==`, `an ***, *** and "***" ZQ==`
+	if got := masker.Mask(text); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestWriterMasksLogs(t *testing.T) {
 	const password = "tab\t\"quote\" <é>"
 	var out bytes.Buffer
 	w := knowing(password).Writer(&out)
 	slog.New(slog.NewTextHandler(w, nil)).Info("failed", "error", password)
 	slog.New(slog.NewJSONHandler(w, nil)).Info("failed", "error", password)
-	if got := out.String(); strings.Contains(got, "quote") || strings.Count(got, secret.Placeholder) != 2 {
+	if got := out.String(); strings.Contains(got, "quote") || strings.Count(got, mask.Placeholder) != 2 {
 		t.Errorf("log:\n%s", got)
 	}
 }
