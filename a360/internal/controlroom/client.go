@@ -7,33 +7,21 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"crypto/tls"
-	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"example.com/rpa-mcp.git/shared/auth"
+	"example.com/rpa-mcp.git/shared/httpclient"
 )
 
-const (
-	maxReply = 64 << 20
-	// A read is tried maxAttempts times, with waits that double from firstBackoff.
-	maxAttempts  = 4
-	firstBackoff = 200 * time.Millisecond
-	// maxRetryAfter is the longest wait that a tool call can afford.
-	maxRetryAfter = 30 * time.Second
-)
+const maxReply = 64 << 20
 
 // Config says where the Control Room is and who logs in.
 type Config struct {
@@ -53,14 +41,13 @@ func (c Config) Validate() error {
 	if c.Timeout <= 0 {
 		return errors.New("A360_REQUEST_TIMEOUT: want a number of seconds above 0")
 	}
-	if c.URL != "" {
-		u, err := url.Parse(c.URL)
-		if err != nil || u.Hostname() == "" || u.User != nil || u.Scheme != "https" && u.Scheme != "http" {
-			return errors.New("A360_CONTROL_ROOM_URL: want an address such as https://cr.example.com, with no login in it")
-		}
+	if c.URL != "" && !httpclient.IsAddress(c.URL) {
+		return errors.New("A360_CONTROL_ROOM_URL: want an address such as https://cr.example.com, with no login in it")
 	}
-	_, err := c.authorities()
-	return err
+	if _, err := httpclient.Authorities(c.CAFile); err != nil {
+		return fmt.Errorf("A360_CA_FILE: %w", err)
+	}
+	return nil
 }
 
 // Missing names the settings that a request needs and lacks.
@@ -94,28 +81,6 @@ func (c Config) AccountKey() string {
 	return fmt.Sprintf("%x", sum[:8])
 }
 
-// authorities is nil when the system's are enough.
-func (c Config) authorities() (*x509.CertPool, error) {
-	if c.CAFile == "" {
-		return nil, nil
-	}
-	pem, err := os.ReadFile(c.CAFile)
-	if err == nil {
-		pem, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), pem)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("A360_CA_FILE: %w", err)
-	}
-	pool, err := x509.SystemCertPool()
-	if err != nil {
-		pool = x509.NewCertPool()
-	}
-	if !pool.AppendCertsFromPEM(pem) {
-		return nil, errors.New("A360_CA_FILE: it holds no PEM certificate; export the authority's certificate as Base-64")
-	}
-	return pool, nil
-}
-
 // Client is safe for concurrent use, and holds one session.
 type Client struct {
 	config Config
@@ -127,29 +92,17 @@ type Client struct {
 
 // New makes no request; the first call logs in.
 func New(config Config) (*Client, error) {
-	roots, err := config.authorities()
+	client, err := httpclient.New(config.CAFile, config.Timeout)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("A360_CA_FILE: %w", err)
 	}
-	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.TLSClientConfig = &tls.Config{RootCAs: roots}
-	c := &Client{config: config, http: &http.Client{Transport: transport, Timeout: config.Timeout, CheckRedirect: checkRedirect}}
+	c := &Client{config: config, http: client}
 	c.tokens = auth.NewSource(auth.Issuer{Login: c.login, Refresh: c.refresh})
 	return c, nil
 }
 
 // Config returns the client's settings.
 func (c *Client) Config() Config { return c.config }
-
-// checkRedirect keeps requests at the configured origin, because net/http would
-// carry X-Authorization, and a login's body, anywhere.
-func checkRedirect(next *http.Request, via []*http.Request) error {
-	first := via[0]
-	if next.URL.Scheme == first.URL.Scheme && strings.EqualFold(next.URL.Host, first.URL.Host) && len(via) < 5 {
-		return nil
-	}
-	return http.ErrUseLastResponse
-}
 
 // request is one call. It is a GET unless post is set.
 type request struct {
@@ -177,13 +130,8 @@ func (c *Client) readBytes(ctx context.Context, r request) (reply []byte, err er
 			return err
 		})
 		var failure *Error
-		if !errors.As(err, &failure) || !failure.transient || attempt == maxAttempts || failure.retryAfter > maxRetryAfter {
+		if !errors.As(err, &failure) || !failure.transient || !httpclient.Backoff(ctx, attempt, failure.retryAfter) {
 			return reply, err
-		}
-		select {
-		case <-time.After(max(failure.retryAfter, firstBackoff<<(attempt-1))):
-		case <-ctx.Done():
-			return nil, err
 		}
 	}
 }

@@ -12,11 +12,11 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"strconv"
 	"time"
 
 	"example.com/rpa-mcp.git/a360/internal/redact"
 	"example.com/rpa-mcp.git/shared/auth"
+	"example.com/rpa-mcp.git/shared/httpclient"
 	"example.com/rpa-mcp.git/shared/mask"
 	"example.com/rpa-mcp.git/shared/phrase"
 )
@@ -127,7 +127,7 @@ func replyError(resp *http.Response, reply []byte, permission string, secrets ..
 		if status != http.StatusInternalServerError {
 			e.kind = ErrUnavailable
 		}
-		if e.retryAfter = retryAfter(resp.Header.Get("Retry-After")); e.retryAfter > 0 {
+		if e.retryAfter = httpclient.RetryAfter(resp.Header); e.retryAfter > 0 {
 			e.next = fmt.Sprintf("it is busy: try again in %.0f seconds (Retry-After)", e.retryAfter.Seconds())
 		}
 	}
@@ -156,16 +156,6 @@ func replyError(resp *http.Response, reply []byte, permission string, secrets ..
 		e.kind, e.next = ErrNotFound, "this release or licence may lack the endpoint: ask a Control Room administrator"
 	}
 	return e
-}
-
-func retryAfter(header string) time.Duration {
-	if seconds, err := strconv.ParseUint(header, 10, 31); err == nil {
-		return time.Duration(seconds) * time.Second
-	}
-	if at, err := http.ParseTime(header); err == nil {
-		return time.Until(at)
-	}
-	return 0
 }
 
 // notFound rewords the lookup of a record that does not exist.
