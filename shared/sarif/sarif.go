@@ -20,6 +20,8 @@ type Finding struct {
 	Line int
 	// Place names the spot in the product's terms, such as "Object/Page/Stage".
 	Place string
+	// Fingerprint, if set, identifies the finding from one run to the next.
+	Fingerprint string
 }
 
 // Rule describes a check.
@@ -51,10 +53,14 @@ type (
 		Text string `json:"text"`
 	}
 	result struct {
-		RuleID    string     `json:"ruleId"`
-		Level     string     `json:"level"`
-		Message   message    `json:"message"`
-		Locations []location `json:"locations"`
+		RuleID       string       `json:"ruleId"`
+		Level        string       `json:"level"`
+		Message      message      `json:"message"`
+		Locations    []location   `json:"locations"`
+		Fingerprints fingerprints `json:"partialFingerprints,omitzero"`
+	}
+	fingerprints struct {
+		Identity string `json:"identity/v1"`
 	}
 	location struct {
 		Physical struct {
@@ -86,7 +92,10 @@ func Write(w io.Writer, program string, rules []Rule, findings []Finding) error 
 		if f.Place != "" {
 			at.Logical = []logical{{f.Place}}
 		}
-		r.Results = append(r.Results, result{f.Rule, f.Level, message{f.Message}, []location{at}})
+		r.Results = append(r.Results, result{
+			RuleID: f.Rule, Level: f.Level, Message: message{f.Message},
+			Locations: []location{at}, Fingerprints: fingerprints{f.Fingerprint},
+		})
 	}
 	enc := json.NewEncoder(w)
 	enc.SetEscapeHTML(false)

@@ -4,7 +4,6 @@ package audit
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -12,6 +11,7 @@ import (
 
 	"example.com/rpa-mcp.git/a360/internal/bot"
 	"example.com/rpa-mcp.git/a360/internal/controlroom"
+	"example.com/rpa-mcp.git/shared/timespan"
 )
 
 // Suspect is a change made before a run ended.
@@ -71,7 +71,7 @@ func (r *Ranking) Add(e controlroom.Event) {
 	case e.At.After(r.began):
 		s.Why += "; during the run"
 	default:
-		s.Why += "; " + span(r.began.Sub(e.At.Time)) + " before the run"
+		s.Why += "; " + timespan.Words(r.began.Sub(e.At.Time)) + " before the run"
 	}
 	r.suspects = append(r.suspects, s)
 }
@@ -84,18 +84,6 @@ func (r *Ranking) Suspects() (ranked, withoutTime []Suspect) {
 	})
 	dated, _ := slices.BinarySearchFunc(r.suspects, undated, func(s Suspect, r rank) int { return cmp.Compare(s.rank, r) })
 	return r.suspects[:dated], r.suspects[dated:]
-}
-
-func span(d time.Duration) string {
-	switch {
-	case d < time.Minute:
-		return fmt.Sprintf("%.0f s", d.Seconds())
-	case d < 2*time.Hour:
-		return fmt.Sprintf("%.0f min", d.Minutes())
-	case d < 72*time.Hour:
-		return fmt.Sprintf("%.0f h", d.Hours())
-	}
-	return fmt.Sprintf("%.0f days", d.Hours()/24)
 }
 
 // IsChange judges an event by the words of its type, then of its description,

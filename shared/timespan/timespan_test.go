@@ -1,13 +1,19 @@
-package tools
+package timespan
 
 import (
+	"strings"
 	"testing"
 	"time"
-
-	"example.com/rpa-mcp.git/a360/internal/roomtest"
 )
 
-func TestWindow(t *testing.T) {
+func wantError(t *testing.T, err error, part string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), part) {
+		t.Errorf("got error %v, want one with %q", err, part)
+	}
+}
+
+func TestParse(t *testing.T) {
 	now := time.Date(2026, 3, 10, 12, 0, 0, 0, time.UTC)
 	for text, want := range map[string][2]string{
 		"24h":                         {"2026-03-09T12:00:00Z"},
@@ -23,24 +29,36 @@ func TestWindow(t *testing.T) {
 		if want[1] == "" {
 			want[1] = want[0]
 		}
-		w, err := windowArgs{text, text}.window(now)
+		w, err := Parse(text, text, now)
 		if got := [2]string{w.Since.Format(time.RFC3339Nano), w.Until.Format(time.RFC3339Nano)}; err != nil || got != want {
 			t.Errorf("%q: got %v, %v; want %v", text, got, err, want)
 		}
 	}
 	for _, text := range []string{"01/02/2026", "yesterday", "24", "-1d", "d", "NaNh", "2026-02-30", "0001-01-01"} {
-		_, err := windowArgs{Until: text}.window(now)
-		roomtest.WantError(t, err, "argument until", "24h")
+		_, err := Parse("", text, now)
+		wantError(t, err, "argument until: want a time")
 	}
-	_, err := windowArgs{"1d", "7d"}.window(now)
-	roomtest.WantError(t, err, "swap")
+	_, err := Parse("1d", "7d", now)
+	wantError(t, err, "swap")
 }
 
-func FuzzWindow(f *testing.F) {
+func TestSince(t *testing.T) {
+	now := time.Date(2026, 3, 10, 12, 0, 0, 0, time.UTC)
+	for text, want := range map[string]string{"": "24 h", "90m": "90 min", "2026-03-01": "10 days", "now": "0 s"} {
+		since, err := Since(text, now, 24*time.Hour)
+		if got := Words(now.Sub(since)); err != nil || got != want {
+			t.Errorf("%q: got %s ago, %v; want %s", text, got, err, want)
+		}
+	}
+	_, err := Since("2026-03-11", now, time.Hour)
+	wantError(t, err, "in the future")
+}
+
+func FuzzParse(f *testing.F) {
 	f.Add("7d", "2026-03-01")
 	f.Add("1e300w", "2026-03-01T08:00:00+09:00")
 	f.Fuzz(func(t *testing.T, since, until string) {
-		w, err := windowArgs{since, until}.window(time.Now())
+		w, err := Parse(since, until, time.Now())
 		if err == nil && !w.Until.IsZero() && w.Since.After(w.Until) {
 			t.Errorf("the window runs backwards: %v", w)
 		}
