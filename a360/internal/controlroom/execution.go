@@ -2,7 +2,6 @@ package controlroom
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -13,39 +12,6 @@ import (
 // Retention is how long a cloud Control Room is known to keep executions and
 // audit events.
 const Retention = 90 * 24 * time.Hour
-
-// Status is the state of an execution.
-type Status string
-
-const (
-	Queued       Status = "QUEUED"
-	Pending      Status = "PENDING_EXECUTION"
-	Deployed     Status = "DEPLOYED"
-	Running      Status = "RUNNING"
-	Update       Status = "UPDATE" // the ordinary value while a bot runs
-	Paused       Status = "RUN_PAUSED"
-	Completed    Status = "COMPLETED"
-	RunFailed    Status = "RUN_FAILED"
-	TimedOut     Status = "RUN_TIMED_OUT"
-	DeployFailed Status = "DEPLOY_FAILED" // the bot never started
-	Aborted      Status = "RUN_ABORTED"   // stopped by a user or by the platform
-	Unknown      Status = "UNKNOWN"       // the device's connection was lost; the run may yet report
-)
-
-// FailedStatuses are the ways in which a run ends badly by itself.
-func FailedStatuses() []Status { return []Status{RunFailed, TimedOut, DeployFailed} }
-
-// ActiveStatuses are those of a run that waits or is under way.
-func ActiveStatuses() []Status { return []Status{Queued, Pending, Deployed, Running, Update, Paused} }
-
-// Failed reports one of [FailedStatuses].
-func (s Status) Failed() bool { return slices.Contains(FailedStatuses(), s) }
-
-// Active reports one of [ActiveStatuses].
-func (s Status) Active() bool { return slices.Contains(ActiveStatuses(), s) }
-
-// Finished reports whether the run's record will change no more.
-func (s Status) Finished() bool { return s == Completed || s == Aborted || s.Failed() }
 
 // Execution is one run, as the activity endpoints give it.
 type Execution struct {

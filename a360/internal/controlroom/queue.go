@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 )
 
 const viewQueues = `the "View my queues" permission, and to be an owner or participant of the queue`
@@ -55,4 +56,36 @@ func (c *Client) WorkItems(ctx context.Context, queueID string, statuses []strin
 		err = notFound(err, "the queue", "take a queue_id from list_queues")
 	}
 	return items, total, err
+}
+
+// CountWorkItems counts a queue's items with a status, as for [ParseItemStatuses].
+// The count may be [UnknownTotal].
+func (c *Client) CountWorkItems(ctx context.Context, queueID, status string) (int, error) {
+	statuses, err := ParseItemStatuses(status)
+	if err != nil {
+		return 0, err
+	}
+	_, total, err := c.WorkItems(ctx, queueID, statuses, Page{Limit: 1})
+	return total, err
+}
+
+// ParseItemStatuses maps a word onto both of the vendor's sets of work item
+// statuses. It returns none for "all".
+func ParseItemStatuses(word string) ([]string, error) {
+	word = strings.ToUpper(strings.Join(strings.Fields(word), "_"))
+	switch word {
+	case "", "ALL":
+		return nil, nil
+	case "FAILED", "UNSUCCESSFUL":
+		return []string{"FAILED", "UNSUCCESSFUL", "DATA_ERROR"}, nil
+	case "COMPLETED", "SUCCESSFUL":
+		return []string{"COMPLETED", "SUCCESSFUL"}, nil
+	case "WAITING":
+		return []string{"NEW", "STAGED", "READY_TO_RUN", "QUEUED"}, nil
+	case "NEW", "STAGED":
+		return []string{"NEW", "STAGED"}, nil
+	case "READY_TO_RUN", "QUEUED", "ACTIVE", "ON_HOLD", "DATA_ERROR", "UNKNOWN":
+		return []string{word}, nil
+	}
+	return nil, errors.New("want failed, waiting, completed, NEW, READY_TO_RUN, QUEUED, ACTIVE, ON_HOLD, DATA_ERROR or UNKNOWN")
 }

@@ -14,14 +14,19 @@ import (
 // MaxSignatures bounds the distinct failures that a [Tally] keeps apart.
 const MaxSignatures = 5000
 
-// Tally sorts runs by how they failed. It keeps one run of each kind and a few
-// bytes of each good run, so its memory hardly grows with their number.
-type Tally struct {
+// Counts are the runs of a [Tally].
+type Counts struct {
 	Runs, Failures int
 	// Stopped and Lost count runs that a person ended or whose device fell silent.
 	Stopped, Lost int
 	// Ungrouped counts the failures past [MaxSignatures].
 	Ungrouped int
+}
+
+// Tally sorts runs by how they failed. It keeps one run of each kind and a few
+// bytes of each good run, so its memory hardly grows with their number.
+type Tally struct {
+	Counts
 
 	signatures map[signature]*Group
 	successes  map[controlroom.ID][]success
@@ -223,4 +228,29 @@ func (g *Group) Patterns() (patterns []string) {
 		patterns = append(patterns, "follows device")
 	}
 	return patterns
+}
+
+// BadDevice is a device that the failures of several bots follow.
+type BadDevice struct {
+	Name string
+	Bots int
+}
+
+// BadDevices lists the devices that failures follow, in the groups' order.
+func BadDevices(groups []*Group) (devices []BadDevice) {
+	counted := map[[2]string]bool{}
+	for _, g := range groups {
+		name := g.Latest.DeviceName
+		botOnDevice := [2]string{name, string(g.Latest.FileID)}
+		if !g.FollowsDevice || counted[botOnDevice] {
+			continue
+		}
+		counted[botOnDevice] = true
+		if at := slices.IndexFunc(devices, func(d BadDevice) bool { return d.Name == name }); at >= 0 {
+			devices[at].Bots++
+		} else {
+			devices = append(devices, BadDevice{Name: name, Bots: 1})
+		}
+	}
+	return devices
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -52,8 +51,8 @@ type executionRow struct {
 
 func (s *Server) listExecutions(ctx context.Context, in listExecutionsArgs) (_ executionList, err error) {
 	q := controlroom.Query{Bot: strings.TrimSpace(in.Bot), Page: in.page(20)}
-	if q.Statuses, err = parseStatuses(in.Status); err != nil {
-		return executionList{}, err
+	if q.Statuses, err = controlroom.ParseStatuses(in.Status); err != nil {
+		return executionList{}, fmt.Errorf("argument status: %w", err)
 	}
 	if q.Window, err = in.window(time.Now()); err != nil {
 		return executionList{}, err
@@ -83,35 +82,6 @@ func rowOf(run controlroom.Execution, maxMessage int) executionRow {
 		row.Type = run.ActivityType
 	}
 	return row
-}
-
-// parseStatuses reads the Control Room's statuses and plain words for them,
-// separated by commas.
-func parseStatuses(text string) (statuses []controlroom.Status, err error) {
-	type list = []controlroom.Status
-	known := slices.Concat(controlroom.ActiveStatuses(), controlroom.FailedStatuses(), list{controlroom.Completed, controlroom.Aborted, controlroom.Unknown})
-	words := map[string]list{
-		"FAILED":    controlroom.FailedStatuses(),
-		"ACTIVE":    controlroom.ActiveStatuses(),
-		"RUNNING":   {controlroom.Running, controlroom.Update},
-		"WAITING":   {controlroom.Queued, controlroom.Pending, controlroom.Deployed},
-		"PAUSED":    {controlroom.Paused},
-		"STOPPED":   {controlroom.Aborted},
-		"ABORTED":   {controlroom.Aborted},
-		"TIMED_OUT": {controlroom.TimedOut},
-	}
-	for word := range strings.SplitSeq(strings.ToUpper(text), ",") {
-		switch word = strings.Join(strings.Fields(word), "_"); {
-		case words[word] != nil:
-			statuses = append(statuses, words[word]...)
-		case slices.Contains(known, controlroom.Status(word)):
-			statuses = append(statuses, controlroom.Status(word))
-		case word != "" && word != "ALL":
-			return nil, fmt.Errorf("argument status: want failed, running, waiting, active, paused, stopped, or any of %s", known)
-		}
-	}
-	slices.Sort(statuses)
-	return slices.Compact(statuses), nil
 }
 
 type executionArgs struct {
@@ -165,7 +135,7 @@ func (s *Server) getExecution(ctx context.Context, in executionArgs) (executionD
 		Ended: run.End.String(), User: phrase.Compact(run.UserName, maxName), UserID: run.UserID, StartedBy: run.InitiationType,
 		Queue: phrase.Compact(run.QueueName, maxName), ParentID: run.ParentID, OriginalExpired: run.Expired,
 	}
-	detail.Verdict = cmp.Or(detail.Bot, "The run") + " " + outcome(run.Status) + "."
+	detail.Verdict = cmp.Or(detail.Bot, "The run") + " " + run.Status.Outcome() + "."
 	if run.CurrentBotName != run.FileName {
 		detail.CurrentBot = phrase.Compact(run.CurrentBotName, maxName)
 	}
@@ -176,28 +146,4 @@ func (s *Server) getExecution(ctx context.Context, in executionArgs) (executionD
 		detail.Source = "local archive"
 	}
 	return detail, nil
-}
-
-func outcome(status controlroom.Status) string {
-	switch status {
-	case controlroom.Completed:
-		return "completed"
-	case controlroom.RunFailed:
-		return "failed"
-	case controlroom.TimedOut:
-		return "timed out"
-	case controlroom.DeployFailed:
-		return "failed before it started"
-	case controlroom.Aborted:
-		return "was stopped"
-	case controlroom.Paused:
-		return "is paused"
-	case controlroom.Running, controlroom.Update:
-		return "is running"
-	case controlroom.Queued, controlroom.Pending, controlroom.Deployed:
-		return "is waiting to start"
-	case controlroom.Unknown:
-		return "has an unknown outcome: the connection to its device was lost"
-	}
-	return "has status " + string(status)
 }

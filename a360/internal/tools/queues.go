@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"example.com/rpa-mcp.git/a360/internal/controlroom"
 	"example.com/rpa-mcp.git/a360/internal/redact"
@@ -18,23 +17,6 @@ func (s *Server) queueTools() []tool.Tool {
 		tool.Read("list_queues", "WLM queues, with waiting and failed counts.", s.listQueues).WithTimeout(longJob),
 		tool.Read("list_work_items", "A queue's items, each with its execution_id.", s.listWorkItems).WithTimeout(longJob),
 	}
-}
-
-// itemStatuses maps a word onto both of the vendor's sets of statuses.
-func itemStatuses(word string) []string {
-	switch word = strings.ToUpper(strings.Join(strings.Fields(word), "_")); word {
-	case "", "ALL":
-		return nil
-	case "FAILED", "UNSUCCESSFUL":
-		return []string{"FAILED", "UNSUCCESSFUL", "DATA_ERROR"}
-	case "COMPLETED", "SUCCESSFUL":
-		return []string{"COMPLETED", "SUCCESSFUL"}
-	case "WAITING":
-		return []string{"NEW", "STAGED", "READY_TO_RUN", "QUEUED"}
-	case "NEW", "STAGED":
-		return []string{"NEW", "STAGED"}
-	}
-	return []string{word}
 }
 
 type queueList struct {
@@ -93,7 +75,7 @@ func (s *Server) listQueues(ctx context.Context, in pageArgs) (queueList, error)
 
 func (s *Server) countItems(ctx context.Context, row *queueRow) error {
 	for word, into := range map[string]**int{"all": &row.Items, "waiting": &row.Waiting, "failed": &row.Failed} {
-		_, total, err := s.Estate.Room.WorkItems(ctx, string(row.ID), itemStatuses(word), controlroom.Page{Limit: 1})
+		total, err := s.Estate.Room.CountWorkItems(ctx, string(row.ID), word)
 		if err != nil {
 			return err
 		}
@@ -130,9 +112,9 @@ func (s *Server) listWorkItems(ctx context.Context, in listWorkItemsArgs) (workI
 	if err != nil {
 		return workItemList{}, err
 	}
-	statuses := itemStatuses(in.Status)
-	if len(statuses) == 1 && !strings.Contains(" READY_TO_RUN QUEUED ACTIVE ON_HOLD DATA_ERROR UNKNOWN ", " "+statuses[0]+" ") {
-		return workItemList{}, errors.New("argument status: want failed, waiting, completed, NEW, READY_TO_RUN, QUEUED, ACTIVE, ON_HOLD, DATA_ERROR or UNKNOWN")
+	statuses, err := controlroom.ParseItemStatuses(in.Status)
+	if err != nil {
+		return workItemList{}, fmt.Errorf("argument status: %w", err)
 	}
 	page := in.page(20)
 	items, total, err := s.Estate.Room.WorkItems(ctx, id, statuses, page)

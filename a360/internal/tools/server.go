@@ -4,11 +4,11 @@ package tools
 import (
 	"errors"
 	"slices"
-	"sync"
 	"time"
 
 	"example.com/rpa-mcp.git/a360/internal/debugwindow"
 	"example.com/rpa-mcp.git/a360/internal/estate"
+	"example.com/rpa-mcp.git/a360/internal/operate"
 	"example.com/rpa-mcp.git/shared/gate"
 	"example.com/rpa-mcp.git/shared/tool"
 )
@@ -22,7 +22,7 @@ type Server struct {
 	Writes gate.Writes
 	Window debugwindow.Window
 
-	deploying sync.Mutex
+	deployer operate.Deployer
 }
 
 // Close ends the sessions that the tools opened.

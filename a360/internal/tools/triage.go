@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
-	"example.com/rpa-mcp.git/a360/internal/bot"
 	"example.com/rpa-mcp.git/a360/internal/controlroom"
 	"example.com/rpa-mcp.git/a360/internal/diagnose"
+	"example.com/rpa-mcp.git/a360/internal/investigate"
 	"example.com/rpa-mcp.git/shared/columnar"
 	"example.com/rpa-mcp.git/shared/phrase"
 	"example.com/rpa-mcp.git/shared/tool"
@@ -19,8 +18,6 @@ import (
 const (
 	groupsPerPage = 30
 	devicesShown  = 4
-	// earlierRuns is how many of a bot's runs before the window tell new from ongoing.
-	earlierRuns = 50
 )
 
 type triageArgs struct {
@@ -68,34 +65,13 @@ func (s *Server) triageFailures(ctx context.Context, in triageArgs) (triage, err
 	if window.Since.IsZero() {
 		window.Since = cmp.Or(window.Until, time.Now()).Add(-24 * time.Hour)
 	}
-	// Reading stops early enough to leave time for explaining what was read.
-	reading, cancel := context.WithTimeout(ctx, longJob*2/3)
-	defer cancel()
-	var tally diagnose.Tally
-	read := 0
-	seen, err := s.Estate.Executions(reading, controlroom.Query{Window: window, Bot: strings.TrimSpace(in.Bot)}, func(run controlroom.Execution, total int) bool {
-		tally.Add(run)
-		read++
-		tool.Progress(ctx, read, max(0, total), "reading runs")
-		return true
-	})
+	found, err := investigate.Failures(ctx, s.Estate, controlroom.Query{Window: window, Bot: strings.TrimSpace(in.Bot)}, progressOf(ctx))
 	if err != nil {
 		return triage{}, err
 	}
-	bots := s.Estate.Bots()
-	groups, err := tally.Groups(func(run controlroom.Execution, done, total int) (*bot.Set, error) {
-		tool.Progress(ctx, read+done, read+total, "reading bots")
-		set, err := bots.Ran(ctx, run)
-		return orUnread(set, run, err), ctx.Err()
-	})
-	if err != nil {
-		return triage{}, err
-	}
-	result := triage{Failures: tally.Failures, Runs: tally.Runs, Stopped: tally.Stopped, Lost: tally.Lost, coverage: describeCoverage(seen)}
-	if tally.Ungrouped > 0 {
-		result.Partial = strings.TrimPrefix(fmt.Sprintf("%s; %d failures are in no group, past the limit of %d kinds: narrow the window", result.Partial, tally.Ungrouped, diagnose.MaxSignatures), "; ")
-	}
-	s.lookBack(ctx, tool.Window(groups, in.Offset, groupsPerPage), window.Since)
+	groups := found.Groups
+	result := triage{Failures: found.Failures, Runs: found.Runs, Stopped: found.Stopped, Lost: found.Lost, coverage: describeCoverage(found.Coverage)}
+	investigate.LookBack(ctx, s.Estate, tool.Window(groups, in.Offset, groupsPerPage), window.Since)
 	result.Verdict = result.verdict(groups)
 	paging := tool.Paging{Offset: in.Offset, Noun: "groups", MaxRows: groupsPerPage, More: moreRows}
 	return tool.Page(groups, paging, func(shown []*diagnose.Group, more string) triage {
@@ -108,17 +84,9 @@ func (s *Server) triageFailures(ctx context.Context, in triageArgs) (triage, err
 	}), nil
 }
 
-// lookBack reads each bot's last runs before the window. Without them a group
-// only lacks a pattern or a last good run, so a failure is not reported.
-func (s *Server) lookBack(ctx context.Context, groups []*diagnose.Group, since time.Time) {
-	earlier := map[controlroom.ID][]controlroom.Execution{}
-	for _, g := range groups {
-		id := g.Latest.FileID
-		if _, read := earlier[id]; !read {
-			earlier[id] = s.Estate.RunsBefore(ctx, string(id), since, earlierRuns)
-		}
-		g.LookBack(earlier[id])
-	}
+// progressOf sends a job's progress to the client that made the call.
+func progressOf(ctx context.Context) investigate.Progress {
+	return func(done, total int, what string) { tool.Progress(ctx, done, total, what) }
 }
 
 func (t triage) verdict(groups []*diagnose.Group) string {
@@ -130,17 +98,9 @@ func (t triage) verdict(groups []*diagnose.Group) string {
 		return text + "."
 	}
 	text += fmt.Sprintf(", in %s.", phrase.Plural(len(groups), "group"))
-	var devices []string
-	botsOn := map[string][]controlroom.ID{}
-	for _, g := range groups {
-		if device := g.Latest.DeviceName; g.FollowsDevice && !slices.Contains(botsOn[device], g.Latest.FileID) {
-			if botsOn[device] = append(botsOn[device], g.Latest.FileID); len(botsOn[device]) == 1 {
-				devices = append(devices, device)
-			}
-		}
-	}
+	devices := diagnose.BadDevices(groups)
 	for _, device := range devices[:min(len(devices), devicesShown)] {
-		text += fmt.Sprintf(" Failures follow device %s across %d bots.", device, len(botsOn[device]))
+		text += fmt.Sprintf(" Failures follow device %s across %d bots.", device.Name, device.Bots)
 	}
 	return text
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/rpa-mcp.git/a360/internal/investigate"
 	"example.com/rpa-mcp.git/a360/internal/roomtest"
 	"example.com/rpa-mcp.git/a360/internal/simulator"
 )
@@ -36,7 +37,7 @@ func TestTriageLooksBeforeTheWindow(t *testing.T) {
 	room.AddBots(saved("1", "File/deleteFiles", 100*roomtest.Day))
 	good := roomtest.Run("good", "COMPLETED", 80*roomtest.Day)
 	room.AddRuns(good)
-	for day := range earlierRuns + 10 {
+	for day := range investigate.EarlierRuns + 10 {
 		room.AddRuns(failedAt(fmt.Sprint("day", day), "Main (line 1)", time.Hour+time.Duration(day)*roomtest.Day))
 	}
 	var got triage

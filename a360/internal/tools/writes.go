@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"example.com/rpa-mcp.git/a360/internal/controlroom"
+	"example.com/rpa-mcp.git/a360/internal/operate"
 	"example.com/rpa-mcp.git/shared/gate"
 	"example.com/rpa-mcp.git/shared/tool"
 )
@@ -41,27 +42,11 @@ func (s *Server) manageExecution(ctx context.Context, in manageArgs) (out writeR
 	if err != nil {
 		return out, err
 	}
-	run, err := s.Estate.Room.Execution(ctx, id)
-	if out.Warning, err = s.Writes.Guard(manageObjection(in.Action, run.Status), err); err != nil {
-		return out, err
-	}
-	if err := s.Estate.Room.Manage(ctx, id, in.Action); err != nil {
+	if out.Warning, err = operate.Manage(ctx, s.Estate.Room, s.Writes, id, in.Action); err != nil {
 		return out, err
 	}
 	out.Verdict = fmt.Sprintf("The request to %s was sent to the device; get_execution shows when it has taken effect.", in.Action)
 	return out, nil
-}
-
-func manageObjection(action string, status controlroom.Status) string {
-	switch {
-	case status.Finished():
-		return fmt.Sprintf("the run has already ended (%s), so there is nothing to %s; find a live one with list_executions status=active", status, action)
-	case action == "pause" && status == controlroom.Paused:
-		return "the run is already paused; resume or stop it"
-	case action == "resume" && status.Active() && status != controlroom.Paused:
-		return fmt.Sprintf("the run is not paused (%s); leave it, or pause or stop it", status)
-	}
-	return ""
 }
 
 type deployArgs struct {
@@ -89,29 +74,13 @@ func (s *Server) deployBot(ctx context.Context, in deployArgs) (out writeResult,
 		return out, err
 	}
 
-	// Two calls at once would each find the bot idle.
-	s.deploying.Lock()
-	defer s.deploying.Unlock()
-	room := s.Estate.Room
-	active, err := room.FirstExecution(ctx, controlroom.Query{Bot: strconv.FormatInt(fileID, 10), Statuses: controlroom.ActiveStatuses()})
-	objection := ""
-	if active != nil {
-		objection = fmt.Sprintf("this bot is already running or waiting to (execution %s, %s); wait for it, or stop it with manage_execution", active.ID, active.Status)
-	}
-	if out.Warning, err = s.Writes.Guard(objection, err); err != nil {
+	deployed, err := s.deployer.Deploy(ctx, s.Estate.Room, s.Writes, fileID, runAs)
+	if err != nil {
 		return out, err
 	}
-	if out.DeploymentID, err = room.Deploy(ctx, fileID, runAs); err != nil {
-		return out, fmt.Errorf("deploy bot %d: %w", fileID, err)
-	}
-	// The deployment stands whether or not its runs can be listed yet.
-	_, _ = room.Executions(ctx, controlroom.Query{Deployment: out.DeploymentID, Page: controlroom.Page{Limit: len(runAs)}}, func(run controlroom.Execution, _ int) bool {
-		if string(run.DeploymentID) == out.DeploymentID {
-			out.ExecutionIDs = append(out.ExecutionIDs, run.ID)
-		}
-		return true
-	})
-	if out.Verdict = "The deployment was accepted; follow it with get_execution."; out.ExecutionIDs == nil {
+	out = writeResult{DeploymentID: deployed.ID, ExecutionIDs: deployed.Executions, Warning: deployed.Warning}
+	out.Verdict = "The deployment was accepted; follow it with get_execution."
+	if out.ExecutionIDs == nil {
 		out.Verdict = fmt.Sprintf("The deployment was accepted, and has no execution yet; look for it with list_executions bot=%d.", fileID)
 	}
 	return out, nil

@@ -1,0 +1,86 @@
+// Package investigate gathers from an estate what a diagnosis needs: the runs,
+// the bots as they ran, and the history of both.
+package investigate
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"example.com/rpa-mcp.git/a360/internal/bot"
+	"example.com/rpa-mcp.git/a360/internal/controlroom"
+	"example.com/rpa-mcp.git/a360/internal/diagnose"
+	"example.com/rpa-mcp.git/a360/internal/estate"
+)
+
+// EarlierRuns is how many of a bot's runs before the window tell new from ongoing.
+const EarlierRuns = 50
+
+// Progress reports a long job. A total of 0 is unknown.
+type Progress func(done, total int, what string)
+
+// Triage is the failures of a window, by cause.
+type Triage struct {
+	diagnose.Counts
+	Groups   []*diagnose.Group
+	Coverage estate.Coverage
+}
+
+// Failures reads the runs that a query selects and groups those that failed.
+func Failures(ctx context.Context, e *estate.Estate, q controlroom.Query, progress Progress) (Triage, error) {
+	reading, cancel := ReadingTime(ctx)
+	defer cancel()
+	var tally diagnose.Tally
+	read := 0
+	coverage, err := e.Executions(reading, q, func(run controlroom.Execution, total int) bool {
+		tally.Add(run)
+		read++
+		progress(read, max(0, total), "reading runs")
+		return true
+	})
+	if err != nil {
+		return Triage{}, err
+	}
+	return Group(ctx, e.Bots(), &tally, coverage, func(done, total int, what string) { progress(read+done, read+total, what) })
+}
+
+// ReadingTime ends at two thirds of the time that ctx has left, which leaves
+// the rest for explaining what was read.
+func ReadingTime(ctx context.Context) (context.Context, context.CancelFunc) {
+	deadline, ok := ctx.Deadline()
+	if !ok {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, time.Until(deadline)*2/3)
+}
+
+// Group reads the bots of a tally's failures, and sorts these into their causes.
+func Group(ctx context.Context, bots *estate.Bots, tally *diagnose.Tally, coverage estate.Coverage, progress Progress) (Triage, error) {
+	groups, err := tally.Groups(func(run controlroom.Execution, done, total int) (*bot.Set, error) {
+		progress(done, total, "reading bots")
+		set, err := bots.Ran(ctx, run)
+		return orUnread(set, run, err), ctx.Err()
+	})
+	if err != nil {
+		return Triage{}, err
+	}
+	if tally.Ungrouped > 0 {
+		limit := fmt.Sprintf("%d failures are in no group, past the limit of %d kinds: narrow the window", tally.Ungrouped, diagnose.MaxSignatures)
+		coverage.Partial = strings.TrimPrefix(coverage.Partial+"; "+limit, "; ")
+	}
+	return Triage{Counts: tally.Counts, Groups: groups, Coverage: coverage}, nil
+}
+
+// LookBack shows each group its bot's last runs before the window. Without them
+// a group only lacks a pattern or a last good run, so a failure is not reported.
+func LookBack(ctx context.Context, e *estate.Estate, groups []*diagnose.Group, since time.Time) {
+	earlier := map[controlroom.ID][]controlroom.Execution{}
+	for _, g := range groups {
+		id := g.Latest.FileID
+		if _, read := earlier[id]; !read {
+			earlier[id] = e.RunsBefore(ctx, string(id), since, EarlierRuns)
+		}
+		g.LookBack(earlier[id])
+	}
+}
