@@ -48,12 +48,19 @@ require github.com/gsterjov/go-libsecret v0.0.0-20161001094733-a6f4afe4910c // i
 require (
 	github.com/BurntSushi/toml v1.6.0 // indirect
 	github.com/mtibben/percent v0.2.1 // indirect
+	github.com/richardlehane/mscfb v1.0.9 // indirect
+	github.com/richardlehane/msoleps v1.0.6 // indirect
+	github.com/tiendc/go-deepcopy v1.7.2 // indirect
+	github.com/xuri/efp v0.0.3-0.20260924042702-217b81952dec // indirect
+	github.com/xuri/nfp v0.0.2-0.20250530014748-2ddeb826f9a9 // indirect
 	github.com/ysmood/gson v0.7.3 // indirect
+	golang.org/x/crypto v0.61.0 // indirect
 )
 
 require (
 	github.com/google/uuid v1.6.0
 	github.com/tdewolff/parse/v2 v2.25.0
+	github.com/xuri/excelize/v2 v2.11.1
 	golang.org/x/sys v0.51.0
 	golang.org/x/term v0.49.0
 )

@@ -79,6 +79,8 @@ type Record struct {
 	table *Table
 	cells []string
 	line  int
+	// source is the row as the file has it.
+	source string
 }
 
 // Cells returns the row's values in the order of [Table.Header]. A row may have
@@ -87,6 +89,20 @@ func (r Record) Cells() []string { return r.cells }
 
 // Line is the line of the file on which the row starts, counted from 1.
 func (r Record) Line() int { return r.line }
+
+// CheckQuotes refuses a row in which a quote is opened and not properly closed.
+// [Table.Each] reads past such a quote, and so may take later rows into a value.
+func (r Record) CheckQuotes() error {
+	if !slices.ContainsFunc(r.cells, func(cell string) bool { return strings.Contains(cell, "\n") }) {
+		return nil
+	}
+	strict := r.table.reader(r.source)
+	strict.LazyQuotes = false
+	if _, err := strict.Read(); err != nil {
+		return errors.New("a quote is not closed; put quotes around the whole value, and double each quote inside it")
+	}
+	return nil
+}
 
 // Cell returns the trimmed value of the first of the columns that holds one.
 func (r Record) Cell(columns ...string) string {
@@ -105,6 +121,7 @@ func isFilled(cell string) bool { return strings.TrimSpace(cell) != "" }
 func (t *Table) Each(visit func(Record) error) error {
 	reader := t.reader(t.text)
 	for {
+		start := reader.InputOffset()
 		cells, err := reader.Read()
 		if errors.Is(err, io.EOF) {
 			return nil
@@ -120,7 +137,8 @@ func (t *Table) Each(visit func(Record) error) error {
 		if slices.ContainsFunc(cells[min(len(t.headings), len(cells)):], isFilled) {
 			return fmt.Errorf("line %d: %d values under %d headings; put quotes around a value that holds %q", line, len(cells), len(t.headings), t.separator)
 		}
-		if err := visit(Record{table: t, cells: cells, line: line}); err != nil {
+		record := Record{table: t, cells: cells, line: line, source: t.text[start:reader.InputOffset()]}
+		if err := visit(record); err != nil {
 			return fmt.Errorf("line %d: %w", line, err)
 		}
 	}

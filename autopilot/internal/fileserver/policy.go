@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// Policy decides which local files may be handed to a web page.
+// Policy decides which local files may be read for a web page, or written.
 type Policy struct {
 	home    string
 	roots   []string
@@ -65,13 +65,8 @@ func (p Policy) Resolve(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	for _, folder := range p.private {
-		if contains(p.expand(folder.path), resolved) {
-			return "", fmt.Errorf("refused: %s is inside %s, which holds %s; choose a file elsewhere", path, folder.path, folder.holds)
-		}
-	}
-	if !p.inRoots(resolved) {
-		return "", fmt.Errorf("refused: %s is outside AUTOPILOT_FILE_ROOTS; choose a file in %s", path, strings.Join(p.roots, " or "))
+	if err := p.allow(path, resolved); err != nil {
+		return "", err
 	}
 	info, err := os.Stat(resolved)
 	if err != nil {
@@ -81,6 +76,40 @@ func (p Policy) Resolve(path string) (string, error) {
 		return "", fmt.Errorf("%s is not a regular file; name one file", path)
 	}
 	return resolved, nil
+}
+
+// ResolveOutput is [Policy.Resolve] for a file to write, which need not exist.
+// Its folder must.
+func (p Policy) ResolveOutput(path string) (string, error) {
+	if _, err := os.Lstat(p.expand(path)); err == nil || strings.TrimSpace(path) == "" {
+		return p.Resolve(path)
+	}
+	folder, name := filepath.Split(p.expand(path))
+	resolved, err := realPath(folder)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", fmt.Errorf("the folder of %s does not exist; create it, or choose another", path)
+	}
+	if err != nil {
+		return "", err
+	}
+	resolved = filepath.Join(resolved, name)
+	if err := p.allow(path, resolved); err != nil {
+		return "", err
+	}
+	return resolved, nil
+}
+
+// allow judges a resolved path, and names it as it was given.
+func (p Policy) allow(given, resolved string) error {
+	for _, folder := range p.private {
+		if contains(p.expand(folder.path), resolved) {
+			return fmt.Errorf("refused: %s is inside %s, which holds %s; choose a file elsewhere", given, folder.path, folder.holds)
+		}
+	}
+	if !p.inRoots(resolved) {
+		return fmt.Errorf("refused: %s is outside AUTOPILOT_FILE_ROOTS; choose a file in %s", given, strings.Join(p.roots, " or "))
+	}
+	return nil
 }
 
 func (p Policy) inRoots(path string) bool {

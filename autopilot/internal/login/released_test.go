@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"example.com/rpa-mcp.git/autopilot/internal/secret"
 	"example.com/rpa-mcp.git/autopilot/internal/vault"
+	"example.com/rpa-mcp.git/shared/mask"
 )
 
 // testdata/v1 holds an audit log that the first release wrote. Each line has its
@@ -31,7 +31,7 @@ func TestReleasedAuditLogIsOnlyAppendedTo(t *testing.T) {
 	if err := os.WriteFile(path, []byte(before), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if err := NewGuard(Config{}, dir, new(secret.Masker)).AuditReveal(vault.Item{Name: "Bank"}, "a later record"); err != nil {
+	if err := NewGuard(Config{}, dir, new(mask.Masker)).AuditReveal(vault.Item{Name: "Bank"}, "a later record"); err != nil {
 		t.Fatal(err)
 	}
 	after, _ := os.ReadFile(path)
