@@ -8,7 +8,7 @@ import (
 	"io"
 	"strings"
 
-	"example.com/rpa-mcp.git/blueprism/internal/model"
+	"example.com/rpa-mcp.git/blueprism/internal/loader"
 	"example.com/rpa-mcp.git/blueprism/internal/review"
 	"example.com/rpa-mcp.git/shared/cli"
 	"example.com/rpa-mcp.git/shared/phrase"
@@ -29,7 +29,7 @@ func reviewCommand() cli.Command[config] {
 				return nil
 			})
 		},
-		Run: func(_ context.Context, env cli.Env[config], paths []string) error {
+		Run: func(ctx context.Context, env cli.Env[config], paths []string) error {
 			write, known := map[string]func(io.Writer, review.Report) error{
 				"text": writeReview, "json": writeReviewJSON, "sarif": writeReviewSARIF,
 			}[strings.ToLower(format)]
@@ -39,11 +39,11 @@ func reviewCommand() cli.Command[config] {
 			if len(paths) == 0 {
 				return cli.ErrUsage
 			}
-			exports, err := model.LoadExports(paths...)
+			exports, err := loader.Load(ctx, paths...)
 			if err != nil {
 				return err
 			}
-			report, err := review.Run(exports, options)
+			report, err := review.Run(exports.Exports, options)
 			if err != nil {
 				return fmt.Errorf("--skip: %w; %w", err, cli.ErrUsage)
 			}

@@ -9,6 +9,7 @@ import (
 
 	"example.com/rpa-mcp.git/blueprism/internal/catalog"
 	"example.com/rpa-mcp.git/blueprism/internal/expr"
+	"example.com/rpa-mcp.git/blueprism/internal/loader"
 	"example.com/rpa-mcp.git/blueprism/internal/model"
 	"example.com/rpa-mcp.git/shared/testenv"
 )
@@ -84,7 +85,7 @@ func TestEveryEntryIsWellFormed(t *testing.T) {
 func TestRealExportsAgreeWithTheTable(t *testing.T) {
 	c := catalog.Builtin()
 	paths, _ := filepath.Glob(filepath.Join(testenv.Corpus(t, "blueprism", "corpus"), "v[67]*"))
-	exports, err := model.LoadExports(paths...)
+	exports, err := loader.Load(t.Context(), paths...)
 	if err != nil {
 		t.Fatal(err)
 	}

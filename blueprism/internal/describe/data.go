@@ -101,17 +101,6 @@ func row(cells model.Row) Property {
 	return Property{Value: strings.Join(shown, ", "), Exact: strings.Join(exact, ",")}
 }
 
-// ElementPath names an element and its parents, below the root.
-func ElementPath(element *model.Element) string {
-	switch {
-	case element.Parent == nil:
-		return "(root)"
-	case element.Parent.Parent == nil:
-		return element.Name
-	}
-	return ElementPath(element.Parent) + " / " + element.Name
-}
-
 // Selector lists the attributes by which an element is matched.
 func Selector(element *model.Element) []Property {
 	var list []Property

@@ -200,7 +200,7 @@ func (p *properties) step(name string, step model.Step) {
 		p.list = append(p.list, Property{
 			Name:  name,
 			Value: action + ` on "` + element.Name + `"`,
-			Exact: action + " " + cmp.Or(p.ElementAliases[element], ElementPath(element)),
+			Exact: action + " " + cmp.Or(p.ElementAliases[element], element.Path()),
 		})
 	} else {
 		p.plain(name, action)

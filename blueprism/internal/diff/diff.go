@@ -67,7 +67,7 @@ func Compare(before, after *model.Exports) []Change {
 	for was, is := range definitions.forward {
 		models[is] = matchElements(was.Application, is.Application)
 		for element, partner := range models[is].forward {
-			c.elementAliases[element] = describe.ElementPath(partner)
+			c.elementAliases[element] = partner.Path()
 		}
 	}
 	definitions.each(func(was, is *model.Definition) {
@@ -218,8 +218,8 @@ func matchElements(before, after *model.Application) *matching[*model.Element] {
 	selector := func(e *model.Element) string { return fingerprint(describe.Selector(e)) }
 	return match(list(before), list(after)).
 		by(func(e *model.Element) string { return e.ID + e.Name }).
-		by(func(e *model.Element) string { return describe.ElementPath(e) + selector(e) }).
-		by(describe.ElementPath).
+		by(func(e *model.Element) string { return e.Path() + selector(e) }).
+		by((*model.Element).Path).
 		by(func(e *model.Element) string { return e.ID }).
 		byUnique(func(e *model.Element) string { return e.Name }).
 		byUnique(selector)
@@ -231,7 +231,7 @@ func (c *comparer) elements(at Change, m *matching[*model.Element]) {
 	}
 	m.each(func(was, is *model.Element) {
 		element := cmp.Or(is, was)
-		at.Element, at.What = describe.ElementPath(element), "element"
+		at.Element, at.What = element.Path(), "element"
 		if c.addedOrRemoved(at, was != nil, is != nil, describe.Line(properties(element))) {
 			return
 		}
@@ -264,6 +264,9 @@ func (c *comparer) releases() {
 			}
 			for _, credential := range doc.Release.Credentials {
 				add(property("credential "+credential.Name, credential.Type))
+			}
+			for _, api := range doc.Release.WebAPIs {
+				add(describe.Opaque("webapiservice "+api.Name, api.Node.Children...))
 			}
 			for _, entry := range doc.Release.Others {
 				add(describe.Opaque(entry.Name+" "+entry.Attr("name"), entry.Children...))

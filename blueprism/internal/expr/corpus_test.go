@@ -4,12 +4,12 @@ import (
 	"testing"
 
 	"example.com/rpa-mcp.git/blueprism/internal/expr"
-	"example.com/rpa-mcp.git/blueprism/internal/model"
+	"example.com/rpa-mcp.git/blueprism/internal/loader"
 	"example.com/rpa-mcp.git/shared/testenv"
 )
 
 func TestEveryCorpusExpressionParses(t *testing.T) {
-	exports, err := model.LoadExports(testenv.Corpus(t, "blueprism", "corpus"))
+	exports, err := loader.Load(t.Context(), testenv.Corpus(t, "blueprism", "corpus"))
 	if err != nil {
 		t.Fatal(err)
 	}

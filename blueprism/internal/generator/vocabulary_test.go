@@ -7,12 +7,13 @@ import (
 	"testing"
 
 	"example.com/rpa-mcp.git/blueprism/internal/model"
+	"example.com/rpa-mcp.git/blueprism/internal/xmltree"
 	"example.com/rpa-mcp.git/shared/testenv"
 )
 
 // vocabulary collects each element under its parent, each attribute on its
 // element, and each pair of children in their order. A stage goes by its type.
-func vocabulary(node *model.Node, parent string, into map[string]bool) {
+func vocabulary(node *xmltree.Node, parent string, into map[string]bool) {
 	name := node.Name
 	if name == "stage" {
 		name = node.Attr("type") + " stage"

@@ -1,6 +1,10 @@
 package model
 
-import "strings"
+import (
+	"strings"
+
+	"example.com/rpa-mcp.git/blueprism/internal/xmltree"
+)
 
 // Application is an application model.
 type Application struct {
@@ -24,9 +28,9 @@ type Element struct {
 	Attributes []Attribute
 	Children   []*Element
 
-	// Parent and Line are derived.
+	// Parent and Node are derived.
 	Parent *Element
-	Line   int
+	Node   *xmltree.Node
 }
 
 // Dynamic is the comparison of an attribute whose value each step supplies.
@@ -55,6 +59,17 @@ func (a *Application) Element(id string) *Element {
 // Parameter returns the value of a parameter such as Path, or "".
 func (a *Application) Parameter(name string) string { return argument(a.Parameters, name) }
 
+// Path names an element and its parents, below the root.
+func (e *Element) Path() string {
+	switch {
+	case e.Parent == nil:
+		return "(root)"
+	case e.Parent.Parent == nil:
+		return e.Name
+	}
+	return e.Parent.Path() + " / " + e.Name
+}
+
 // Selector returns the attributes that take part in matching.
 func (e *Element) Selector() []Attribute {
 	var used []Attribute
@@ -66,7 +81,7 @@ func (e *Element) Selector() []Attribute {
 	return used
 }
 
-func readApplication(node *Node) *Application {
+func readApplication(node *xmltree.Node) *Application {
 	root := node.Child("element")
 	if root == nil {
 		return nil
@@ -80,7 +95,7 @@ func readApplication(node *Node) *Application {
 	return app
 }
 
-func (a *Application) readElement(node *Node, parent *Element) *Element {
+func (a *Application) readElement(node *xmltree.Node, parent *Element) *Element {
 	element := &Element{
 		ID:       identifier(node.ChildText("id")),
 		Name:     node.Attr("name"),
@@ -89,7 +104,7 @@ func (a *Application) readElement(node *Node, parent *Element) *Element {
 		DataType: node.ChildText("datatype"),
 		Group:    node.Name == "group",
 		Parent:   parent,
-		Line:     node.Line,
+		Node:     node,
 	}
 	a.Elements = append(a.Elements, element)
 	keepFirst(a.elements, element.ID, element)

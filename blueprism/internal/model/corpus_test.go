@@ -72,8 +72,9 @@ var authored = cmp.Options{
 	cmpopts.IgnoreFields(model.Page{}, "Definition", "Start", "Info"),
 	cmpopts.IgnoreFields(model.Stage{}, "Page", "Block", "Partner", "Node", "Index"),
 	cmpopts.IgnoreFields(model.Application{}, "Elements"),
-	cmpopts.IgnoreFields(model.Element{}, "Parent", "Line"),
+	cmpopts.IgnoreFields(model.Element{}, "Parent", "Node"),
 	cmpopts.IgnoreFields(model.Variable{}, "Line"),
+	cmpopts.IgnoreFields(model.Credential{}, "Line"),
 	cmpopts.SortSlices(func(a, b *model.Stage) bool { return a.ID < b.ID }),
 }
 

@@ -3,6 +3,8 @@ package model
 import (
 	"fmt"
 	"strings"
+
+	"example.com/rpa-mcp.git/blueprism/internal/xmltree"
 )
 
 // Definition is a process or a business object.
@@ -26,13 +28,15 @@ type Definition struct {
 	// Stages is derived: all stages in the file's order, also any whose page is missing.
 	Stages []*Stage
 	// Node is derived.
-	Node *Node
+	Node *xmltree.Node
 
 	stages  map[string]*Stage
 	pages   map[string]*Page
 	actions map[string]*Page
 	globals map[string]*Stage
 	items   map[string]*Stage
+	// spellings lists the names of data items, by their folded form.
+	spellings map[string][]string
 }
 
 // The names that Studio shows for a first page, which has none in the file.
@@ -110,6 +114,16 @@ func (p *Page) Item(name string) *Stage {
 	return p.Definition.globals[name]
 }
 
+// ItemLike is like Item, whatever the name's letter case and outer spaces.
+func (p *Page) ItemLike(name string) *Stage {
+	for _, spelling := range p.Definition.spellings[Fold(name)] {
+		if item := p.Item(spelling); item != nil {
+			return item
+		}
+	}
+	return nil
+}
+
 // ItemIn is like Item, for an expression that is nothing but a name in brackets.
 func (p *Page) ItemIn(expression string) *Stage {
 	name, opens := strings.CutPrefix(strings.TrimSpace(expression), "[")
@@ -154,7 +168,7 @@ func (p *Page) Handler(stage *Stage) *Stage {
 	return p.recovers[nil]
 }
 
-func readDefinition(node *Node) *Definition {
+func readDefinition(node *xmltree.Node) *Definition {
 	def := &Definition{
 		ID:           identifier(node.Attr("preferredid")),
 		Name:         node.Attr("name"),
@@ -171,6 +185,7 @@ func readDefinition(node *Node) *Definition {
 		actions:      map[string]*Page{},
 		globals:      map[string]*Stage{},
 		items:        map[string]*Stage{},
+		spellings:    map[string][]string{},
 	}
 	first := &Page{Name: MainPage, Definition: def}
 	if def.Object {
@@ -232,7 +247,10 @@ func (p *Page) index() {
 			keepFirst(p.recovers, stage.Block, stage)
 		case Data, Collection:
 			keepFirst(p.items, stage.Name, stage)
-			keepFirst(p.Definition.items, stage.Name, stage)
+			if def := p.Definition; def.items[stage.Name] == nil {
+				def.items[stage.Name] = stage
+				def.spellings[Fold(stage.Name)] = append(def.spellings[Fold(stage.Name)], stage.Name)
+			}
 			if !stage.Item.Private {
 				keepFirst(p.Definition.globals, stage.Name, stage)
 			}

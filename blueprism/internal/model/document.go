@@ -1,6 +1,6 @@
 // Package model reads and writes Blue Prism exports.
 //
-// [Parse] gives a [Document]: a tree that keeps every byte of the file, and typed
+// [Parse] gives a [Document]: an XML tree that keeps every byte of the file, and typed
 // views of it. The views are read-only and safe for concurrent use. To write new
 // work, fill in the same types and pass them to [EncodeDefinition] or
 // [EncodeRelease]. Lookups such as [Definition.Stage], and fields described as
@@ -8,41 +8,29 @@
 package model
 
 import (
-	"bytes"
+	"context"
 	"fmt"
-	"io"
 	"os"
-	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"example.com/rpa-mcp.git/blueprism/internal/xmltree"
 )
 
-// The limits on one file.
-const (
-	MaxBytes    = 256 << 20
-	MaxElements = 10_000_000
-	MaxDepth    = 256
-)
-
-const byteOrderMark = "\uFEFF"
+// MaxBytes is the limit on one file.
+const MaxBytes = 256 << 20
 
 // Document is one export file.
 type Document struct {
-	// Path is the file that [Load] read.
+	// Path is the file that was read.
 	Path string
-	Root *Node
+	*xmltree.Tree
 	// Release is nil when the file is a single process or object.
 	Release *Release
 	// Definitions are the processes and objects, in the file's order.
 	Definitions []*Definition
-
-	marked bool
-	rest   string
 }
 
 // NotExportError is well-formed XML that is not a Blue Prism export.
-type NotExportError struct{ Root *Node }
+type NotExportError struct{ Root *xmltree.Node }
 
 func (e *NotExportError) Error() string {
 	return fmt.Sprintf("line %d: not a Blue Prism export: the root element is <%s>, not a <process> or <bpr:release> of Blue Prism", e.Root.Line, e.Root.Name)
@@ -50,8 +38,8 @@ func (e *NotExportError) Error() string {
 
 var errTooLarge = fmt.Errorf("the file is too large: it passes the limit of %d MiB; export it in several releases", MaxBytes>>20)
 
-// Load reads and parses a file.
-func Load(path string) (*Document, error) {
+// ReadFile returns the bytes of a regular file that is within [MaxBytes].
+func ReadFile(path string) ([]byte, error) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
@@ -61,11 +49,21 @@ func Load(path string) (*Document, error) {
 	case info.Size() > MaxBytes:
 		return nil, fmt.Errorf("%s: %d bytes: %w", path, info.Size(), errTooLarge)
 	}
-	data, err := os.ReadFile(path)
+	return os.ReadFile(path)
+}
+
+// Load reads and parses one file. Package loader reads folders, and remembers what it has read.
+func Load(path string) (*Document, error) {
+	data, err := ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	doc, err := Parse(data)
+	return ParseFile(context.Background(), path, data)
+}
+
+// ParseFile is like [Parse] for the bytes of a file, which its error names.
+func ParseFile(ctx context.Context, path string, data []byte) (*Document, error) {
+	doc, err := parse(ctx, data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -75,39 +73,37 @@ func Load(path string) (*Document, error) {
 
 // Parse reads a release, a process or an object; the root element says which.
 // It accepts faulty logic, such as links to nowhere, which is for a review to find.
-func Parse(data []byte) (*Document, error) {
+func Parse(data []byte) (*Document, error) { return parse(context.Background(), data) }
+
+func parse(ctx context.Context, data []byte) (*Document, error) {
 	if len(data) > MaxBytes {
 		return nil, errTooLarge
 	}
-	var source strings.Builder
-	source.Grow(len(data))
-	_, err := io.Copy(&source, transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(transform.Nop)))
+	tree, err := xmltree.Parse(ctx, data)
 	if err != nil {
 		return nil, err
 	}
-	doc := &Document{marked: bytes.HasPrefix(data, []byte(byteOrderMark))}
-	if doc.Root, doc.rest, err = readTree(source.String()); err != nil {
-		return nil, err
+	root := tree.Root
+	isProcess := root.Name == "process" && (root.Attr("bpversion") != "" || root.Child("stage") != nil)
+	isRelease := root.Name == "release" && root.Child("contents") != nil
+	if !isProcess && !isRelease {
+		return nil, &NotExportError{Root: root}
 	}
-	switch {
-	case doc.Root.Name == "release" && doc.Root.Child("contents") != nil:
-		doc.Release = readRelease(doc.Root)
-		doc.Definitions = doc.Release.Definitions
-	case doc.Root.Name == "process" && (doc.Root.Attr("bpversion") != "" || doc.Root.Child("stage") != nil):
-		doc.Definitions = []*Definition{readDefinition(doc.Root)}
-	default:
-		return nil, &NotExportError{doc.Root}
-	}
-	return doc, nil
+	return new(Document).WithTree(tree), nil
 }
 
-// Bytes writes the tree. For a UTF-8 file that gives the bytes that were parsed.
-func (d *Document) Bytes() []byte {
-	var out bytes.Buffer
-	if d.marked {
-		out.WriteString(byteOrderMark)
+// WithTree returns the document of an edited tree. It shares the definitions that the edit left alone.
+func (d *Document) WithTree(tree *xmltree.Tree) *Document {
+	edited := &Document{Path: d.Path, Tree: tree}
+	if tree.Root.Name == "process" {
+		edited.Definitions = []*Definition{readDefinition(tree.Root)}
+		return edited
 	}
-	d.Root.write(&out, 0)
-	out.WriteString(d.rest)
-	return out.Bytes()
+	known := make(map[*xmltree.Node]*Definition, len(d.Definitions))
+	for _, def := range d.Definitions {
+		known[def.Node] = def
+	}
+	edited.Release = readRelease(tree.Root, known)
+	edited.Definitions = edited.Release.Definitions
+	return edited
 }

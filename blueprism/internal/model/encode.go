@@ -1,69 +1,64 @@
 package model
 
 import (
-	"bytes"
 	"cmp"
 	"strconv"
+
+	"example.com/rpa-mcp.git/blueprism/internal/xmltree"
 )
 
 const productNamespace = "http://www.blueprism.co.uk/product/"
 
 // EncodeDefinition writes a .bpprocess or .bpobject file in the shape of 7.5.
 func EncodeDefinition(def *Definition) []byte {
-	return encode("", definitionNode(def).set("preferredid", def.ID))
+	return xmltree.Encode("", definitionNode(def).With("preferredid", def.ID))
 }
 
 // EncodeRelease writes a .bprelease file in the shape of 7.5.
 func EncodeRelease(release *Release) []byte {
-	contents := element("bpr:contents")
+	contents := xmltree.Element("bpr:contents")
 	for _, def := range release.Definitions {
-		entry := element(def.Kind(), "id", def.ID, "name", def.Name)
+		entry := xmltree.Element(def.Kind(), "id", def.ID, "name", def.Name)
 		if def.Published {
-			entry.set("published", "true")
+			entry.With("published", "true")
 		}
-		contents.add(entry.set("xmlns", productNamespace+"process").add(definitionNode(def)))
+		contents.Add(entry.With("xmlns", productNamespace+"process").Add(definitionNode(def)))
 	}
 	for _, queue := range release.Queues {
-		entry := element("work-queue", "id", queue.ID, "name", queue.Name).set("key-field", queue.KeyField)
+		entry := xmltree.Element("work-queue", "id", queue.ID, "name", queue.Name).With("key-field", queue.KeyField)
 		if queue.MaxAttempts > 0 {
-			entry.set("max-attempts", strconv.Itoa(queue.MaxAttempts))
+			entry.With("max-attempts", strconv.Itoa(queue.MaxAttempts))
 		}
-		contents.add(entry.set("xmlns", productNamespace+entry.Name))
+		contents.Add(entry.With("xmlns", productNamespace+entry.Name))
 	}
 	for _, v := range release.Variables {
-		entry := element("environment-variable", "id", v.Name, "name", v.Name, "type", v.Type, "value", v.Value)
-		contents.add(entry.set("xmlns", productNamespace+entry.Name).add(leaf("description", v.Description)))
+		entry := xmltree.Element("environment-variable", "id", v.Name, "name", v.Name, "type", v.Type, "value", v.Value)
+		contents.Add(entry.With("xmlns", productNamespace+entry.Name).Add(xmltree.Leaf("description", v.Description)))
 	}
 	for _, credential := range release.Credentials {
-		entry := element("credential", "id", credential.ID, "name", credential.Name)
-		contents.add(entry.set("xmlns", productNamespace+entry.Name).add(leaf("credentialType", credential.Type), element("members")))
+		entry := xmltree.Element("credential", "id", credential.ID, "name", credential.Name)
+		contents.Add(entry.With("xmlns", productNamespace+entry.Name).Add(xmltree.Leaf("credentialType", credential.Type), xmltree.Element("members")))
 	}
-	return encode(`<?xml version="1.0" encoding="utf-8"?>`+"\r\n", element("bpr:release", "xmlns:bpr", productNamespace+"release").add(
-		leaf("bpr:name", release.Name),
-		leaf("bpr:release-notes", release.Notes),
-		leaf("bpr:created", release.Created.UTC().Format(createdLayout)),
-		leaf("bpr:package-id", strconv.Itoa(release.PackageID)),
-		leaf("bpr:package-name", release.PackageName),
-		leaf("bpr:user-created-by", release.CreatedBy),
-		contents.set("count", strconv.Itoa(len(contents.Children))),
+	return xmltree.Encode(`<?xml version="1.0" encoding="utf-8"?>`+"\r\n", xmltree.Element("bpr:release", "xmlns:bpr", productNamespace+"release").Add(
+		xmltree.Leaf("bpr:name", release.Name),
+		xmltree.Leaf("bpr:release-notes", release.Notes),
+		xmltree.Leaf("bpr:created", release.Created.UTC().Format(createdLayout)),
+		xmltree.Leaf("bpr:package-id", strconv.Itoa(release.PackageID)),
+		xmltree.Leaf("bpr:package-name", release.PackageName),
+		xmltree.Leaf("bpr:user-created-by", release.CreatedBy),
+		contents.With("count", strconv.Itoa(len(contents.Children))),
 	))
 }
 
-func encode(declaration string, root *Node) []byte {
-	out := bytes.NewBufferString(byteOrderMark + declaration)
-	root.write(out, 0)
-	return out.Bytes()
-}
-
-func definitionNode(def *Definition) *Node {
-	node := element("process", "name", def.Name, "version", cmp.Or(def.Version, "1.0"),
+func definitionNode(def *Definition) *xmltree.Node {
+	node := xmltree.Element("process", "name", def.Name, "version", cmp.Or(def.Version, "1.0"),
 		"bpversion", cmp.Or(def.BPVersion, "7.5.1.18099"), "narrative", def.Narrative,
 		"byrefcollection", "true", "processrunningmessage", "", "disableversioning", "false")
 	if def.Object {
-		node.set("type", "object").set("runmode", cmp.Or(def.RunMode, "Exclusive"))
-		node.add(applicationNode(def.Application), optionalLeaf("parentobject", def.ParentObject))
+		node.With("type", "object").With("runmode", cmp.Or(def.RunMode, "Exclusive"))
+		node.Add(applicationNode(def.Application), optionalLeaf("parentobject", def.ParentObject))
 	}
-	node.add(viewNode(), element("preconditions"), element("endpoint", "narrative", ""))
+	node.Add(viewNode(), xmltree.Element("preconditions"), xmltree.Element("endpoint", "narrative", ""))
 	for _, page := range def.Pages {
 		if page.ID == "" {
 			continue
@@ -72,12 +67,12 @@ func definitionNode(def *Definition) *Node {
 		if page.CleanUp {
 			kind = "CleanUp"
 		}
-		node.add(element("subsheet", "subsheetid", page.ID, "type", kind, "published", flag(page.Published)).
-			add(leaf("name", page.Name), viewNode()))
+		node.Add(xmltree.Element("subsheet", "subsheetid", page.ID, "type", kind, "published", flag(page.Published)).
+			Add(xmltree.Leaf("name", page.Name), viewNode()))
 	}
 	for _, page := range def.Pages {
 		for _, stage := range endsFirst(page.Stages) {
-			node.add(stageNode(stage, page.ID))
+			node.Add(stageNode(stage, page.ID))
 		}
 	}
 	return node
@@ -97,100 +92,71 @@ func endsFirst(stages []*Stage) []*Stage {
 	return append(ends, others...)
 }
 
-func viewNode() *Node {
-	return element("view").add(leaf("camerax", "0"), leaf("cameray", "0"), leaf("zoom", "1.25").set("version", "2"))
+func viewNode() *xmltree.Node {
+	return xmltree.Element("view").Add(xmltree.Leaf("camerax", "0"), xmltree.Leaf("cameray", "0"), xmltree.Leaf("zoom", "1.25").With("version", "2"))
 }
 
-func applicationNode(app *Application) *Node {
-	node := element("appdef")
+func applicationNode(app *Application) *xmltree.Node {
+	node := xmltree.Element("appdef")
 	if app == nil {
 		return node
 	}
-	node.add(elementNode(app.Root))
+	node.Add(elementNode(app.Root))
 	if app.Type == "" {
 		return node
 	}
-	return node.add(element("apptypeinfo").add(leaf("id", app.Type), element("parameters").add(nodes(app.Parameters, func(p Argument) *Node {
-		return element("parameter").add(leaf("name", p.Name), leaf("value", p.Value))
+	return node.Add(xmltree.Element("apptypeinfo").Add(xmltree.Leaf("id", app.Type), xmltree.Element("parameters").Add(nodes(app.Parameters, func(p Argument) *xmltree.Node {
+		return xmltree.Element("parameter").Add(xmltree.Leaf("name", p.Name), xmltree.Leaf("value", p.Value))
 	})...)))
 }
 
-func elementNode(e *Element) *Node {
-	node := element("element", "name", e.Name).add(leaf("id", e.ID)).add(nodes(e.Children, elementNode)...)
+func elementNode(e *Element) *xmltree.Node {
+	node := xmltree.Element("element", "name", e.Name).Add(xmltree.Leaf("id", e.ID)).Add(nodes(e.Children, elementNode)...)
 	if e.Group {
 		node.Name = "group"
 		return node
 	}
-	return node.add(
-		leaf("type", e.Type), leaf("basetype", cmp.Or(e.BaseType, e.Type)), leaf("datatype", e.DataType), leaf("diagnose", "False"),
+	return node.Add(
+		xmltree.Leaf("type", e.Type), xmltree.Leaf("basetype", cmp.Or(e.BaseType, e.Type)), xmltree.Leaf("datatype", e.DataType), xmltree.Leaf("diagnose", "False"),
 		list("attributes", e.Attributes, attributeNode))
 }
 
-func attributeNode(a Attribute) *Node {
-	node := element("attribute", "name", a.Name).set("comparisontype", a.Comparison)
+func attributeNode(a Attribute) *xmltree.Node {
+	node := xmltree.Element("attribute", "name", a.Name).With("comparisontype", a.Comparison)
 	if a.InUse {
-		node.set("inuse", "True")
+		node.With("inuse", "True")
 	}
-	return node.set("isUserVisible", "True").add(element("ProcessValue", "datatype", a.DataType, "value", a.Value))
+	return node.With("isUserVisible", "True").Add(xmltree.Element("ProcessValue", "datatype", a.DataType, "value", a.Value))
 }
-
-// element builds a node from its name and the names and values of its attributes, in turn.
-func element(name string, attrs ...string) *Node {
-	node := &Node{Name: name}
-	for i := 0; i < len(attrs); i += 2 {
-		node.Attrs = append(node.Attrs, Attr{attrs[i], attrs[i+1]})
-	}
-	return node
-}
-
-func leaf(name, text string) *Node { return &Node{Name: name, Text: text} }
 
 // optionalLeaf, marker and list give nil when there is nothing to write.
-func optionalLeaf(name, text string) *Node {
+func optionalLeaf(name, text string) *xmltree.Node {
 	if text == "" {
 		return nil
 	}
-	return leaf(name, text)
+	return xmltree.Leaf(name, text)
 }
 
-func marker(name string, present bool) *Node {
+func marker(name string, present bool) *xmltree.Node {
 	if !present {
 		return nil
 	}
-	return element(name)
+	return xmltree.Element(name)
 }
 
-func list[T any](name string, values []T, build func(T) *Node) *Node {
+func list[T any](name string, values []T, build func(T) *xmltree.Node) *xmltree.Node {
 	if len(values) == 0 {
 		return nil
 	}
-	return element(name).add(nodes(values, build)...)
+	return xmltree.Element(name).Add(nodes(values, build)...)
 }
 
-func nodes[T any](values []T, build func(T) *Node) []*Node {
-	built := make([]*Node, len(values))
+func nodes[T any](values []T, build func(T) *xmltree.Node) []*xmltree.Node {
+	built := make([]*xmltree.Node, len(values))
 	for i, value := range values {
 		built[i] = build(value)
 	}
 	return built
-}
-
-// set adds an attribute, unless it is blank.
-func (n *Node) set(name, value string) *Node {
-	if value != "" {
-		n.Attrs = append(n.Attrs, Attr{name, value})
-	}
-	return n
-}
-
-// add appends the children that are not nil.
-func (n *Node) add(children ...*Node) *Node {
-	for _, child := range children {
-		if child != nil {
-			n.Children = append(n.Children, child)
-		}
-	}
-	return n
 }
 
 func flag(value bool) string {

@@ -1,22 +1,7 @@
 package model
 
-import (
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
-)
-
-// The limits on one folder: its exports taken together, and all that it holds.
-const (
-	MaxFolderBytes   = 2 * MaxBytes
-	MaxFolderEntries = 200_000
-)
-
-var exportExtensions = []string{".bprelease", ".bpprocess", ".bpobject", ".xml"}
+// MaxCallDepth bounds how far calls, and borrowed models, are followed.
+const MaxCallDepth = 256
 
 // Exports is several files that are read together, so that a call in one can be
 // followed into another.
@@ -24,11 +9,14 @@ type Exports struct {
 	Documents []*Document
 	// Definitions are those of all the documents, in order.
 	Definitions []*Definition
+	// Releases are those of the documents that have one.
+	Releases []*Release
 	// Unreadable are the files inside folders that could not be parsed.
 	Unreadable []Unreadable
 
 	byName, byID map[string][]*Definition
 	homes        map[*Definition]*Document
+	webAPIs      map[string]*WebAPI
 }
 
 // Unreadable is a file that looks like an export and is not one.
@@ -45,8 +33,15 @@ func NewExports(documents ...*Document) *Exports {
 		byName:    map[string][]*Definition{},
 		byID:      map[string][]*Definition{},
 		homes:     map[*Definition]*Document{},
+		webAPIs:   map[string]*WebAPI{},
 	}
 	for _, doc := range documents {
+		if doc.Release != nil {
+			e.Releases = append(e.Releases, doc.Release)
+			for _, api := range doc.Release.WebAPIs {
+				keepFirst(e.webAPIs, Fold(api.Name), api)
+			}
+		}
 		for _, def := range doc.Definitions {
 			e.Definitions = append(e.Definitions, def)
 			e.homes[def] = doc
@@ -58,102 +53,6 @@ func NewExports(documents ...*Document) *Exports {
 		}
 	}
 	return e
-}
-
-// LoadExports reads files, and the exports anywhere inside folders. A file that
-// is named must parse. Inside a folder, XML of other kinds is passed over, and a
-// broken export is listed in Unreadable.
-func LoadExports(paths ...string) (*Exports, error) {
-	var found loader
-	for _, path := range paths {
-		if err := found.add(path); err != nil {
-			return nil, err
-		}
-	}
-	if len(found.documents) == 0 {
-		if len(found.unreadable) > 0 {
-			return nil, found.unreadable[0].Err
-		}
-		return nil, fmt.Errorf("no Blue Prism export (%s) in %s", strings.Join(exportExtensions, ", "), strings.Join(paths, ", "))
-	}
-	exports := NewExports(found.documents...)
-	exports.Unreadable = found.unreadable
-	return exports, nil
-}
-
-type loader struct {
-	documents  []*Document
-	unreadable []Unreadable
-}
-
-func (l *loader) add(path string) error {
-	info, err := os.Stat(path)
-	if err != nil {
-		return err
-	}
-	if !info.IsDir() {
-		doc, err := Load(path)
-		if err == nil {
-			l.documents = append(l.documents, doc)
-		}
-		return err
-	}
-	files, err := exportFiles(path)
-	if err != nil {
-		return err
-	}
-	for _, file := range files {
-		doc, err := Load(file)
-		switch {
-		case err == nil:
-			l.documents = append(l.documents, doc)
-		case !isOtherXML(err) || !strings.EqualFold(filepath.Ext(file), ".xml"):
-			l.unreadable = append(l.unreadable, Unreadable{file, err})
-		}
-	}
-	return nil
-}
-
-func isOtherXML(err error) bool {
-	if syntax, ok := errors.AsType[*SyntaxError](err); ok {
-		return !syntax.Export
-	}
-	_, ok := errors.AsType[*NotExportError](err)
-	return ok
-}
-
-// exportFiles lists what may be an export, leaving out hidden files and folders.
-func exportFiles(folder string) (files []string, err error) {
-	var total int64
-	entries := 0
-	err = fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch entries++; {
-		case err != nil:
-			return fmt.Errorf("%s: %w", folder, err)
-		case entries > MaxFolderEntries:
-			return fmt.Errorf("%s holds more than %d files; give a smaller folder", folder, MaxFolderEntries)
-		case name != "." && strings.HasPrefix(entry.Name(), "."):
-			if entry.IsDir() {
-				return fs.SkipDir
-			}
-			return nil
-		case !slices.Contains(exportExtensions, strings.ToLower(filepath.Ext(name))):
-			return nil
-		}
-		path := filepath.Join(folder, name)
-		if info, err := os.Stat(path); err == nil {
-			if !info.Mode().IsRegular() {
-				return nil
-			}
-			total += info.Size()
-		}
-		if total > MaxFolderBytes {
-			return fmt.Errorf("%s holds more than %d MiB of exports; give a smaller folder", folder, MaxFolderBytes>>20)
-		}
-		files = append(files, path)
-		return nil
-	})
-	return files, err
 }
 
 // Document returns the file that holds a definition.
@@ -190,14 +89,52 @@ func (e *Exports) nearest(from *Definition, candidates []*Definition, object boo
 // Application returns the application model that an object uses: its own, or the
 // one that it borrows. It is nil when the lender is not among the exports.
 func (e *Exports) Application(def *Definition) *Application {
-	for range MaxDepth {
-		if def == nil {
-			break
-		}
-		if def.ParentObject == "" {
-			return def.Application
+	if owner := e.ModelOwner(def); owner != nil {
+		return owner.Application
+	}
+	return nil
+}
+
+// ModelOwner returns the object that holds the model which def uses, or nil if it is not among the exports.
+func (e *Exports) ModelOwner(def *Definition) *Definition {
+	for range MaxCallDepth {
+		if def == nil || def.ParentObject == "" {
+			return def
 		}
 		def = e.Object(def, def.ParentObject)
 	}
 	return nil
+}
+
+// WebAPI returns the web API that from means by name, or nil. A namesake in from's own file wins.
+func (e *Exports) WebAPI(from *Definition, name string) *WebAPI {
+	first := e.webAPIs[Fold(name)]
+	if home := e.homes[from]; first != nil && home != nil && home.Release != nil {
+		for _, api := range home.Release.WebAPIs {
+			if Fold(api.Name) == Fold(name) {
+				return api
+			}
+		}
+	}
+	return first
+}
+
+// Callee returns the page that a SubSheet, Action or Process stage runs, or nil
+// if it is not among the exports.
+func (e *Exports) Callee(stage *Stage) *Page {
+	if stage.Page == nil {
+		return nil
+	}
+	from := stage.Page.Definition
+	switch stage.Type {
+	case Action:
+		if object := e.Object(from, stage.Object); object != nil {
+			return object.Action(stage.Action)
+		}
+	case Process:
+		if process := e.Process(from, stage.Callee); process != nil {
+			return process.Pages[0]
+		}
+	}
+	return stage.CalledPage()
 }

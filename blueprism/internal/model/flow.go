@@ -150,6 +150,9 @@ func (s *Stage) CallsInternalObject() bool {
 	return s.Type == Action && len(s.Object) > len(prefix) && strings.EqualFold(s.Object[:len(prefix)], prefix)
 }
 
+// IsEnvironment reports whether the stage is a data item that an environment variable of its name feeds.
+func (s *Stage) IsEnvironment() bool { return s.Item != nil && s.Item.Exposure == "Environment" }
+
 // Input returns the expression that a call passes to an input, or "".
 func (s *Stage) Input(name string) string {
 	for _, input := range s.Inputs {

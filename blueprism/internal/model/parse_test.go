@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -13,6 +12,7 @@ import (
 
 	"example.com/rpa-mcp.git/blueprism/internal/model"
 	"example.com/rpa-mcp.git/blueprism/internal/model/modeltest"
+	"example.com/rpa-mcp.git/blueprism/internal/xmltree"
 )
 
 const oddProcess = `<?xml version='1.0' encoding='utf-16'?>
@@ -28,14 +28,6 @@ func TestEveryByteSurvives(t *testing.T) {
 		if diff := cmp.Diff(source, string(parse(t, source).Bytes())); diff != "" {
 			t.Errorf("(-read +written):\n%s", diff)
 		}
-	}
-}
-
-func TestBytesComeFromTheTree(t *testing.T) {
-	doc := parse(t, `<process bpversion="7"> <a/> <b x='1'></b> </process>`)
-	doc.Root.Children = doc.Root.Children[1:]
-	if got, want := string(doc.Bytes()), `<process bpversion="7"> <b x='1'></b> </process>`; got != want {
-		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
@@ -56,6 +48,7 @@ func TestOtherWaysOfSavingReadTheSame(t *testing.T) {
 	for name, source := range map[string]string{
 		"UTF-16":       wide,
 		"CRLF and BOM": "\uFEFF" + strings.ReplaceAll(modeltest.Parcels, "\n", "\r\n"),
+		"CR":           strings.ReplaceAll(modeltest.Parcels, "\n", "\r"),
 		"indented":     "\n" + strings.ReplaceAll(modeltest.Parcels, "><", ">\n  <"),
 		"other prefix": strings.ReplaceAll(modeltest.Parcels, "bpr", "ns0"),
 	} {
@@ -77,6 +70,8 @@ func TestBadFilesSayWhyAndWhere(t *testing.T) {
 		"<process><a></b></process>":     "line 1, column 13: <a> of line 1 is closed by </b>",
 		"<process><a>&x;</a></process>":  "line 1, column 16: invalid character entity &x;",
 		"<process name='\xe9'/> ":        "the text is not UTF-8",
+		"<process>\r<a>\r</b>":           "line 3, column 1: <a> of line 2",
+		"<\x00p\x00":                     "UTF-16 with no byte order mark",
 		"<process/><process/>":           "line 1, column 11: <process> follows the end",
 		"<html><body/></html>":           "not a Blue Prism export: the root element is <html>",
 		"<process id='bpmn'/>":           "not a Blue Prism export",
@@ -93,7 +88,7 @@ func TestEveryTruncationIsAnError(t *testing.T) {
 	whole := strings.TrimSpace(modeltest.Parcels)
 	for end := len(whole) - 1; end > 200; end -= 97 {
 		_, err := model.Parse([]byte(whole[:end]))
-		syntax, ok := errors.AsType[*model.SyntaxError](err)
+		syntax, ok := errors.AsType[*xmltree.SyntaxError](err)
 		if !ok || !strings.Contains(syntax.Cause, "truncated") || syntax.Line != 1+strings.Count(whole[:end], "\n") {
 			t.Fatalf("cut at %d: %v", end, err)
 		}
@@ -110,39 +105,13 @@ func TestOversizedFileIsNotRead(t *testing.T) {
 	}
 }
 
-func TestFolder(t *testing.T) {
-	folder := t.TempDir()
-	for name, source := range map[string]string{
-		"a/release.BPOBJECT": modeltest.Parcels, "a/cut.xml": oddProcess[:150], "b.bpprocess": "",
-		"pom.xml": "<project/>", "page.xml": "<!DOCTYPE html>", "notes.txt": "x", ".git/old.xml": modeltest.Parcels, "._b.bpprocess": "\x00",
-	} {
-		modeltest.Write(t, folder, name, source)
-	}
-	exports, err := model.LoadExports(folder)
-	if err != nil {
-		t.Fatal(err)
-	}
-	var got []string
-	for _, def := range exports.Definitions {
-		got = append(got, def.Kind()+" "+def.Name)
-	}
-	for _, file := range exports.Unreadable {
-		got = append(got, filepath.Base(file.Path))
-	}
-	if diff := cmp.Diff([]string{"process Track Parcels", "object Depot Site", "cut.xml", "b.bpprocess"}, got); diff != "" {
-		t.Errorf("(-want +got):\n%s", diff)
-	}
-	if _, err := model.LoadExports(t.TempDir()); err == nil || !strings.Contains(err.Error(), "no Blue Prism export") {
-		t.Errorf("an empty folder gave %v", err)
-	}
-}
-
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(oddProcess))
 	f.Add([]byte(modeltest.LongPage(1)))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		doc, err := model.Parse(data)
-		if isUTF16 := len(data) > 0 && data[0] >= 0xFE; err != nil || isUTF16 {
+		isUTF16 := len(data) > 0 && data[0] >= 0xFE
+		if err != nil || isUTF16 {
 			return
 		}
 		if !bytes.Equal(doc.Bytes(), data) {

@@ -5,9 +5,11 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"example.com/rpa-mcp.git/blueprism/internal/xmltree"
 )
 
-func readStage(node *Node) *Stage {
+func readStage(node *xmltree.Node) *Stage {
 	s := &Stage{
 		ID:       identifier(node.Attr("stageid")),
 		Name:     node.Attr("name"),
@@ -35,7 +37,7 @@ func readStage(node *Node) *Stage {
 	return s
 }
 
-func (s *Stage) readPart(part *Node) {
+func (s *Stage) readPart(part *xmltree.Node) {
 	text := strings.TrimSpace(part.Text)
 	switch part.Name {
 	case "narrative":
@@ -101,7 +103,7 @@ func (s *Stage) readPart(part *Node) {
 	}
 }
 
-func readAll[T any](parent *Node, name string, read func(*Node) T) (all []T) {
+func readAll[T any](parent *xmltree.Node, name string, read func(*xmltree.Node) T) (all []T) {
 	for child := range parent.All(name) {
 		if all == nil {
 			all = make([]T, 0, len(parent.Children))
@@ -111,11 +113,11 @@ func readAll[T any](parent *Node, name string, read func(*Node) T) (all []T) {
 	return all
 }
 
-func readNarrative(node *Node) string { return node.Attr("narrative") }
+func readNarrative(node *xmltree.Node) string { return node.Attr("narrative") }
 
-func readText(node *Node) string { return strings.TrimSpace(node.Text) }
+func readText(node *xmltree.Node) string { return strings.TrimSpace(node.Text) }
 
-func readParameter(node *Node) Parameter {
+func readParameter(node *xmltree.Node) Parameter {
 	return Parameter{
 		Name:       node.Attr("name"),
 		Type:       node.Attr("type"),
@@ -125,11 +127,11 @@ func readParameter(node *Node) Parameter {
 	}
 }
 
-func readAssignment(node *Node) Assignment {
+func readAssignment(node *xmltree.Node) Assignment {
 	return Assignment{expressionAttr(node, "expression"), unlessBlank(node.Attr("stage"))}
 }
 
-func readChoice(node *Node) Choice {
+func readChoice(node *xmltree.Node) Choice {
 	return Choice{
 		Name:       node.ChildText("name"),
 		OnTrue:     identifier(node.ChildText("ontrue")),
@@ -140,11 +142,11 @@ func readChoice(node *Node) Choice {
 	}
 }
 
-func readStep(node, action *Node) Step {
+func readStep(node, action *xmltree.Node) Step {
 	element := node.Child("element")
 	return Step{
 		Element: identifier(element.Attr("id")),
-		Parameters: readAll(element, "elementparameter", func(p *Node) ElementParameter {
+		Parameters: readAll(element, "elementparameter", func(p *xmltree.Node) ElementParameter {
 			return ElementParameter{p.ChildText("name"), p.ChildText("expression"), p.ChildText("datatype"), p.ChildText("comparisontype")}
 		}),
 		Action:    action.ChildText("id"),
@@ -153,11 +155,11 @@ func readStep(node, action *Node) Step {
 	}
 }
 
-func readArgument(node *Node) Argument {
+func readArgument(node *xmltree.Node) Argument {
 	return Argument{node.ChildText("id"), node.ChildText("value")}
 }
 
-func readThrow(node *Node) *Throw {
+func readThrow(node *xmltree.Node) *Throw {
 	_, capture := node.LookupAttr("savescreencapture")
 	current := strings.ToLower(node.Attr("usecurrent"))
 	return &Throw{
@@ -168,7 +170,7 @@ func readThrow(node *Node) *Throw {
 	}
 }
 
-func readItem(stage *Node) *Item {
+func readItem(stage *xmltree.Node) *Item {
 	info, initial := stage.Child("collectioninfo"), stage.Child("initialvalue")
 	item := &Item{
 		DataType:   stage.ChildText("datatype"),
@@ -186,17 +188,17 @@ func readItem(stage *Node) *Item {
 	return item
 }
 
-func readField(node *Node) Field {
+func readField(node *xmltree.Node) Field {
 	return Field{node.Attr("name"), node.Attr("type"), readAll(node, "field", readField)}
 }
 
-func readRow(node *Node) Row {
-	return readAll(node, "field", func(cell *Node) Cell {
+func readRow(node *xmltree.Node) Row {
+	return readAll(node, "field", func(cell *xmltree.Node) Cell {
 		return Cell{cell.Attr("name"), cell.Attr("type"), cmp.Or(cell.Attr("value"), cell.Attr("encvalue")), readAll(cell, "row", readRow)}
 	})
 }
 
-func readCodeOptions(stage *Node) *CodeOptions {
+func readCodeOptions(stage *xmltree.Node) *CodeOptions {
 	if stage.Child("language") == nil {
 		return nil
 	}
@@ -208,7 +210,7 @@ func readCodeOptions(stage *Node) *CodeOptions {
 	}
 }
 
-func expressionAttr(node *Node, name string) string { return unlessBlank(node.Attr(name)) }
+func expressionAttr(node *xmltree.Node, name string) string { return unlessBlank(node.Attr(name)) }
 
 func unlessBlank(text string) string {
 	if strings.TrimSpace(text) == "" {

@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"example.com/rpa-mcp.git/blueprism/internal/xmltree"
 )
 
 // Release is a package of definitions and what they need.
@@ -16,9 +18,10 @@ type Release struct {
 	Queues      []Queue
 	Variables   []Variable
 	Credentials []Credential
-	// Others are the entries with no view of their own, such as web APIs and
-	// schedules, apart from the groups that merely file others. They are not encoded.
-	Others []*Node
+	// WebAPIs and Others are not encoded. Others are the entries with no view of
+	// their own, such as schedules, apart from the groups that merely file others.
+	WebAPIs []*WebAPI
+	Others  []*xmltree.Node
 }
 
 // Queue is a work queue.
@@ -36,11 +39,16 @@ type Variable struct {
 }
 
 // Credential names a credential. An export never holds its secret.
-type Credential struct{ ID, Name, Type string }
+type Credential struct {
+	ID, Name, Type string
+	// Line is derived.
+	Line int
+}
 
 const createdLayout = "2006-01-02 15:04:05Z"
 
-func readRelease(root *Node) *Release {
+// readRelease reads a release. Known holds, by their nodes, the definitions that need not be read again.
+func readRelease(root *xmltree.Node, known map[*xmltree.Node]*Definition) *Release {
 	release := &Release{
 		Name:        root.ChildText("name"),
 		Notes:       root.ChildText("release-notes"),
@@ -51,27 +59,40 @@ func readRelease(root *Node) *Release {
 	release.Created, _ = time.Parse(createdLayout, root.ChildText("created")) // Only informative.
 	for _, entry := range root.Child("contents").Children {
 		id, name := entry.Attr("id"), entry.Attr("name")
-		switch inner := entry.Child("process"); {
+		inner := entry.Child("process")
+		switch {
+		case known[inner] != nil:
+			release.Definitions = append(release.Definitions, known[inner])
 		case (entry.Name == "process" || entry.Name == "object") && inner != nil:
-			def := readDefinition(inner)
-			def.ID = identifier(id)
-			def.Object = def.Object || entry.Name == "object"
-			def.Published = isTrue(entry.Attr("published"))
-			if name != "" {
-				def.Name = name // An import goes by the entry's name.
-			}
-			release.Definitions = append(release.Definitions, def)
+			release.Definitions = append(release.Definitions, readEntry(entry))
 		case entry.Name == "work-queue":
-			release.Queues = append(release.Queues, Queue{id, name, entry.Attr("key-field"), whole(entry.Attr("max-attempts"))})
+			release.Queues = append(release.Queues, Queue{
+				ID: id, Name: name, KeyField: entry.Attr("key-field"), MaxAttempts: whole(entry.Attr("max-attempts")),
+			})
 		case entry.Name == "environment-variable":
-			release.Variables = append(release.Variables, Variable{name, entry.Attr("type"), entry.Attr("value"), entry.ChildText("description"), entry.Line})
+			release.Variables = append(release.Variables, Variable{
+				Name: name, Type: entry.Attr("type"), Value: entry.Attr("value"), Description: entry.ChildText("description"), Line: entry.Line,
+			})
 		case entry.Name == "credential":
-			release.Credentials = append(release.Credentials, Credential{id, name, entry.ChildText("credentialType")})
+			release.Credentials = append(release.Credentials, Credential{ID: id, Name: name, Type: entry.ChildText("credentialType"), Line: entry.Line})
+		case entry.Name == "webapiservice":
+			release.WebAPIs = append(release.WebAPIs, readWebAPI(entry))
 		case !strings.HasSuffix(entry.Name, "-group"):
 			release.Others = append(release.Others, entry)
 		}
 	}
 	return release
+}
+
+func readEntry(entry *xmltree.Node) *Definition {
+	def := readDefinition(entry.Child("process"))
+	def.ID = identifier(entry.Attr("id"))
+	def.Object = def.Object || entry.Name == "object"
+	def.Published = isTrue(entry.Attr("published"))
+	if name := entry.Attr("name"); name != "" {
+		def.Name = name // An import goes by the entry's name.
+	}
+	return def
 }
 
 // whole reads an integer; anything else is 0.

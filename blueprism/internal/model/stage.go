@@ -1,6 +1,10 @@
 package model
 
-import "strings"
+import (
+	"strings"
+
+	"example.com/rpa-mcp.git/blueprism/internal/xmltree"
+)
 
 // StageType is spelled as in an export. A file may hold types that are not listed here.
 type StageType string
@@ -114,7 +118,7 @@ type Stage struct {
 	// centre, and Partner is the other stage of its Group.
 	Page           *Page
 	Block, Partner *Stage
-	Node           *Node
+	Node           *xmltree.Node
 	// Index is derived: the stage's place in [Definition.Stages].
 	Index int
 

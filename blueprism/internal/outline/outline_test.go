@@ -8,6 +8,7 @@ import (
 
 	"example.com/rpa-mcp.git/blueprism/internal/model/modeltest"
 	"example.com/rpa-mcp.git/blueprism/internal/outline"
+	"example.com/rpa-mcp.git/blueprism/internal/xref"
 	"example.com/rpa-mcp.git/shared/mcptest"
 )
 
@@ -32,7 +33,7 @@ func TestUses(t *testing.T) {
 		Actions: []string{"Credentials::Get", "Depot Site::Find", "Work Queues::Get Next Item", "Work Queues::Mark Completed", "Work Queues::Mark Exception"},
 		Pages:   []string{"Work Item"}, Queues: []string{"Parcel Enquiries"}, Credentials: []string{"Depot"}, Variables: []string{"Queue"},
 	}
-	if diff := cmp.Diff(want, outline.NewFinder(exports).Uses(exports.Definitions[0].Pages...)); diff != "" {
+	if diff := cmp.Diff(want, outline.UsesOf(xref.New(exports), exports.Definitions[0].Pages...)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
@@ -45,7 +46,7 @@ func TestQueueNamesThatOnlyARunCanTell(t *testing.T) {
 		"[Item ID], initially A": {`expr="[Queue]"`, `expr="[Item ID]"`, `x="-300" y="45" /><datatype>text</datatype><initialvalue />`, `x="-300" y="45" /><datatype>text</datatype><initialvalue>A</initialvalue>`},
 	} {
 		exports := modeltest.Exports(t, modeltest.Edit(t, edits...))
-		if got := outline.NewFinder(exports).Uses(exports.Definitions[0].Pages...).Queues; !cmp.Equal(got, []string{want}) {
+		if got := outline.UsesOf(xref.New(exports), exports.Definitions[0].Pages...).Queues; !cmp.Equal(got, []string{want}) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

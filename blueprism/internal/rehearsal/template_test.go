@@ -11,6 +11,7 @@ import (
 
 	"example.com/rpa-mcp.git/blueprism/internal/catalog"
 	"example.com/rpa-mcp.git/blueprism/internal/expr"
+	"example.com/rpa-mcp.git/blueprism/internal/loader"
 	"example.com/rpa-mcp.git/blueprism/internal/model"
 	"example.com/rpa-mcp.git/shared/testenv"
 )
@@ -122,7 +123,7 @@ func TestVendorTemplate(t *testing.T) {
 // With every object faked as doing nothing, each real process must come to an
 // end that names its stage.
 func TestEveryCorpusProcessEnds(t *testing.T) {
-	exports, err := model.LoadExports(testenv.Corpus(t, "blueprism", "corpus"))
+	exports, err := loader.Load(t.Context(), testenv.Corpus(t, "blueprism", "corpus"))
 	if err != nil {
 		t.Fatal(err)
 	}

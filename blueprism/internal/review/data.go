@@ -22,7 +22,7 @@ func (c *checker) store(at slot, name string, value expr.Type) {
 	if at.stage.Type != model.Start {
 		c.written.add(item)
 	}
-	if item.Item.Exposure == "Environment" {
+	if item.IsEnvironment() {
 		c.report(readOnlyData, at.stage, "%s is stored in [%s], which is an environment variable", at, name)
 	}
 }
@@ -71,7 +71,7 @@ func (c *checker) mayBeReplaced(collection *model.Stage) bool {
 
 func (c *checker) reportUnseen(at slot, name string) {
 	head, _, _ := strings.Cut(name, ".")
-	if near := c.nearItem(at.stage.Page, head); near != nil {
+	if near := at.stage.Page.ItemLike(head); near != nil {
 		// Whether Blue Prism forgives letter case and spaces here is not known.
 		c.used.add(near)
 		c.reportIf(false, unknownData, at.stage, "%s names [%s], but the item is spelled %q", at, name, near.Name)
@@ -82,24 +82,6 @@ func (c *checker) reportUnseen(at slot, name string) {
 		return
 	}
 	c.reportIf(!at.lenient && !c.strayItems[head], unknownData, at.stage, "%s names [%s], and there is no such data item", at, name)
-}
-
-// nearItem finds an item that the page sees, and whose name differs only in case or spacing.
-func (c *checker) nearItem(page *model.Page, name string) *model.Stage {
-	if c.folded == nil {
-		c.folded = map[string][]string{}
-		for _, stage := range c.def.Stages {
-			if key := model.Fold(stage.Name); stage.Item != nil && c.def.AnyItem(stage.Name) == stage {
-				c.folded[key] = append(c.folded[key], stage.Name)
-			}
-		}
-	}
-	for _, spelling := range c.folded[model.Fold(name)] {
-		if item := page.Item(spelling); item != nil {
-			return item
-		}
-	}
-	return nil
 }
 
 // quote notes text that may name a collection, as the Collections actions take it.

@@ -141,8 +141,6 @@ type checker struct {
 	// carriers are the items that are passed as secrets, and secrets the expressions of the stage in hand that are.
 	carriers map[*model.Stage]bool
 	secrets  map[string]bool
-	// folded lists the spellings of each folded item name, once a name is not found.
-	folded map[string][]string
 	// replaced holds the collections that a stage stores whole, once a field is not found.
 	replaced stageSet
 	// visits holds the number of the walk that last met each stage.

@@ -164,7 +164,7 @@ func (c *checker) checkModel() {
 		return
 	}
 	report := func(id ruleID, element *model.Element, format string, args ...any) {
-		c.add(id, Finding{File: c.file, Line: element.Line, Definition: c.def.Name, Message: fmt.Sprintf(format, args...)})
+		c.add(id, Finding{File: c.file, Line: element.Node.Line, Definition: c.def.Name, Message: fmt.Sprintf(format, args...)})
 	}
 	for _, parameter := range app.Parameters {
 		if secret.Embedded(parameter.Value) {

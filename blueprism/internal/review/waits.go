@@ -93,7 +93,7 @@ func (c *checker) firstUses(guard func(*model.Stage) bool, waitsCount bool) (fou
 	first := map[*model.Page]*model.Stage{nil: nil}
 	var search func(page *model.Page, depth int) *model.Stage
 	search = func(page *model.Page, depth int) *model.Stage {
-		if use, searched := first[page]; searched || depth > model.MaxDepth {
+		if use, searched := first[page]; searched || depth > model.MaxCallDepth {
 			return use
 		}
 		first[page] = nil

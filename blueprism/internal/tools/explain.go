@@ -31,16 +31,18 @@ type logExplanation struct {
 	Rows      int    `json:"rows"`
 }
 
-func (s *Server) explainLog(_ context.Context, in explainLogArgs) (logExplanation, error) {
+func (s *Server) explainLog(ctx context.Context, in explainLogArgs) (logExplanation, error) {
 	text, err := logText(in.Log)
 	if err != nil {
 		return logExplanation{}, fmt.Errorf("log: %w", err)
 	}
 	var exports *model.Exports
 	if in.Path != "" {
-		if exports, err = model.LoadExports(in.Path); err != nil {
-			return logExplanation{}, fmt.Errorf("path: %w", err)
+		set, err := s.readExports(ctx, "path", in.Path)
+		if err != nil {
+			return logExplanation{}, err
 		}
+		exports = set.Exports
 	}
 	index := sessionlog.NewIndex(exports)
 	log, err := sessionlog.Parse(text, index.Name, sessionlog.DateOrder(in.DateOrder))

@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"example.com/rpa-mcp.git/blueprism/internal/diff"
+	"example.com/rpa-mcp.git/blueprism/internal/loader"
 	"example.com/rpa-mcp.git/blueprism/internal/model"
 	"example.com/rpa-mcp.git/blueprism/internal/review"
 	"example.com/rpa-mcp.git/shared/columnar"
-	"example.com/rpa-mcp.git/shared/phrase"
 	"example.com/rpa-mcp.git/shared/tool"
 )
 
@@ -26,12 +26,14 @@ func (s *Server) exportTools() []tool.Tool {
 }
 
 // readExports loads the file or folder that an argument names.
-func readExports(argument, path string) (*model.Exports, error) {
+func (s *Server) readExports(ctx context.Context, argument, path string) (*loader.Set, error) {
 	if strings.TrimSpace(path) == "" {
 		return nil, fmt.Errorf("%s is blank; give the path of an export file or a folder", argument)
 	}
-	exports, err := model.LoadExports(path)
+	exports, err := s.exports.Load(ctx, path)
 	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, tool.Hint(fmt.Errorf("%s: %w", argument, err), "give the absolute path of an export file or a folder on the server's machine")
 	case err != nil:
@@ -52,19 +54,6 @@ func shortPath(given, file string) string {
 	return filepath.ToSlash(relative)
 }
 
-// shortList clips names and keeps as many as fit in a number of bytes.
-func shortList(names []string, budget int) []string {
-	var kept []string
-	for i, name := range names {
-		name = phrase.Line(name, 120)
-		if budget -= len(name) + len(`"",`); budget < 0 {
-			return append(kept, fmt.Sprintf("… and %d more", len(names)-i))
-		}
-		kept = append(kept, name)
-	}
-	return kept
-}
-
 type reviewArgs struct {
 	Path   string   `json:"path" jsonschema:"Export file or folder"`
 	Skip   []string `json:"skip,omitempty" jsonschema:"Rules to switch off"`
@@ -82,18 +71,18 @@ type reviewReply struct {
 	More         string                        `json:"more,omitempty"`
 }
 
-func (s *Server) reviewExports(_ context.Context, in reviewArgs) (reviewReply, error) {
-	exports, err := readExports("path", in.Path)
+func (s *Server) reviewExports(ctx context.Context, in reviewArgs) (reviewReply, error) {
+	exports, err := s.readExports(ctx, "path", in.Path)
 	if err != nil {
 		return reviewReply{}, err
 	}
-	report, err := review.Run(exports, review.Options{Catalog: s.Catalog, Skip: in.Skip})
+	report, err := review.Run(exports.Exports, review.Options{Catalog: s.Catalog, Skip: in.Skip})
 	if err != nil {
 		return reviewReply{}, fmt.Errorf("skip: %w", err)
 	}
 	reply := reviewReply{
 		Verdict: report.Verdict(), Errors: report.Errors, Warnings: report.Warnings,
-		Rules: map[string]int{}, Dependencies: shortList(report.Dependencies, 1500),
+		Rules: map[string]int{}, Dependencies: model.ShortList(report.Dependencies, 1500),
 	}
 	for i, finding := range report.Findings {
 		reply.Rules[finding.Rule]++
@@ -118,12 +107,12 @@ type diffReply struct {
 	More    string                     `json:"more,omitempty"`
 }
 
-func (s *Server) diffExports(_ context.Context, in diffArgs) (diffReply, error) {
-	before, err := readExports("before", in.Before)
+func (s *Server) diffExports(ctx context.Context, in diffArgs) (diffReply, error) {
+	before, err := s.readExports(ctx, "before", in.Before)
 	if err != nil {
 		return diffReply{}, err
 	}
-	after, err := readExports("after", in.After)
+	after, err := s.readExports(ctx, "after", in.After)
 	if err != nil {
 		return diffReply{}, err
 	}
@@ -131,7 +120,7 @@ func (s *Server) diffExports(_ context.Context, in diffArgs) (diffReply, error) 
 	if broken := slices.Concat(before.Unreadable, after.Unreadable); len(broken) > 0 {
 		return diffReply{}, tool.Hint(broken[0].Err, "export that file again, or compare single files")
 	}
-	changes := diff.Compare(before, after)
+	changes := diff.Compare(before.Exports, after.Exports)
 	verdict := diffVerdict(changes)
 	return tool.Page(changes, tool.Paging{Offset: in.Offset, Noun: "changes"}, func(rows []diff.Change, more string) diffReply {
 		return diffReply{verdict, len(changes), rows, more}

@@ -10,6 +10,7 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/model"
 	"example.com/rpa-mcp.git/blueprism/internal/outline"
 	"example.com/rpa-mcp.git/blueprism/internal/secret"
+	"example.com/rpa-mcp.git/blueprism/internal/xref"
 	"example.com/rpa-mcp.git/shared/columnar"
 	"example.com/rpa-mcp.git/shared/phrase"
 	"example.com/rpa-mcp.git/shared/tool"
@@ -29,29 +30,21 @@ type outlineArgs struct {
 	Offset     int    `json:"offset,omitempty" min:"0"`
 }
 
-func (s *Server) outlineExports(_ context.Context, in outlineArgs) (any, error) {
-	exports, err := readExports("path", in.Path)
+func (s *Server) outlineExports(ctx context.Context, in outlineArgs) (any, error) {
+	set, err := s.readExports(ctx, "path", in.Path)
 	if err != nil {
 		return nil, err
 	}
-	o := outliner{in, exports, outline.NewFinder(exports)}
+	o := outliner{outlineArgs: in, exports: set.Exports, index: set.Index()}
 	if in.Definition == "" && in.Page == "" {
 		return o.overview()
 	}
-	def, err := o.findDefinition()
+	page, err := set.FindPage(in.Definition, in.Page)
 	if err != nil {
 		return nil, err
 	}
 	if in.Page == "" {
-		return o.definition(def)
-	}
-	page := def.PageNamed(o.Page)
-	if page == nil {
-		var names []string
-		for _, page := range def.Pages {
-			names = append(names, page.Name)
-		}
-		return nil, fmt.Errorf("page: %q has no page %q; choose from %q", phrase.Line(def.Name, 120), phrase.Line(in.Page, 120), shortList(names, 4000))
+		return o.definition(page.Definition)
 	}
 	return o.page(page)
 }
@@ -59,43 +52,7 @@ func (s *Server) outlineExports(_ context.Context, in outlineArgs) (any, error) 
 type outliner struct {
 	outlineArgs
 	exports *model.Exports
-	finder  *outline.Finder
-}
-
-// findDefinition goes by name or id, or else takes the only definition that has the page.
-func (o outliner) findDefinition() (*model.Definition, error) {
-	keep := func(test func(*model.Definition) bool) []*model.Definition {
-		return slices.DeleteFunc(slices.Clone(o.exports.Definitions), func(def *model.Definition) bool { return !test(def) })
-	}
-	found := o.exports.Definitions
-	if o.Definition != "" {
-		found = keep(func(def *model.Definition) bool {
-			return model.SameName(def.Name, o.Definition) || strings.EqualFold(def.ID, o.Definition)
-		})
-	} else if len(found) > 1 {
-		found = keep(func(def *model.Definition) bool { return def.PageNamed(o.Page) != nil })
-	}
-	if len(found) == 1 {
-		return found[0], nil
-	}
-	problem := "name one of"
-	switch {
-	case len(found) == 0 && o.Definition == "":
-		problem, found = fmt.Sprintf("none has a page %q; outline one of", phrase.Line(o.Page, 120)), o.exports.Definitions
-	case len(found) == 0:
-		problem, found = fmt.Sprintf("there is no %q; choose from", phrase.Line(o.Definition, 120)), o.exports.Definitions
-	case o.Definition != "":
-		var twins []string
-		for _, def := range found {
-			twins = append(twins, strings.TrimSpace(def.ID+" "+shortPath(o.Path, o.exports.Document(def).Path)))
-		}
-		return nil, fmt.Errorf("definition: several have that name; give one's id, or its file as the path: %q", shortList(twins, 4000))
-	}
-	var names []string
-	for _, def := range found {
-		names = append(names, def.Name)
-	}
-	return nil, fmt.Errorf("definition: %s %q", problem, shortList(names, 4000))
+	index   *xref.Index
 }
 
 // resources is what the environment must provide.
@@ -106,7 +63,7 @@ type resources struct {
 }
 
 func resourcesOf(uses outline.Uses) resources {
-	return resources{shortList(uses.Queues, replyList), shortList(uses.Credentials, replyList), shortList(uses.Variables, replyList)}
+	return resources{model.ShortList(uses.Queues, replyList), model.ShortList(uses.Credentials, replyList), model.ShortList(uses.Variables, replyList)}
 }
 
 type overviewReply struct {
@@ -136,23 +93,26 @@ func (o outliner) overview() (any, error) {
 	var graph outline.Graph
 	rows := make([]definitionRow, len(o.exports.Definitions))
 	for i, def := range o.exports.Definitions {
-		calls := o.finder.Uses(def.Pages...).Callees
+		calls := outline.UsesOf(o.index, def.Pages...).Callees
 		graph.Add(def.Name, calls)
 		rows[i] = definitionRow{
 			phrase.Line(def.Name, 300), def.Kind(), shortPath(o.Path, o.exports.Document(def).Path), phrase.Line(def.BPVersion, 20),
-			len(def.Pages), len(def.Stages), shortList(calls, rowList), phrase.Line(def.ParentObject, 300),
+			len(def.Pages), len(def.Stages), model.ShortList(calls, rowList), phrase.Line(def.ParentObject, 300),
 		}
 	}
 	if o.Format == "mermaid" {
 		return o.diagram(graph.Lines, "calls")
 	}
-	reply := overviewReply{Totals: outline.Count(o.exports.Definitions...), resources: resourcesOf(o.finder.Everything())}
+	reply := overviewReply{Totals: outline.Count(o.exports.Definitions...), resources: resourcesOf(outline.Everything(o.index))}
 	for _, doc := range o.exports.Documents {
 		if doc.Release == nil {
 			continue
 		}
 		if len(o.exports.Documents) == 1 {
 			reply.Release = phrase.Line(doc.Release.Name, 200)
+		}
+		for _, api := range doc.Release.WebAPIs {
+			reply.Others = append(reply.Others, "webapiservice "+api.Name)
 		}
 		for _, entry := range doc.Release.Others {
 			reply.Others = append(reply.Others, entry.Name+" "+entry.Attr("name"))
@@ -161,7 +121,7 @@ func (o outliner) overview() (any, error) {
 	for _, file := range o.exports.Unreadable {
 		reply.Unreadable = append(reply.Unreadable, shortPath(o.Path, file.Path))
 	}
-	reply.Others, reply.Unreadable = shortList(reply.Others, replyList), shortList(reply.Unreadable, replyList)
+	reply.Others, reply.Unreadable = model.ShortList(reply.Others, replyList), model.ShortList(reply.Unreadable, replyList)
 	return tool.Page(rows, tool.Paging{Offset: o.Offset, Noun: "definitions"}, func(rows []definitionRow, more string) overviewReply {
 		reply.Definitions, reply.More = rows, more
 		return reply
@@ -200,15 +160,15 @@ func (o outliner) definition(def *model.Definition) (any, error) {
 	var graph outline.Graph
 	var pages []pageRow
 	for _, page := range def.Pages {
-		uses := o.finder.Uses(page)
+		uses := outline.UsesOf(o.index, page)
 		calls := slices.Concat(uses.Pages, uses.Actions)
 		graph.Add(page.Name, calls)
 		row := pageRow{
 			Name: phrase.Line(page.Name, 300), Published: def.Object && page.Published && !page.CleanUp, Stages: len(page.Stages),
-			Outputs: shortList(outline.Signature(page.Outputs()), rowList), Calls: shortList(calls, rowList),
+			Outputs: model.ShortList(outline.Signature(page.Outputs()), rowList), Calls: model.ShortList(calls, rowList),
 		}
 		if page.Start != nil {
-			row.Inputs = shortList(outline.Signature(page.Start.Inputs), rowList)
+			row.Inputs = model.ShortList(outline.Signature(page.Start.Inputs), rowList)
 		}
 		pages = append(pages, row)
 	}
@@ -217,7 +177,7 @@ func (o outliner) definition(def *model.Definition) (any, error) {
 	}
 	reply := definitionReply{
 		Name: phrase.Line(def.Name, 300), Totals: outline.Count(def), Description: prose(def.Narrative),
-		CalledBy: shortList(o.finder.Callers(def), replyList), resources: resourcesOf(o.finder.Uses(def.Pages...)),
+		CalledBy: model.ShortList(outline.Callers(o.index, def), replyList), resources: resourcesOf(outline.UsesOf(o.index, def.Pages...)),
 		Application: phrase.Line(describe.Line(describe.Application(def.Application)), rowList), ModelFrom: phrase.Line(def.ParentObject, 300),
 	}
 	elements := elementRows(def.Application)
@@ -237,7 +197,7 @@ func elementRows(app *model.Application) (rows []elementRow) {
 	for _, element := range app.Elements[1:] {
 		if !element.Group {
 			rows = append(rows, elementRow{
-				phrase.Line(describe.ElementPath(element), 300), phrase.Line(element.Type, 40),
+				phrase.Line(element.Path(), 300), phrase.Line(element.Type, 40),
 				phrase.Line(describe.Line(describe.Selector(element)), rowList),
 			})
 		}

@@ -17,6 +17,8 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/model/modeltest"
 	"example.com/rpa-mcp.git/blueprism/internal/outline"
 	"example.com/rpa-mcp.git/blueprism/internal/review"
+	"example.com/rpa-mcp.git/blueprism/internal/xmltree"
+	"example.com/rpa-mcp.git/blueprism/internal/xref"
 	"example.com/rpa-mcp.git/shared/mcptest"
 	"example.com/rpa-mcp.git/shared/tool"
 )
@@ -145,13 +147,13 @@ func FuzzExports(f *testing.F) {
 	f.Fuzz(func(t *testing.T, edits []byte) {
 		original := modeltest.Exports(t, modeltest.Parcels)
 		doc := modeltest.Exports(t, modeltest.Parcels).Documents[0]
-		var parents []*model.Node
-		for pending := []*model.Node{doc.Root}; len(pending) > 0; pending = pending[1:] {
+		var parents []*xmltree.Node
+		for pending := []*xmltree.Node{doc.Root}; len(pending) > 0; pending = pending[1:] {
 			if node := pending[0]; len(node.Children) > 0 {
 				parents, pending = append(parents, node), append(pending, node.Children...)
 			}
 		}
-		pick := func(at, which byte) (*model.Node, int) {
+		pick := func(at, which byte) (*xmltree.Node, int) {
 			parent := parents[int(at)%len(parents)]
 			return parent, int(which) % len(parent.Children)
 		}
@@ -177,7 +179,7 @@ func FuzzExports(f *testing.F) {
 			t.Errorf("it differs from itself: %+v", changes)
 		}
 		diff.Compare(original, exports)
-		outline.NewFinder(exports).Everything()
+		outline.Everything(xref.New(exports))
 		for _, def := range exports.Definitions {
 			for _, page := range def.Pages {
 				outline.Text(exports, page)

@@ -11,6 +11,7 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/artifact"
 	"example.com/rpa-mcp.git/blueprism/internal/bridge"
 	"example.com/rpa-mcp.git/blueprism/internal/catalog"
+	"example.com/rpa-mcp.git/blueprism/internal/loader"
 	"example.com/rpa-mcp.git/blueprism/internal/probe"
 	"example.com/rpa-mcp.git/blueprism/internal/rehearsal"
 	"example.com/rpa-mcp.git/blueprism/internal/runner"
@@ -38,6 +39,7 @@ type Server struct {
 	// Probe replaces Catalog, and adds to validation, where Blue Prism is installed.
 	Probe probe.Probe
 
+	exports    loader.Cache
 	runner     runner.Runner
 	wireRunner sync.Once
 	scanner    scanner.Scanner

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/rpa-mcp.git/blueprism/internal/loader"
 	"example.com/rpa-mcp.git/blueprism/internal/model"
 	"example.com/rpa-mcp.git/shared/testenv"
 )
@@ -64,14 +65,14 @@ func Write(t testing.TB, folder, name, source string) string {
 // Corpus reads the real exports, or skips the test.
 func Corpus(t testing.TB) *model.Exports {
 	t.Helper()
-	exports, err := model.LoadExports(testenv.Corpus(t, "blueprism", "corpus"))
+	exports, err := loader.Load(t.Context(), testenv.Corpus(t, "blueprism", "corpus"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	if len(exports.Unreadable) > 0 {
 		t.Fatal(exports.Unreadable[0].Err)
 	}
-	return exports
+	return exports.Exports
 }
 
 var identifier = regexp.MustCompile(`=?(\bid-[a-z-]+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})`)

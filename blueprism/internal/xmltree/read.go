@@ -1,6 +1,7 @@
-package model
+package xmltree
 
 import (
+	"context"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -18,8 +19,6 @@ type SyntaxError struct {
 	// Line and Column count from 1.
 	Line, Column int
 	Cause        string
-	// Export says that the file starts as an export does.
-	Export bool
 }
 
 func (e *SyntaxError) Error() string {
@@ -32,6 +31,8 @@ type treeReader struct {
 	decoder *xml.Decoder
 	masked  bool
 	nodes   int
+	// line is the line of the source at the offset counted.
+	line, counted int
 
 	root *Node
 	open []openNode
@@ -70,15 +71,18 @@ type openNode struct {
 }
 
 // readTree returns the root element and the source that follows it.
-func readTree(source string) (root *Node, rest string, err error) {
+func readTree(ctx context.Context, source string) (root *Node, rest string, err error) {
 	masked, standIns := maskControls(source)
-	r := treeReader{source: source, decoder: xml.NewDecoder(strings.NewReader(masked)), masked: len(standIns) > 0}
+	r := treeReader{source: source, decoder: xml.NewDecoder(strings.NewReader(masked)), masked: len(standIns) > 0, line: 1}
 	r.decoder.Entity = standIns
 	// The source is UTF-8 by now, whatever its declaration says.
 	r.decoder.CharsetReader = func(_ string, in io.Reader) (io.Reader, error) { return in, nil }
-	for {
+	const tokensBetweenChecks = 4096
+	for tokens := 0; ; tokens++ {
+		if tokens%tokensBetweenChecks == 0 && ctx.Err() != nil {
+			return nil, "", ctx.Err()
+		}
 		from := int(r.decoder.InputOffset())
-		line, _ := r.decoder.InputPos()
 		token, err := r.decoder.RawToken()
 		if err != nil {
 			if err := r.finish(err); err != nil {
@@ -88,7 +92,7 @@ func readTree(source string) (root *Node, rest string, err error) {
 		}
 		switch token := token.(type) {
 		case xml.StartElement:
-			err = r.start(token, line)
+			err = r.start(token, r.lineAt(from))
 		case xml.EndElement:
 			err = r.end(token)
 		case xml.CharData:
@@ -115,13 +119,13 @@ func (r *treeReader) start(token xml.StartElement, line int) error {
 	node := &r.nodeSlab.take(1)[0]
 	*node = Node{Name: token.Name.Local, Attrs: r.attrSlab.take(len(token.Attr)), Line: line, head: r.take()}
 	for i, attr := range token.Attr {
-		node.Attrs[i] = Attr{qualified(attr.Name), r.unmask(attr.Value)}
+		node.Attrs[i] = Attr{Name: qualified(attr.Name), Value: r.unmask(attr.Value)}
 	}
 	if r.root == nil {
 		r.root = node
 	}
 	r.children = append(r.children, node)
-	r.open = append(r.open, openNode{node, token.Name, len(r.children)})
+	r.open = append(r.open, openNode{Node: node, name: token.Name, firstChild: len(r.children)})
 	return nil
 }
 
@@ -195,14 +199,25 @@ func (r *treeReader) finish(err error) error {
 
 func (r *treeReader) errorAt(offset int, cause string) error {
 	before := r.source[:offset]
-	line := before[strings.LastIndexByte(before, '\n')+1:]
-	return &SyntaxError{
-		Line: strings.Count(before, "\n") + 1, Column: utf8.RuneCountInString(line) + 1, Cause: phrase.Line(cause, 300),
-		Export: exportStart.MatchString(r.source[:min(len(r.source), 1024)]),
-	}
+	line := before[strings.LastIndexAny(before, "\r\n")+1:]
+	return &SyntaxError{Line: lineBreaks(before) + 1, Column: utf8.RuneCountInString(line) + 1, Cause: phrase.Line(cause, 300)}
 }
 
-var exportStart = regexp.MustCompile(`<process name=|<bpr:release|\bbpversion\b`)
+// lineAt returns the line of a start tag. Offsets must not decrease from call to call.
+func (r *treeReader) lineAt(offset int) int {
+	r.line += lineBreaks(r.source[r.counted:offset])
+	r.counted = offset
+	return r.line
+}
+
+// lineBreaks counts CRLF, LF and a lone CR as one break each, as XML does.
+func lineBreaks(text string) int {
+	count := strings.Count(text, "\n")
+	if returns := strings.Count(text, "\r"); returns > 0 {
+		count += returns - strings.Count(text, "\r\n")
+	}
+	return count
+}
 
 func qualified(name xml.Name) string {
 	if name.Space == "" {
