@@ -3,8 +3,10 @@
 package bot
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	json "github.com/go-json-experiment/json/v1" // as encoding/json, in half the time
@@ -32,18 +34,25 @@ type Bot struct {
 	Variables []Variable `json:"variables"`
 	Packages  []Package  `json:"packages"`
 	Triggers  []*Action  `json:"triggers"`
+	// WorkItemTemplate is set on a bot that takes its work from a queue.
+	WorkItemTemplate string `json:"workItemTemplateName"`
+	Properties       struct {
+		Timeout  Scalar `json:"timeout"`
+		Priority Scalar `json:"automationPriority"`
+	} `json:"properties"`
 	// Lines is every action in the editor's order; line n is Lines[n-1].
 	Lines []*Action `json:"-"`
 }
 
 // Variable is a declared variable.
 type Variable struct {
-	Name    string `json:"name"`
-	Type    string `json:"type"`
-	Subtype string `json:"subtype"`
-	Input   Flag   `json:"input"`
-	Output  Flag   `json:"output"`
-	Default *Value `json:"defaultValue"`
+	Name        string `json:"name"`
+	Type        string `json:"type"`
+	Subtype     string `json:"subtype"`
+	Description string `json:"description"`
+	Input       Flag   `json:"input"`
+	Output      Flag   `json:"output"`
+	Default     *Value `json:"defaultValue"`
 }
 
 // Package is an action package that the bot lists.
@@ -54,9 +63,11 @@ type Package struct {
 
 // Action is one line.
 type Action struct {
-	UID        string           `json:"uid"`
-	Package    string           `json:"packageName"`
-	Command    string           `json:"commandName"`
+	UID     string `json:"uid"`
+	Package string `json:"packageName"`
+	Command string `json:"commandName"`
+	// Trigger stands in place of Command in one of [Bot.Triggers].
+	Trigger    string           `json:"triggerName"`
 	Disabled   Flag             `json:"disabled"`
 	Attributes []Attribute      `json:"attributes"`
 	Children   []*Action        `json:"children"`
@@ -72,6 +83,9 @@ type Action struct {
 	IsBranch bool    `json:"-"`
 	// Off is true when the action or one around it is disabled.
 	Off bool `json:"-"`
+
+	// bot is nil for an action that was not parsed.
+	bot *Bot
 }
 
 // Parse reads bot JSON, with or without a byte order mark.
@@ -96,6 +110,12 @@ func Parse(content []byte) (*Bot, error) {
 	if err := b.number(b.Nodes, nil, false); err != nil {
 		return nil, err
 	}
+	b.Triggers = slices.DeleteFunc(b.Triggers, func(a *Action) bool { return a == nil })
+	for _, trigger := range b.Triggers {
+		trigger.Command = cmp.Or(trigger.Command, trigger.Trigger)
+		trigger.Off = bool(trigger.Disabled)
+		trigger.bot = &b
+	}
 	return &b, nil
 }
 
@@ -118,9 +138,14 @@ func (b *Bot) number(actions []*Action, parent *Action, branches bool) error {
 			return fmt.Errorf("the bot is damaged: line %d is not an action", len(b.Lines)+1)
 		}
 		b.Lines = append(b.Lines, a)
-		a.Line, a.Parent, a.IsBranch, a.Off = len(b.Lines), parent, branches, bool(a.Disabled)
+		a.bot = b
+		a.Line = len(b.Lines)
+		a.Parent = parent
+		a.IsBranch = branches
+		a.Off = bool(a.Disabled)
 		if parent != nil {
-			a.Depth, a.Off = parent.Depth+1, a.Off || parent.Off
+			a.Depth = parent.Depth + 1
+			a.Off = a.Off || parent.Off
 		}
 		if branches && !parent.IsBranch {
 			a.Depth--
@@ -146,6 +171,16 @@ func (b *Bot) At(line int) *Action {
 		return nil
 	}
 	return b.Lines[line-1]
+}
+
+// Variable returns the variable with a name in any case, or nil.
+func (b *Bot) Variable(name string) *Variable {
+	for i := range b.Variables {
+		if strings.EqualFold(b.Variables[i].Name, name) {
+			return &b.Variables[i]
+		}
+	}
+	return nil
 }
 
 // Body returns every action inside a, without its branches.

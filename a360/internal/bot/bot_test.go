@@ -80,7 +80,7 @@ func TestCorpus(t *testing.T) {
 			if a.Is("ErrorHandler", "try") {
 				tries++
 			}
-			if _, isCall := a.Call(); isCall {
+			if _, isCall := a.Call(); isCall && !b.IsProcess() {
 				calls++
 			}
 			if a.Disabled {

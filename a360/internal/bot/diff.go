@@ -124,7 +124,7 @@ func (v *Value) fingerprint() string {
 			text += v.Credential.Locker + v.Credential.Name + v.Credential.Attribute
 		}
 		if v.Window != nil {
-			text += v.Window.Name
+			text += v.Window.title() + v.Window.Preset
 		}
 		var other any
 		if json.Unmarshal(v.Other, &other) == nil {

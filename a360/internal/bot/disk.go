@@ -3,6 +3,7 @@ package bot
 import (
 	"archive/zip"
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -29,12 +30,16 @@ var errTooMuch = fmt.Errorf("too large: the limit is %d MiB of bots in %d files;
 // Load reads a bot's JSON file, an export zip, or a folder: one that the Git
 // integration wrote, an unpacked export, or plain bot files. A file inside one of
 // the first two folders brings the bots that it calls.
-func Load(name string) (*Set, error) {
+func Load(name string) (*Set, error) { return Scan(context.Background(), name, nil) }
+
+// Scan is [Load] that can be cancelled, and that shows each file to visit, unless
+// that is nil. Visit may drop the file's Bot, so that a large estate is never held whole.
+func Scan(ctx context.Context, name string, visit func(*File)) (*Set, error) {
 	info, err := os.Stat(name)
 	if err != nil {
 		return nil, err
 	}
-	l := loader{set: &Set{}}
+	l := loader{ctx: ctx, set: &Set{}, visit: visit}
 	switch {
 	case info.IsDir():
 		err = l.folder(name)
@@ -53,7 +58,9 @@ func Load(name string) (*Set, error) {
 }
 
 type loader struct {
+	ctx          context.Context
 	set          *Set
+	visit        func(*File)
 	files, bytes int
 }
 
@@ -75,10 +82,18 @@ func (l *loader) file(name string) error {
 		return err
 	}
 	l.set.Add(f)
+	// The calls are read from the bots, so none may be dropped until all are found.
+	visit := l.visit
+	l.visit = nil
 	if at := strings.LastIndex(absolute(name), repositoryRoot); at >= 0 {
-		return l.callees(absolute(name)[:at])
+		err = l.callees(absolute(name)[:at])
 	}
-	return nil
+	for _, f := range l.set.Files {
+		if visit != nil {
+			visit(f)
+		}
+	}
+	return err
 }
 
 // callees adds the bots that the set calls, where the export or Git folder at root has them.
@@ -121,7 +136,9 @@ func (l *loader) zip(name string, entries []*zip.File) error {
 		if entry.UncompressedSize64 > MaxBytes {
 			return fmt.Errorf("entry %q expands past the limit of %d MiB", entry.Name, MaxBytes>>20)
 		}
-		if err := l.add(fileAt(inside, name), inside, entry.Open); err != nil {
+		f := fileAt(inside, name)
+		f.Entry = entry.Name
+		if err := l.add(f, inside, entry.Open); err != nil {
 			return fmt.Errorf("entry %q: %w", entry.Name, err)
 		}
 	}
@@ -168,10 +185,16 @@ func (l *loader) add(f *File, inside string, open func() (io.ReadCloser, error))
 		f.Problem = err.Error()
 	}
 	l.set.Add(f)
+	if l.visit != nil {
+		l.visit(f)
+	}
 	return nil
 }
 
 func (l *loader) read(open func() (io.ReadCloser, error)) ([]byte, error) {
+	if err := l.ctx.Err(); err != nil {
+		return nil, err
+	}
 	r, err := open()
 	if err != nil {
 		return nil, err

@@ -14,7 +14,9 @@ type File struct {
 	// Path is in the repository, such as Automation Anywhere\Bots\Finance\Invoices.
 	Path string `json:"path,omitempty"`
 	// Source is the file on disk that it was read from.
-	Source   string    `json:"-"`
+	Source string `json:"-"`
+	// Entry is its name inside Source, if that is a zip.
+	Entry    string    `json:"-"`
 	Modified time.Time `json:"modified,omitzero"`
 	// Hash identifies the content in the archive.
 	Hash string `json:"hash,omitempty"`
@@ -56,11 +58,16 @@ func (s *Set) Callee(caller *File, a *Action) *File {
 	if call.Self {
 		return caller
 	}
-	if f := s.ByPath(call.Path); f != nil {
+	return s.Called(call.Path)
+}
+
+// Called returns the file that a call to a repository path runs, or nil.
+func (s *Set) Called(path string) *File {
+	if f := s.ByPath(path); f != nil {
 		return f
 	}
 	// A loose file on disk has only its name to go by.
-	if named := s.Named(BaseName(call.Path)); len(named) == 1 && named[0].Source != "" && !strings.HasPrefix(named[0].Path, repositoryRoot) {
+	if named := s.Named(BaseName(path)); len(named) == 1 && named[0].Source != "" && !strings.HasPrefix(named[0].Path, repositoryRoot) {
 		return named[0]
 	}
 	return nil

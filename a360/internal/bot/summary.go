@@ -14,7 +14,9 @@ import (
 
 const (
 	maxSummary = 160
-	maxLiteral = 80
+	// maxNamingSummary leaves room for a bot's name, or for an element's and its window's.
+	maxNamingSummary = 240
+	maxLiteral       = 80
 )
 
 // A password typed into a bot looks like any other string, so literal text is
@@ -45,7 +47,11 @@ func (a *Action) Summary() string {
 	if session := a.ReturnTo.sessionName(); session.Text() != "" {
 		text += " session=" + s.value("session", session)
 	}
-	text = phrase.Compact(text, maxSummary)
+	limit := maxSummary
+	if _, isCall := a.Call(); isCall || a.Arg("uiObject") != nil {
+		limit = maxNamingSummary
+	}
+	text = phrase.Compact(text, limit)
 	if len(sets) > 0 {
 		text += " -> " + phrase.Compact(strings.Join(sets, ", "), maxLiteral)
 	}
@@ -124,7 +130,9 @@ func (s summarizer) value(name string, v *Value) string {
 	case v.Type == "TASKBOT":
 		return s.call(v)
 	case v.Type == "UIOBJECT" && v.Object != nil:
-		return strings.TrimSuffix(v.Object.Technology+" "+v.Object.Control+" in "+s.value("window", v.InWindow), " in ")
+		return s.action.Element(v)
+	case v.Type == "WINDOW":
+		return s.action.Window(v)
 	case v.Variable != "":
 		return v.Text()
 	case v.Session.Text() != "":
@@ -140,8 +148,6 @@ func (s summarizer) value(name string, v *Value) string {
 		return string(v.Number)
 	case v.String != "":
 		return s.literal(name, v, v.Path())
-	case v.Type == "WINDOW" && v.Window != nil:
-		return cmp.Or(s.literal("title", v, v.Window.Name), v.Window.Preset)
 	case len(v.List)+len(v.Dictionary) > 0:
 		return fmt.Sprintf("[%d items]", len(v.List)+len(v.Dictionary))
 	}
@@ -153,13 +159,21 @@ func (s summarizer) call(v *Value) string {
 	if v.BotFile != nil && v.BotFile.Expression == "" {
 		text = BaseName(text)
 	}
-	var inputs []string
-	if v.BotInput != nil {
-		for _, entry := range v.BotInput.Dictionary[:min(len(v.BotInput.Dictionary), 12)] {
-			inputs = append(inputs, entry.Key+"="+summarizer{s.action, true}.value("", entry.Value))
+	if v.BotInput == nil {
+		return text + "()"
+	}
+	var inputs, names []string
+	for _, entry := range v.BotInput.Dictionary {
+		inputs = append(inputs, entry.Key+"="+summarizer{action: s.action, guarded: true}.value("", entry.Value))
+		names = append(names, entry.Key)
+	}
+	// Give as much about the inputs as fits whole.
+	for _, list := range [][]string{inputs, names} {
+		if call := text + "(" + strings.Join(list, ", ") + ")"; len(call) <= maxSummary {
+			return call
 		}
 	}
-	return text + "(" + strings.Join(inputs, ", ") + ")"
+	return text + "(" + phrase.Plural(len(names), "input") + ")"
 }
 
 func (s summarizer) expression(name string, v *Value) string {

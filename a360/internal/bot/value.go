@@ -45,10 +45,9 @@ type Value struct {
 	Credential *Credential `json:"credential"`
 	Object     *UIObject   `json:"uiObject"`
 	InWindow   *Value      `json:"uiObjectWindow"`
-	Window     *struct {
-		Name   string `json:"name"`
-		Preset string `json:"presetType"`
-	} `json:"window"`
+	Window     *Window     `json:"window"`
+	// Form is the file of a form.
+	Form *Value `json:"file"`
 
 	Session       *Value `json:"sessionName"`
 	SessionTarget string `json:"sessionTarget"`
@@ -70,6 +69,15 @@ type Credential struct {
 	Locker    string `json:"lockerName"`
 	Name      string `json:"name"`
 	Attribute string `json:"attributeName"`
+}
+
+// Window is a recorded window. It is found by its title, or by a pattern for it.
+type Window struct {
+	Name    string `json:"name"`
+	Pattern *Value `json:"nameRegex"`
+	Preset  string `json:"presetType"`
+	// Program is the path of the executable that showed it.
+	Program string `json:"path"`
 }
 
 // UIObject is a recorded control.
@@ -151,7 +159,7 @@ func (v *Value) Walk(name string, visit func(name string, v *Value)) {
 		return
 	}
 	visit(name, v)
-	for _, inner := range [...]*Value{v.InWindow, v.Session, v.BotFile, v.BotInput} {
+	for _, inner := range [...]*Value{v.InWindow, v.Session, v.BotFile, v.BotInput, v.Form} {
 		inner.Walk(name, visit)
 	}
 	for _, item := range v.List {
@@ -251,7 +259,7 @@ func (v *Value) sessionName() *Value {
 	return v.Session
 }
 
-// Call is the target of a TaskBot/runTask.
+// Call is the target of a TaskBot/runTask, or of a process's bot step.
 type Call struct {
 	// Path is in the repository. It is empty when the bot is chosen at run time
 	// or calls itself.
@@ -262,11 +270,11 @@ type Call struct {
 
 // Call returns what the action calls, and whether it is a call at all.
 func (a *Action) Call() (Call, bool) {
-	if !a.Is("TaskBot", "runTask") {
+	if !a.Is("TaskBot", "runTask") && !a.Is("HBCWorkflow", "BotStep") {
 		return Call{}, false
 	}
 	var call Call
-	if target := a.Arg("taskbot"); target != nil {
+	if target := a.Arg("taskbot", "stepInput"); target != nil {
 		call.Self = bool(target.Self || target.BotFile != nil && target.BotFile.Self)
 		if !call.Self && target.BotFile != nil && target.BotFile.Expression == "" {
 			call.Path = target.BotFile.Path()
