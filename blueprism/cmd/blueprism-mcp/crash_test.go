@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -117,14 +118,36 @@ func TestKillAroundEachSideEffect(t *testing.T) {
 	}
 }
 
+// Each delay counts from the arrival of a side effect, so that a slow machine
+// reaches it too. The last side effect is never answered, so that a fast machine
+// cannot finish the errand first.
 func TestKillAtAnyMoment(t *testing.T) {
 	t.Parallel()
 	random := rand.New(rand.NewPCG(3, 4))
-	for range 6 {
-		delay := time.Duration(random.IntN(400_000)) * time.Microsecond
-		t.Run(delay.String(), func(t *testing.T) {
+	for _, action := range sideEffects {
+		delay := time.Duration(random.IntN(60_000)) * time.Microsecond
+		t.Run(fmt.Sprint(delay, " after ", action[1:]), func(t *testing.T) {
 			t.Parallel()
-			crash(t, func(_ *lab, kill func()) { time.AfterFunc(delay, kill) })
+			var triggered atomic.Bool
+			killed := make(chan struct{})
+			made := crash(t, func(l *lab, kill func()) {
+				l.Intercept(func(call simulator.Call, perform func() simulator.Reply) simulator.Reply {
+					if call.Has(action) && !triggered.Swap(true) {
+						time.AfterFunc(delay, func() {
+							kill()
+							close(killed)
+						})
+					}
+					reply := perform()
+					if call.Has("/unpublish") && triggered.Load() {
+						<-killed
+					}
+					return reply
+				})
+			})
+			if !triggered.Load() || made[action] == 0 {
+				t.Errorf("the server was killed before it made a %s", action)
+			}
 		})
 	}
 }
