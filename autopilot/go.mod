@@ -47,6 +47,7 @@ require github.com/gsterjov/go-libsecret v0.0.0-20161001094733-a6f4afe4910c // i
 
 require (
 	github.com/BurntSushi/toml v1.6.0 // indirect
+	github.com/jolestar/go-commons-pool/v2 v2.1.2 // indirect
 	github.com/mtibben/percent v0.2.1 // indirect
 	github.com/richardlehane/mscfb v1.0.9 // indirect
 	github.com/richardlehane/msoleps v1.0.6 // indirect
@@ -59,7 +60,9 @@ require (
 
 require (
 	github.com/google/uuid v1.6.0
+	github.com/klippa-app/go-pdfium v1.21.5
 	github.com/tdewolff/parse/v2 v2.25.0
+	github.com/tetratelabs/wazero v1.12.0
 	github.com/xuri/excelize/v2 v2.11.1
 	golang.org/x/sys v0.51.0
 	golang.org/x/term v0.49.0

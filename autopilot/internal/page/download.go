@@ -67,7 +67,10 @@ func (p *Page) downloadProgressed(_ *session, event downloadEvent) {
 		p.note(DownloadFailed, "Download of %q could not be given its name: %v.", d.name, err)
 		return
 	}
-	p.note(DownloadSaved, "Download saved: %s (%.0f bytes)", path, event.ReceivedBytes)
+	p.noteSaved(path, int64(event.ReceivedBytes))
+	if strings.EqualFold(filepath.Ext(path), ".pdf") {
+		p.openedPDF = path
+	}
 }
 
 // safeName makes of a site's suggestion a plain, visible file name on any system.
@@ -90,16 +93,21 @@ func safeName(suggested string) string {
 
 // moveToFreeName renames a file within its folder, and never replaces another.
 func moveToFreeName(file, name string) (string, error) {
+	claim, err := createNew(filepath.Dir(file), name)
+	if err != nil {
+		return "", err
+	}
+	return claim.Name(), errors.Join(claim.Close(), os.Rename(file, claim.Name()))
+}
+
+// createNew creates a file, and numbers its name if that is taken.
+func createNew(folder, name string) (*os.File, error) {
 	extension := filepath.Ext(name)
 	stem := strings.TrimSuffix(name, extension)
 	for n := 2; ; n++ {
-		path := filepath.Join(filepath.Dir(file), name)
-		claim, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600)
-		if err == nil {
-			return path, errors.Join(claim.Close(), os.Rename(file, path))
-		}
+		file, err := os.OpenFile(filepath.Join(folder, name), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 		if !errors.Is(err, fs.ErrExist) {
-			return "", err
+			return file, err
 		}
 		name = fmt.Sprintf("%s (%d)%s", stem, n, extension)
 	}

@@ -36,8 +36,16 @@ type Frame struct {
 	// world is our isolated world; library and document are objects in it.
 	world             proto.RuntimeExecutionContextID
 	library, document proto.RuntimeRemoteObjectID
+	// pageDocument is the document as an object of the page's own world.
+	pageDocument proto.RuntimeRemoteObjectID
 	// phantoms counts the mentions of closed shadow roots that proved to be mere text.
 	phantoms int
+	// listening has the elements whose mouse listeners the script knows of.
+	listening map[proto.DOMBackendNodeID]bool
+	// embeds has the file of each PDF that it shows, by address.
+	embeds map[string]string
+	// seen is its last whole snapshot.
+	seen *view
 }
 
 // refusal is the script's reason for not doing something.
@@ -219,6 +227,7 @@ func (p *Page) enter(ctx context.Context, f *Frame) (*Frame, error) {
 		return nil, err
 	}
 	f.world = world.ExecutionContextID
+	f.embeds = map[string]string{}
 	document := p.conn.Send(ctx, f.session.id, functionCall{Function: "() => document", World: f.world})
 	library, err := f.evaluate(ctx, functionCall{World: f.world, Function: librarySource()})
 	if err != nil {

@@ -31,6 +31,8 @@ type Options struct {
 	FetchesFile func(script string) bool
 	// Downloads is the folder for downloaded files.
 	Downloads string
+	// Cache is a folder for what is slow to make again.
+	Cache string
 	// Remote is for a browser that others share and that cannot reach our files.
 	// The page then keeps to a browser context of its own.
 	Remote bool
@@ -74,6 +76,10 @@ type Page struct {
 	alerted, downloading bool
 	dragged              json.RawMessage
 	nextRef              int
+	// watched is the document that the next [Page.Changes] is about.
+	watched *Frame
+	// openedPDF is the file of a PDF that the latest action led to.
+	openedPDF string
 	// concealed is set once any element has been marked secret.
 	concealed bool
 	// withholding keeps what a withheld script logs out of the problems.

@@ -46,6 +46,7 @@ func (p *Page) expect(s *session, thing awaited) {
 // beginAction needs p.mu. It forgets what earlier actions left unfinished.
 func (p *Page) beginAction() {
 	clear(p.awaited)
+	p.openedPDF = ""
 	p.alerted, p.downloading = false, false
 }
 

@@ -170,13 +170,18 @@ func (r *replay) screenshot(ctx context.Context, s Step) (Result, error) {
 	return Result{Type: ScreenshotResult, Text: fmt.Sprintf("%s, %d bytes", image.MIMEType, len(image.Data)), Image: image}, err
 }
 
+func (r *replay) savePDF(ctx context.Context, s Step) (Result, error) {
+	file, size, err := r.page.SavePDF(ctx, s.Path)
+	return Result{Type: TextResult, Text: fmt.Sprintf("Saved %s (%d bytes)", file, size)}, err
+}
+
 func (r *replay) snapshot(ctx context.Context, s Step) (Result, error) {
 	outline, err := r.page.Snapshot(ctx, s.Query)
 	return Result{Type: TextResult, Text: outline}, err
 }
 
 func (r *replay) extractText(ctx context.Context, _ Step) (Result, error) {
-	text, err := r.page.Text(ctx)
+	text, err := r.page.TextWithDocuments(ctx)
 	return Result{Type: TextResult, Text: text}, err
 }
 

@@ -131,6 +131,7 @@ func actions() []action {
 		{name: "close_tab", run: effect((*replay).closeTab), fields: "tab", traits: leavesPageStill},
 		{name: "fail", run: effect((*replay).fail), fields: "error"},
 		{name: "screenshot", run: (*replay).screenshot, fields: elementFields + "full_page", traits: reads | leavesPageStill},
+		{name: "save_pdf", run: (*replay).savePDF, fields: "path", since: newestVersion, traits: leavesPageStill},
 		{name: "snapshot", run: (*replay).snapshot, fields: "query"},
 		{name: "extract_text", run: (*replay).extractText, traits: reads | leavesPageStill},
 		{

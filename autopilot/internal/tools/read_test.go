@@ -83,7 +83,7 @@ func TestReading(t *testing.T) {
 		_, got, _ := strings.Cut(regexp.MustCompile(`e\d+`).ReplaceAllString(d.do("snapshot", nil), "e"), "\n\n")
 		want := `navigation "Top"
   list
-    listitem: link "Home" [ref=e]
+    listitem: link "Home" [ref=e] -> /a
     listitem: Plain item
 heading "Title" [level=2]
 text: Some text

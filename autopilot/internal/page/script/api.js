@@ -4,7 +4,7 @@
 const interactive = (el) => describe([el && closest(el, isControl)].filter(Boolean))[0] ?? null;
 
 expose({
-  visibleText, snapshot, listConcealable, conceal, reveal, locate, through, preparePointer, prepareKeys, afterAction, pointerIsAt,
+  locate, through, preparePointer, prepareKeys, afterAction, pointerIsAt,
   identity: () => ({ origin: self.origin, url: location.href }),
   find: (target, limit) => describe(select(target).slice(0, limit)),
   frames: () => all("iframe, frame").map((el) => ({ ref: refOf(el), visible: isVisible(el) })),
@@ -38,9 +38,14 @@ expose({
   },
 });
 
+function clearCaches() {
+  labels = texts = null;
+  for (const cache of callCaches) cache.clear();
+}
+
 async function run(firstRef, work) {
   nextRef = Math.max(nextRef, firstRef);
-  labels = texts = null;
+  clearCaches();
   try {
     const value = await work();
     return JSON.stringify({ value, nextRef });
@@ -48,7 +53,7 @@ async function run(firstRef, work) {
     if (error instanceof Refusal) return JSON.stringify({ refusal: error.message, nextRef });
     throw error;
   } finally {
-    labels = texts = null;
+    clearCaches();
   }
 }
 

@@ -1,4 +1,4 @@
-// Roles, names and states, after WAI-ARIA. The browser's own accessibility tree
+// Roles, states and values, after WAI-ARIA. The browser's own accessibility tree
 // takes over a second on a large page, and cannot be asked about one target.
 
 const words = (list) => new Set(list.split(" "));
@@ -54,28 +54,6 @@ function implicitRole(el) {
   return TAG_ROLES.get(el.localName) || "";
 }
 
-// Many pages make buttons of plain elements. The pointer cursor is inherited, so
-// only the element where it starts counts.
-function looksClickable(el, style, parentCursor) {
-  if (el.localName === "label" && el.control) return !isVisible(el.control);
-  if (el === document.body || el === document.documentElement) return false;
-  return attr(el, "onclick") !== null || (style.cursor === "pointer" && parentCursor !== "pointer") ||
-    attr(el, "draggable") === "true";
-}
-
-// shownRole is the role that a snapshot gives an element.
-function shownRole(el) {
-  const role = roleOf(el);
-  if (role) return role;
-  const parent = drawnParentOf(el);
-  return looksClickable(el, getComputedStyle(el), parent && getComputedStyle(parent).cursor) ? "clickable" : "";
-}
-
-const isControl = (el) => {
-  const role = shownRole(el);
-  return CONTROLS.has(role) || role === "clickable";
-};
-
 // labels has every label of the document by control. Asking each control for its
 // own searches the whole document each time.
 let labels = null;
@@ -84,55 +62,6 @@ function labelsOf(el) {
   if (!("labels" in el)) return [];
   labels ??= Map.groupBy(all("label"), (label) => label.control);
   return labels.get(el) || [];
-}
-
-function nameOf(el, role) {
-  return givenName(el) || (NAMED_BY_CONTENT.has(role) && squeeze(contentName(el, el))) || fallbackName(el);
-}
-
-function givenName(el) {
-  const join = (sources) => squeeze(sources.map((source) => attr(source, "aria-label") || contentName(source, el)).join(" "));
-  const ids = attr(el, "aria-labelledby");
-  const name = (ids && join(ids.split(/\s+/).map((id) => el.getRootNode().getElementById(id)).filter(Boolean))) ||
-    squeeze(attr(el, "aria-label") || "") || join(labelsOf(el));
-  if (name) return name;
-  const child = (css) => join([...el.querySelectorAll(":scope > " + css)]);
-  switch (el.localName) {
-    case "input":
-      if (el.type === "image") return squeeze(el.alt || el.value);
-      if (el.type === "submit" || el.type === "reset") return squeeze(el.value) || (el.type === "submit" ? "Submit" : "Reset");
-      return el.type === "button" ? squeeze(el.value) : "";
-    case "img":
-    case "area":
-      return squeeze(el.alt);
-    case "option":
-      return squeeze(el.label);
-    case "svg":
-      return squeeze(el.querySelector(":scope > title")?.textContent || "");
-    case "fieldset":
-      return child("legend");
-    case "table":
-      return child("caption");
-  }
-  return "";
-}
-
-const fallbackName = (el) => squeeze(attr(el, "title") || attr(el, "placeholder") || attr(el, "aria-placeholder") || "");
-
-// contentName is the text that an element lends to the name of owner.
-function contentName(el, owner) {
-  let text = "";
-  eachChild(el, (child) => {
-    if (child instanceof Text) text += child.data;
-    if (!(child instanceof Element) || child === owner || UNDRAWN.has(child.localName)) return;
-    const style = getComputedStyle(child);
-    if (style.display === "none" || style.visibility !== "visible" || attr(child, "aria-hidden") === "true") return;
-    if (child.localName === "select" || child.localName === "textarea") return;
-    const graphic = child.localName === "img" || child.localName === "svg";
-    const own = attr(child, "aria-label") || (graphic ? givenName(child) : contentName(child, owner)) || attr(child, "title") || "";
-    text += style.display === "inline" && child.localName !== "br" && !graphic ? own : ` ${own} `;
-  });
-  return text;
 }
 
 const isDisabled = (el) => el.matches(":disabled") || attr(el, "aria-disabled") === "true";

@@ -8,6 +8,19 @@ function expose(functions) {
   Object.assign(methods, functions);
 }
 
+/** @type {{clear(): void}[]} */
+const callCaches = [];
+
+/**
+ * perCall has a cache emptied around each call from the server.
+ * @template {{clear(): void}} T
+ * @param {T} cache
+ */
+function perCall(cache) {
+  callCaches.push(cache);
+  return cache;
+}
+
 // Closed roots are out of a script's reach; the server finds them and hands them in.
 const closedRoots = new WeakMap();
 const shadowOf = (el) => el.shadowRoot || closedRoots.get(el);

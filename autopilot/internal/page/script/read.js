@@ -1,167 +1,126 @@
-// The page as text and as an outline. Both leave FRAME_MARK, a ref and another
-// mark where the server splices in a frame's content.
+// The snapshot: an outline as lines of text.
 
-const FRAME_MARK = "\0";
-const MAX_READ = 4e6;
 const MAX_OPTIONS = 25;
-const markOf = (frame) => FRAME_MARK + refOf(frame) + FRAME_MARK;
-const unmarked = (text) => text.replaceAll(FRAME_MARK, "");
-const bounded = (text) => (text.length > MAX_READ ? text.slice(0, MAX_READ) + "\n[the rest is too long to read]" : text);
+const MAX_ADDRESS = 200;
+const FIELD_ROLES = words("textbox searchbox combobox listbox spinbutton slider checkbox radio switch");
+const BLOCKED_NOTE = "[The rest of the page is blocked until this closes.]";
 
-// visibleText is innerText, which is fast but stops at shadow roots, at frames and
-// at sections that are drawn only once in view, so only the elements around those are walked.
-function visibleText() {
-  const top = document.body || document.documentElement;
-  if (!top) return {};
-  const walked = new Set();
-  for (const root of roots()) {
-    for (let el of [root.host, ...root.querySelectorAll("iframe, frame, slot"), ...deferredIn(root)]) {
-      for (; el && !walked.has(el); el = parentOf(el)) walked.add(el);
-    }
-  }
-  if (!walked.size) return { text: bounded(unmarked(top.innerText ?? top.textContent)) };
-  let text = "", last = "\n";
-  const add = (piece) => piece && ((text += piece), (last = piece.at(-1)));
-  const visit = (node, parentStyle) => {
-    if (node instanceof Text && parentStyle.visibility === "visible") {
-      const piece = unmarked(parentStyle.whiteSpace.startsWith("pre") ? node.data : node.data.replace(/\s+/g, " "));
-      add(/\s/.test(last) ? piece.replace(/^ /, "") : piece);
-    }
-    if (!(node instanceof Element) || UNDRAWN.has(node.localName)) return;
-    const style = getComputedStyle(node);
-    if (style.display !== "contents" && !node.checkVisibility()) return;
-    const cell = style.display === "table-cell";
-    const block = isFrame(node) || node.localName === "br" || !(cell || /^(inline|contents)/.test(style.display));
-    if (block && last !== "\n") add("\n");
-    if (isFrame(node)) add(isVisible(node) ? markOf(node) : "");
-    else if (node.localName === "details" && !node.open) eachChild(node, (child) => child.localName === "summary" && visit(child, style));
-    else if (walked.has(node) || style.display === "contents") eachChild(node, (child) => visit(child, style));
-    else add(unmarked(node.innerText ?? ""));
-    if (cell) add("\t");
-    else if (block && last !== "\n") add("\n");
-  };
-  visit(top);
-  return { text: bounded(text.trim()) };
-}
-
-// deferredIn lists the elements whose content the browser skips while it is out of view.
-function deferredIn(root) {
-  const deferred = new Set();
-  for (const el of root.querySelectorAll("*")) {
-    if (deferred.has(el.parentNode) ? !LEAVES.has(el.localName) : getComputedStyle(el).contentVisibility === "auto") deferred.add(el);
-  }
-  return deferred;
-}
-
-const CELLS = words("cell gridcell columnheader rowheader");
-const LEAVES = words("input textarea select img canvas video audio iframe frame progress meter");
-
-// allowance is how many more elements outline may visit.
-let allowance = Infinity;
-
-// outline turns elements into nodes of {el, role, children}, whose children are
-// nodes and runs of text. Elements with no role leave only their content.
-function outline(el, into, parentCursor, inLabel) {
-  if (allowance-- <= 0 || UNDRAWN.has(el.localName)) return;
-  const style = getComputedStyle(el);
-  const display = style.display;
-  const upload = el.localName === "input" && el.type === "file"; // usable even when hidden
-  if (!upload && el.localName !== "area" && display !== "contents" && (display === "none" || !el.checkVisibility())) {
-    for (const hidden of el.querySelectorAll("input[type=file]")) into.push({ el: hidden, role: "button", children: [] });
-    return;
-  }
-  const shown = upload || style.visibility === "visible";
-  const cursor = style.cursor;
-  let role = shown ? roleOf(el) : "";
-  const clickable = shown && !CONTROLS.has(role) && looksClickable(el, style, parentCursor);
-  if (clickable) role ||= "clickable";
-  if (role === "iframe" && !isVisible(el)) return;
-  const block = !role && (el.localName === "br" || !(display === "inline" || display === "contents"));
-  const children = role ? [] : into;
-  const gap = display.startsWith("inline-") ? " " : "\n";
-  if (block) addText(into, gap);
-  if (!LEAVES.has(el.localName) && role !== "textbox" && !(el.localName === "svg" && role)) {
-    // A label's text is shown once, as its control's name.
-    const naming = !role && (inLabel || (el.localName === "label" && namesItsControl(el)));
-    const folded = naming || (el.localName === "details" && !el.open);
-    eachChild(el, (child) => {
-      if (child instanceof Element) outline(child, children, cursor, naming);
-      else if (child instanceof Text && shown && !folded && allowance >= 0) addText(children, child.data.replace(/[\s\0]+/g, " "));
-    });
-  }
-  if (block) addText(into, gap);
-  const wrapsControl = role === "clickable" && !children.some((c) => isText(c) && c.trim()) && children.filter((c) => !isText(c)).length === 1 &&
-    children.some((c) => CONTROLS.has(c.role));
-  if (wrapsControl) into.push(...children);
-  else if (role) into.push({ el, role, clickable, children });
-}
-
-function namesItsControl({ control }) {
-  return !!control && isVisible(control) && !attr(control, "aria-label") && !attr(control, "aria-labelledby");
-}
-
-function addText(children, text) {
-  if (typeof children.at(-1) === "string") children[children.length - 1] += text;
-  else children.push(text);
-}
-
-const isText = (child) => typeof child === "string";
-const isActive = (node) => CONTROLS.has(node.role) || node.clickable || node.role === "iframe";
-const holdsActive = (node) => node.children.some((child) => !isText(child) && (isActive(child) || holdsActive(child)));
+/** @param {string} text */
 const linesOf = (text) => text.split("\n").map(squeeze).filter(Boolean);
+/** @type {(node: OutlineNode) => string} */
 const plainText = (node) => node.children.map((child) => (isText(child) ? child : ` ${plainText(child) || givenName(child.el)} `)).join("");
 
-// headline is a node's own line. It takes the node's content as its name where it can.
+/**
+ * headline gives a node's own line, and the children that the line does not cover.
+ * @param {OutlineNode} node
+ */
 function headline(node) {
   const { el, role } = node;
-  let name = givenName(el), children = node.children;
-  if (NAMED_BY_CONTENT.has(role) && role !== "row" && !holdsActive(node)) {
-    const content = squeeze(plainText(node));
-    name ||= el.firstElementChild || shadowOf(el) ? squeeze(contentName(el, el)) || content : content;
-    if (name.includes(content) || role !== "clickable") children = [];
-  }
-  name ||= fallbackName(el);
+  const { name, children } = nameAndRest(node);
   let line = role + (name ? " " + JSON.stringify(name) : "");
-  if (isActive(node) || node.asked) line += ` [ref=${refOf(el)}]`;
-  // A control with no name is told from its like by what its author called it.
-  const hint = !name && isActive(node) && !children.length && (attr(el, "name") || attr(el, "id") || attr(el, "href"));
-  const states = CELLS.has(role) || role === "row" ? [] : statesOf(el, role);
+  if (isActive(node) || node.addressed) line += ` [ref=${refOf(el)}]`;
+  const states = CELLS.has(role) || role === "row" ? selectionOf(el) : statesOf(el, role);
+  const hint = isActive(node) && !hasText(children) && !/[\p{L}\p{N}]/u.test(name) && role !== "row" && hintOf(el);
   if (hint) states.unshift(JSON.stringify(hint));
+  if (node.extent) states.push(node.extent);
   if (states.length) line += ` [${states.join(" ")}]`;
-  const value = valueOf(el, role);
+  const value = node.value ?? valueOf(el, role);
   if (value) line += " = " + JSON.stringify(value);
   if (el.localName === "select") line += " " + optionList(el);
+  const address = role === "link" && addressOf(el);
+  if (address) line += " -> " + address;
   return { line, children };
 }
 
+/** @param {Element} el */
+function selectionOf(el) {
+  const sort = attr(el, "aria-sort");
+  return [attr(el, "aria-selected") === "true" && "selected", sort !== "none" && sort].filter(Boolean);
+}
+
+/**
+ * nameAndRest takes a node's content as its name where it can.
+ * @param {OutlineNode} node
+ */
+function nameAndRest(node) {
+  const { el, role, children } = node;
+  // Words that take a click for the control around them are only its label.
+  const parts = CONTROLS.has(role) ? nodesIn(children).filter((child) => child.role !== "clickable" || !hasText(child.children)) : children;
+  if (!NAMED_BY_CONTENT.has(role) || role === "row" || holdsActive(parts)) {
+    return { name: role === "row" ? "" : givenName(el) || fallbackName(el), children };
+  }
+  const content = squeeze(plainText(node));
+  const name = (CELLS.has(role) && content) || nameOf(el, role) || content;
+  return { name, children: role === "clickable" && !name.includes(content) ? children : [] };
+}
+
+/**
+ * addressOf gives where a link leads, as briefly as the page's own address allows.
+ * @param {any} link
+ */
+function addressOf(link) {
+  const href = attr(link, "href")?.trim();
+  const url = href && href !== "#" && URL.parse(href, link.baseURI);
+  if (!url || url.protocol === "javascript:") return "";
+  let address = url.href;
+  if (url.origin === location.origin && self === top && /^http/.test(url.protocol)) {
+    const samePath = url.pathname === location.pathname;
+    if (samePath && url.search === location.search && url.hash) address = url.hash;
+    else address = (samePath && url.search ? "" : url.pathname) + url.search + url.hash;
+  }
+  // The query goes whole or not at all, since half of a secret could not be masked.
+  return address.length > MAX_ADDRESS ? /^(data:|[^?#]*)/.exec(address)[0] + "…" : address;
+}
+
+/** @param {HTMLSelectElement} select */
 function optionList(select) {
   const labels = [...select.options].slice(0, MAX_OPTIONS).map((option) => JSON.stringify(squeeze(option.label)));
   const more = select.options.length - labels.length;
   return `options: ${labels.join(", ")}${more ? ` and ${more} more` : ""}`;
 }
 
-// inline writes a short node on one line, or gives null if it needs more.
+/**
+ * inline writes what a row, cell or item holds on one line, or gives null if that needs more.
+ * @param {OutlineNode} node
+ * @returns {string | null}
+ */
 function inline(node) {
-  if (node.clickable) return null;
   const parts = [];
+  const last = node.children.findLast((child) => !isText(child));
   for (const child of node.children) {
-    if (isText(child)) parts.push(squeeze(child));
-    else if (CELLS.has(child.role)) {
-      const cell = inline(child);
-      if (cell === null) return null;
-      parts.push(child === node.children.findLast((c) => !isText(c)) ? cell : cell + " |");
-    } else {
-      if (child.role === "iframe" || holdsActive(child)) return null;
-      const { line, children } = headline(child);
-      if (children.some((c) => !isText(c) || c.trim())) return null;
-      parts.push(line);
-    }
+    const part = isText(child) ? squeeze(child) : CELLS.has(child.role) ? inlineCell(child) : inlineNode(child);
+    if (part === null) return null;
+    parts.push(part);
+    if (!isText(child) && CELLS.has(child.role) && child !== last) parts.push("|");
   }
   return parts.filter(Boolean).join(" ");
 }
 
-// write adds a node's lines to out. With keep, it adds only the lines that pass,
-// and the lines that they are under.
+/** @param {OutlineNode} cell */
+function inlineCell(cell) {
+  const content = inline(cell);
+  if (content === null) return null;
+  const ref = cell.clickable || cell.addressed ? `[ref=${refOf(cell.el)}]` : "";
+  const sort = selectionOf(cell.el).filter((state) => state !== "selected").map((state) => `[${state}]`);
+  return [content, ref, ...sort].filter(Boolean).join(" ");
+}
+
+/** @param {OutlineNode} node */
+function inlineNode(node) {
+  if (node.role === "iframe" || (STRUCTURES.has(node.role) && holdsActive(node.children))) return null;
+  const { line, children } = headline(node);
+  const content = inline({ ...node, children });
+  if (content === null || nodesIn(children).some((child) => child.role === "row" || child.role === "listitem")) return null;
+  return content ? `${line} (${content})` : line;
+}
+
+/**
+ * write adds a node's lines to out.
+ * @param {OutlineNode | string} node
+ * @param {string} indent
+ * @param {string[]} out
+ * @param {(line: string) => boolean} [keep] Adds only the lines that pass, and those that they are under.
+ */
 function write(node, indent, out, keep) {
   if (isText(node)) {
     for (const line of linesOf(node)) if (!keep || keep(line)) out.push(`${indent}text: ${line}`);
@@ -169,81 +128,122 @@ function write(node, indent, out, keep) {
   }
   let { line, children } = headline(node);
   const flat = (node.role === "row" || node.role === "listitem") && inline(node);
-  if (flat) [line, children] = [`${line}: ${flat}`, []];
+  if (flat) {
+    line = line.includes(JSON.stringify(flat)) ? line : `${line}: ${flat}`;
+    children = [];
+  }
   const kept = !keep || keep(line);
+  // A label that is the next line's name need not be read twice.
+  const label = out.at(-1)?.startsWith(indent + "text: ") && out.at(-1).slice(indent.length + "text: ".length);
+  if (label && kept && FIELD_ROLES.has(node.role) && line.startsWith(`${node.role} ${JSON.stringify(label)}`)) out.pop();
   const start = out.push(indent + line);
   if (node.role === "iframe") out.push(indent + "  " + markOf(node.el));
-  for (const child of children) write(child, indent + "  ", out, keep && !(kept && (node.role === "row" || node.clickable)) ? keep : null);
-  if (out.length === start && (!kept || (line === node.role && node.role !== "canvas"))) out.pop();
+  const keepsAll = kept && (node.role === "row" || node.clickable);
+  for (const child of children) write(child, indent + "  ", out, keepsAll ? null : keep);
+  if (out.length === start && (!kept || line === node.role)) out.pop();
 }
 
-// snapshot may stop once it has enough characters, and then estimates the rest.
-function snapshot(query, enough) {
+/**
+ * stillness waits for the short animations by which content comes and goes.
+ * @param {number} [longest] In milliseconds.
+ */
+async function stillness(longest = 500) {
+  /** @param {any} animation */
+  const showsOrHides = ({ playState, effect }) =>
+    playState === "running" && effect?.target?.textContent.trim() && !effect.pseudoElement && effect.getComputedTiming().endTime <= longest &&
+    effect.getKeyframes().some((/** @type {object} */ frame) => Object.keys(frame).some((key) => /^(opacity|visibility|transform|translate|height|maxHeight)$/.test(key)));
+  const running = document.getAnimations().filter(showsOrHides);
+  if (!running.length || !runsTasks()) return;
+  await Promise.race([Promise.allSettled(running.map((animation) => animation.finished)), delay(longest)]);
+  await nextFrame();
+}
+
+/** @param {number} milliseconds */
+const delay = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));
+
+/**
+ * snapshot may stop once it has enough characters, and then estimates the rest.
+ * @param {{query: string, enough: number, still: boolean}} request
+ */
+async function snapshot({ query, enough, still }) {
+  if (still) await stillness();
   const MARGIN = 3000; // the last lines are of elements that were cut short
+  const layers = topLayers();
+  const about = { blocked: !!layers?.blocks, pdfs: embeddedPDFs() };
   for (let limit = enough && !query ? enough / 8 : Infinity; ; limit *= 3) {
     allowance = limit;
-    const text = outlineFor(query);
-    if (allowance >= 0) return { text };
-    if (text.length > enough + MARGIN) return { text, unread: Math.max(1, Math.round(text.length * (all("*").length / limit - 1))) };
+    const text = bounded(snapshotLines(query, layers).join("\n"));
+    if (allowance >= 0) return { ...about, text };
+    if (text.length > enough + MARGIN) return { ...about, text, unread: Math.max(1, Math.round(text.length * (all("*").length / limit - 1))) };
   }
 }
 
-// outlineFor keeps the elements that a query selects, or failing that the lines
-// that hold it as text.
-function outlineFor(query) {
-  const out = [];
-  let selected = [];
+/**
+ * snapshotLines keeps the elements that a query selects, or failing that the
+ * lines that hold it as text.
+ * @param {string} query
+ * @param {Layers | null} layers
+ */
+function snapshotLines(query, layers) {
+  const body = [document.body || document.documentElement].filter(Boolean);
+  const tops = layers?.blocks ? layers.top : [...(layers?.top ?? []), ...body];
+  /** @param {Element[]} elements */
+  const reachable = (elements) => elements.flatMap((el) => (tops.some((top) => within(el, top)) ? el : tops.filter((top) => within(top, el))));
+  const selected = selectedBy(query);
+  const keep = query ? containing(unquote(query.replace(/^text=/, ""))) : null;
+  let lines = selected.length ? selectedLines(reachable(selected)) : pageLines(tops, keep);
+  if (!lines.length && /^[a-z][a-z0-9-]*$/.test(query)) lines = selectedLines(reachable(all(query)));
+  if (!layers?.blocks) return lines;
+  if (!lines.length && !query) lines.push(`overlay [ref=${refOf(tops[0])}] [${JSON.stringify(hintOf(tops[0]))}]`);
+  return [...lines, BLOCKED_NOTE];
+}
+
+/** @param {string} query */
+function selectedBy(query) {
+  // A plain word is text to look for, even if it is also the name of a tag.
+  if (!/[^\p{L}\p{N}\s-]/u.test(query) || query.startsWith("text=")) return [];
   try {
-    // A plain word is text to look for, even if it is also the name of a tag.
-    if (/[^\p{L}\p{N}\s-]/u.test(query) && !query.startsWith("text=")) selected = select(query);
+    return select(query);
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
+    if (error instanceof Refusal) return [];
+    throw error;
   }
-  const outlineOf = (elements, keep) => {
-    const chosen = new Set(elements);
-    for (const el of elements) {
-      if (closest(parentOf(el), (e) => chosen.has(e))) continue;
-      const nodes = [];
-      outline(el, nodes, "");
-      const own = nodes.find((node) => node.el === el);
-      if (!keep && query && own) own.asked = true;
-      const wrap = !keep && query && !own && isVisible(el);
-      for (const node of wrap ? [{ el, role: "generic", asked: true, children: nodes }] : nodes) write(node, "", out, keep);
-    }
-  };
-  const top = [document.body || document.documentElement].filter(Boolean);
-  if (selected.length) outlineOf(selected);
-  else outlineOf(top, query && containing(unquote(query.replace(/^text=/, ""))));
-  if (/^[a-z][a-z0-9-]*$/.test(query) && !out.length) outlineOf(all(query));
-  return bounded(out.join("\n"));
 }
 
-// concealable lists what a screenshot could give away: fields, and text.
-function concealable() {
-  const holders = all("*").filter((el) => !UNDRAWN.has(el.localName));
-  const own = (el) => (isField(el) ? el.value : [...el.childNodes].map((node) => (node instanceof Text ? node.data : "")).join(""));
-  return holders.map((el) => ({ el, text: own(el), secret: isSecret(el) })).filter(({ text }) => text.trim());
+/**
+ * @param {Element[]} tops
+ * @param {((line: string) => boolean) | null} keep
+ */
+function pageLines(tops, keep) {
+  /** @type {Outline} */
+  const nodes = [];
+  for (const top of tops) {
+    outline(top, nodes, "");
+    written.push(top);
+  }
+  written = [];
+  /** @type {string[]} */
+  const lines = [];
+  for (const node of nodes) write(node, "", lines, keep);
+  return lines;
 }
 
-let concealing = [];
-let concealed = [];
-
-function listConcealable() {
-  concealing = concealable();
-  return concealing.map(({ text }) => text);
+/** @param {Element[]} elements */
+function selectedLines(elements) {
+  const chosen = new Set(elements);
+  /** @type {string[]} */
+  const lines = [];
+  for (const el of chosen) {
+    if (closest(parentOf(el), (e) => chosen.has(e))) continue;
+    /** @type {Outline} */
+    let nodes = [];
+    outline(el, nodes, "");
+    const own = nodesIn(nodes).find((node) => node.el === el);
+    if (own) own.addressed = true;
+    else if (isVisible(el)) nodes = [{ el, role: "generic", addressed: true, children: nodes }];
+    for (const node of nodes) write(node, "", lines);
+  }
+  return lines;
 }
 
-// conceal draws dots for the secret fields, and for the listed texts at indexes.
-function conceal(indexes) {
-  const chosen = new Set(indexes);
-  reveal();
-  concealed = concealing.filter(({ secret }, i) => secret || chosen.has(i)).map(({ el }) => [el, el.style.cssText]);
-  concealing = [];
-  for (const [el] of concealed) el.style.setProperty("-webkit-text-security", "disc", "important");
-  return concealed.length > 0 && nextFrame(); // a frame in another process draws by itself
-}
-
-function reveal() {
-  for (const [el, style] of concealed) el.style.cssText = style;
-  concealed = [];
-}
+expose({ snapshot });

@@ -92,13 +92,16 @@ function byRole(spec, scope) {
   const parts = /^([\w-]+)\s*(?:\[\s*name\s*=\s*("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\/.+\/[imsu]*|[^\]]*?)\s*([is])?\s*\])?$/s.exec(spec);
   if (!parts) throw new Refusal('write a role as role=button[name="Save"]');
   const [, role, name, flag] = parts;
-  const found = all("*", scope).filter((el) => (role === "clickable" ? shownRole(el) : roleOf(el)) === role);
+  const found = all("*", scope).filter((el) => (role === "clickable" ? isClickable(el) : roleOf(el) === role));
   if (name === undefined) return found;
   const wanted = squeeze(unquote(name));
-  const named = (test) => found.filter((el) => test(nameOf(el, role)));
+  const named = (test, naming = nameOf) => found.filter((el) => test(naming(el, role)));
   if (name[0] === "/") return named(matcher(name));
   const exact = named((text) => text === wanted);
-  return exact.length || flag === "s" ? exact : named((text) => text.toLowerCase() === wanted.toLowerCase());
+  if (exact.length) return exact;
+  const same = (text) => (flag === "s" ? text === wanted : text.toLowerCase() === wanted.toLowerCase());
+  const similar = named(same);
+  return similar.length ? similar : named(same, plainNameOf);
 }
 
 function byXPath(path, scope) {

@@ -1,0 +1,128 @@
+// The parts of a widget that a page draws around a field, or in its place.
+
+const FIELDS = "input:not([type=hidden]), textarea, select, [role=combobox], [role=textbox], [contenteditable=true], [contenteditable='']";
+
+/**
+ * isBehindWidget reports whether a field is kept only to hold the value of a widget that replaces it.
+ * @param {any} el
+ */
+function isBehindWidget(el) {
+  if (attr(el, "aria-hidden") !== "true") return false;
+  if (el.localName === "select") return el.offsetWidth <= 1;
+  return el.localName === "input" && el.type === "text" && el.tabIndex < 0;
+}
+
+/**
+ * faceOf finds the box that a person takes for a control: the outermost element
+ * around it that is about as high, and holds no label or other field.
+ * @param {Element} control
+ */
+function faceOf(control) {
+  const limit = Math.max(control.getBoundingClientRect().height, 24) * 2;
+  let face = control;
+  for (let level = 0; level < 6; level++) {
+    const outer = drawnParentOf(face);
+    if (!outer || outer.matches("body, form, td, li, label, p, [role=gridcell]")) break;
+    // A list of several choices grows with them, and is known by reacting as one.
+    const reacts = listening.has(outer) || /pointer|text/.test(getComputedStyle(outer).cursor);
+    if (outer.getBoundingClientRect().height > (reacts ? 200 : limit)) break;
+    const isOther = (/** @type {Element} */ el) => !within(el, control) && !isBehindWidget(el) && isVisible(el) && !el.closest("[role=listbox], [role=menu]");
+    if (all(FIELDS + ", label[for]", outer).some(isOther) || referencesOf(control, "aria-labelledby").some((label) => label.localName === "label" && within(label, outer))) break;
+    face = outer;
+  }
+  return face;
+}
+
+/**
+ * isOwnFace reports whether cover is only what a list or a field draws over itself.
+ * @param {Element} cover
+ * @param {Element} control
+ */
+function isOwnFace(cover, control) {
+  if (roleOf(control) !== "combobox" || control.localName === "select") return false;
+  const face = faceOf(control);
+  const part = closest(cover, (el) => el === face || CONTROLS.has(roleOf(el)) || getComputedStyle(el).position === "fixed");
+  return face !== control && (part === face || (!!part && isBehindWidget(part)));
+}
+
+/**
+ * feedsEditor reports whether an element only takes the keys for an editor that draws its own text.
+ * @param {any} el
+ */
+function feedsEditor(el) {
+  if (el.editContext) return !el.textContent.trim() || el.offsetWidth < 20 || getComputedStyle(el).zIndex.startsWith("-");
+  if (el.localName !== "textarea" || !el.checkVisibility() || attr(el, "aria-hidden") === "true") return false;
+  const style = getComputedStyle(el), parent = parentOf(el);
+  const tiny = el.offsetHeight < 10 || el.offsetWidth < 20;
+  return tiny || style.opacity === "0" || style.zIndex.startsWith("-") || isFolded(parent, getComputedStyle(parent));
+}
+
+/**
+ * editorFaceOf finds what the editor behind such an element draws.
+ * @param {Element} feeder
+ */
+function editorFaceOf(feeder) {
+  return closest(parentOf(feeder), (el) => el.clientHeight >= 16 && el.clientWidth >= 40 && el.childElementCount > 1);
+}
+
+/** @type {Map<"faces", Map<Element, Element>>} */
+const editorCache = perCall(new Map());
+
+/** editorFaces has the element that takes the keys for each code editor, by its face. */
+function editorFaces() {
+  if (!editorCache.has("faces")) {
+    const feeders = all("textarea, [role=textbox]").filter(feedsEditor);
+    const pairs = feeders.map((el) => /** @type {[Element, Element]} */ ([editorFaceOf(el), el]));
+    editorCache.set("faces", new Map(pairs.filter(([face]) => face && face !== document.body && face.localName !== "form")));
+  }
+  return editorCache.get("faces");
+}
+
+/**
+ * textNodesIn lists the drawn runs of text under an element.
+ * @param {Element} el
+ * @param {(el: Element) => boolean} [skip]
+ */
+function textNodesIn(el, skip) {
+  /** @type {Text[]} */
+  const found = [];
+  /** @type {(node: Node, parent: Element) => void} */
+  const visit = (node, parent) => {
+    if (node instanceof Text && node.data && getComputedStyle(parent).visibility === "visible") found.push(node);
+    if (!(node instanceof Element) || UNDRAWN.has(node.localName) || LEAVES.has(node.localName) || skip?.(node)) return;
+    const style = getComputedStyle(node);
+    if (style.display !== "none" && !isFolded(node, style)) eachChild(node, (child) => visit(child, node));
+  };
+  visit(el, el);
+  return found;
+}
+
+/**
+ * drawnLines gives the lines that a code editor has on screen, without their numbers.
+ * @param {Element} face
+ */
+function drawnLines(face) {
+  const isAside = (/** @type {Element} */ el) => /line-?number|gutter|margin|widget/i.test(el === face ? "" : attr(el, "class") ?? "") && !el.querySelector("[role=textbox], textarea");
+  /** @type {Map<number, string>} */
+  const lines = new Map();
+  for (const node of textNodesIn(face, isAside)) {
+    const box = boxesOf(node)[0];
+    if (box) lines.set(Math.round(box.top / 4), (lines.get(Math.round(box.top / 4)) ?? "") + node.data);
+  }
+  return [...lines].sort(([a], [b]) => a - b).map(([, line]) => line.replaceAll("\u00a0", " ")).join("\n");
+}
+
+/**
+ * shownChoices lists the texts that a drop-down list shows while it is closed.
+ * @param {any} control
+ * @param {Element[]} [popups] Its open parts, which do not count.
+ */
+function shownChoices(control, popups = []) {
+  const face = faceOf(control);
+  /** @param {Element} el */
+  const isAside = (el) => popups.includes(el) || (el !== control && /^(listbox|menu|tree|status|alert)$/.test(roleOf(el))) ||
+    attr(el, "aria-live") !== null || /placeholder|invisible|sr-only/i.test(attr(el, "class") ?? "");
+  const typed = [control, ...all("input", control)].filter((el) => el.localName === "input" && el.type !== "hidden" && !isBehindWidget(el)).map((el) => el.value);
+  const texts = textNodesIn(face, isAside).filter((node) => boxesOf(node).length).map((node) => node.data);
+  return [...new Set([...typed, ...texts].map(squeeze))].filter((text) => /[\p{L}\p{N}]/u.test(text));
+}
