@@ -170,7 +170,7 @@ func testOriginalSteps(s *stage) {
 		{"action": "wait", "seconds": 0.01},
 		{"action": "screenshot"}]`)
 	reply := s.Reply("run_playbook", mcptest.Args{"name": "old", "vars": mcptest.Args{"what": "ink", "n": 2}})
-	s.holds(reply.Text(), "completed", "[hits] Found ink 2", "[depth] 500", `dismissed confirm "Sure?"`, `unknown action "teleport"`)
+	s.holds(reply.Text(), "completed", "[hits] ink 2\nFound ink 2", "[depth] 500", `dismissed confirm "Sure?"`, `unknown action "teleport"`)
 	if last := len(reply.Blocks) - 1; !strings.HasPrefix(reply.Blocks[last].Text, "Run ledger: ") || reply.Blocks[last-1].MIMEType != "image/png" {
 		s.t.Error("the reply does not end with the screenshot and the ledger")
 	}

@@ -53,7 +53,10 @@ function drawnText(top, walked, skipped, typed) {
   };
   /** @param {string} piece */
   const addWord = (piece) => add(!piece || /\s/.test(last) ? piece : " " + piece);
-  const endLine = () => add(last === "\n" ? "" : "\n");
+  const endLine = () => {
+    if (last === " ") text = text.slice(0, -1);
+    if (last !== "\n") add("\n");
+  };
   /** @type {(node: any, parentStyle?: CSSStyleDeclaration) => void} */
   const visit = (node, parentStyle) => {
     if (node instanceof Text && parentStyle.visibility === "visible") {
@@ -67,8 +70,9 @@ function drawnText(top, walked, skipped, typed) {
     const block = isFrame(node) || node.localName === "br" || !(cell || /^(inline|contents)/.test(style.display));
     if (block) endLine();
     const shown = walked.has(node) && style.visibility === "visible" ? unmarked(shownValue(node, typed)) : "";
-    if (shown) addWord(shown + (cell || !node.nextSibling ? "" : " "));
+    if (shown) addWord(shown + " ");
     visitContent(node, style);
+    if (cell && last === " ") text = text.slice(0, -1);
     if (cell) add("\t");
     else if (block) endLine();
   };
