@@ -185,11 +185,6 @@ func (r *replay) extractText(ctx context.Context, _ Step) (Result, error) {
 	return Result{Type: TextResult, Text: text}, err
 }
 
-func (r *replay) runScript(ctx context.Context, s Step) (Result, error) {
-	value, err := r.page.RunScript(ctx, s.Script)
-	return Result{Type: ScriptResult, Text: value.String()}, err
-}
-
 func (r *replay) assert(ctx context.Context, s Step) (Result, error) {
 	value, err := r.page.RunScript(ctx, s.Script)
 	if err != nil {

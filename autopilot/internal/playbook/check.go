@@ -15,10 +15,13 @@ func (s Step) check(undecided func(string) bool) error {
 	for _, field := range []struct {
 		name  string
 		value number
-	}{{"x", s.X}, {"y", s.Y}, {"tab", s.Tab}, {"seconds", s.Seconds}, {"wait_after", s.WaitAfter}} {
+	}{{"x", s.X}, {"y", s.Y}, {"tab", s.Tab}, {"seconds", s.Seconds}, {"wait_after", s.WaitAfter}, {"times", s.Times}, {"max_rows", s.MaxRows}} {
 		if _, err := field.value.parse(); err != nil && field.value != "" && !undecided(string(field.value)) {
 			return fmt.Errorf("%s %w", field.name, err)
 		}
+	}
+	if err := s.checkNames(); err != nil {
+		return err
 	}
 	for _, l := range s.locators() {
 		if page.IsRef(l.selector()) {

@@ -111,6 +111,7 @@ func decodeStep(raw json.RawMessage) (step Step, branch []json.RawMessage, err e
 	var whole struct {
 		Step
 		Branch []json.RawMessage `json:"steps"`
+		Else   []json.RawMessage `json:"else"`
 	}
 	if err := json.Unmarshal(raw, &whole); err != nil {
 		return whole.Step, nil, explainJSON(raw, err)
@@ -119,7 +120,8 @@ func decodeStep(raw json.RawMessage) (step Step, branch []json.RawMessage, err e
 	if whole.Action == "click" && whole.X != "" && whole.Y != "" {
 		whole.Locator = Locator{}
 	}
-	return whole.Step, whole.Branch, nil
+	whole.ElseSteps = len(whole.Else)
+	return whole.Step, append(whole.Branch, whole.Else...), nil
 }
 
 // Needs lists the variables that a run must be given.
@@ -173,5 +175,5 @@ func (s Step) holds(test func(string) bool) bool {
 			return true
 		}
 	}
-	return false
+	return test(string(s.In)) || s.Until != nil && s.Until.holds(test)
 }

@@ -59,6 +59,8 @@ type Request struct {
 	Name string
 	// Vars is nil to leave placeholders as text.
 	Vars Vars
+	// FromSheet names the variables whose values are cells of a sheet.
+	FromSheet []string
 	// Profile is a profile or instance to use in place of the playbook's.
 	Profile string
 	From    Position
@@ -162,6 +164,7 @@ func (r *replay) load() (steps []Step, err error) {
 	if steps, err = new(parser).steps(r.book.Steps, nil); err != nil {
 		return nil, err
 	}
+	r.fromPage = dataNames(steps)
 	level := steps
 	for _, index := range r.From {
 		if index >= len(level) {

@@ -18,6 +18,9 @@ type Result struct {
 	Type, Description string
 	Text              string
 	Image             page.Image
+	// Store is the variable that took the result. Empty means that Text only says that there is none.
+	Store string
+	Empty bool
 }
 
 // stepError is the failure of one step.
@@ -54,6 +57,9 @@ type replay struct {
 	readyAt  time.Time
 	tabs     tabOrder
 	used     []usedElement
+	// bound is the variables that steps have set, and fromPage the names of all that they can set.
+	bound    Vars
+	fromPage map[string]bool
 	// repair is how the current step found an element that had moved.
 	repair string
 }
@@ -115,11 +121,11 @@ func (r *replay) step(ctx context.Context, s Step, at Position) error {
 
 func (r *replay) perform(ctx context.Context, s Step) (Result, error) {
 	if r.Vars != nil && r.book.Variables == nil {
-		if err := r.Vars.lacks(variables([]Step{s})); err != nil {
+		if err := r.values().lacks(variables([]Step{s})); err != nil {
 			return Result{}, err
 		}
 	}
-	s, err := r.Vars.apply(s)
+	s, err := r.fillIn(s)
 	if err != nil {
 		return Result{}, err
 	}
@@ -139,6 +145,7 @@ func (r *replay) perform(ctx context.Context, s Step) (Result, error) {
 		return Result{}, err
 	}
 	result.Description = s.Description
+	r.keep(s, &result)
 	return result, r.pauseAfter(ctx, s)
 }
 

@@ -42,9 +42,12 @@ type Step struct {
 	// TOTP names a vault item whose current one-time code stands in for Text.
 	TOTP string `json:"totp,omitempty"`
 
+	Logic
+	Extraction
+
 	Variants      []Variant `json:"variants,omitempty"`
 	FallbackError string    `json:"fallback_error,omitempty"`
-	// Steps is the branch of when_variant, which keeps its variant in Name.
+	// Steps is the branch of if, of a loop, or of when_variant, which keeps its variant in Name.
 	Steps []Step `json:"-"`
 
 	Seconds     number `json:"seconds,omitempty"`
@@ -99,7 +102,8 @@ func (s *Step) texts() iter.Seq2[*string, syntax] {
 		&s.VaultItem, &s.Account, &s.PasswordMode, &s.SkipAt, &s.TOTP, &s.FallbackError, &s.Description,
 		(*string)(&s.X), (*string)(&s.Y), (*string)(&s.Tab), (*string)(&s.Seconds), (*string)(&s.WaitAfter), (*string)(&s.Expect),
 	}
-	selectors := []*string{&s.UsernameSelector, &s.PasswordSelector}
+	plain = append(plain, s.Equals, (*string)(&s.Times), (*string)(&s.MaxRows))
+	selectors := []*string{&s.UsernameSelector, &s.PasswordSelector, &s.Next}
 	for _, l := range s.locators() {
 		plain, selectors = append(plain, &l.Role, &l.Name, &l.Within, &l.WithinWords, &l.Under, &l.Frame), append(selectors, &l.Target, &l.Selector)
 	}
@@ -130,6 +134,7 @@ func (s *Step) locators() []*Locator {
 // clone copies all that texts can reach.
 func (s Step) clone() Step {
 	s.To, s.Text, s.Value = copyOf(s.To), copyOf(s.Text), copyOf(s.Value)
+	s.Equals = copyOf(s.Equals)
 	s.Values, s.Variants = slices.Clone(s.Values), slices.Clone(s.Variants)
 	return s
 }

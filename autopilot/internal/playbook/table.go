@@ -132,10 +132,15 @@ func actions() []action {
 		{name: "fail", run: effect((*replay).fail), fields: "error"},
 		{name: "screenshot", run: (*replay).screenshot, fields: elementFields + "full_page", traits: reads | leavesPageStill},
 		{name: "save_pdf", run: (*replay).savePDF, fields: "path", since: newestVersion, traits: leavesPageStill},
-		{name: "snapshot", run: (*replay).snapshot, fields: "query"},
-		{name: "extract_text", run: (*replay).extractText, traits: reads | leavesPageStill},
+		{name: "snapshot", run: (*replay).snapshot, fields: "query", added: "store"},
+		{name: "extract_text", run: (*replay).extractText, added: "store", traits: reads | leavesPageStill},
 		{
-			name: "run_js", run: (*replay).runScript, fields: "script",
+			name: "extract_value", run: (*replay).extractValue, fields: elementFields + "store", since: 2, traits: leavesPageStill,
+			complete: Step.isSet, needs: anElement,
+		},
+		{name: "extract_table", run: (*replay).extractTable, fields: "target selector next max_rows path store", since: 2, traits: waits | leavesPageStill},
+		{
+			name: "run_js", run: (*replay).runScript, fields: "script", added: "store",
 			complete: Step.hasScript, needs: "script",
 		},
 		{
@@ -154,6 +159,19 @@ func actions() []action {
 			name: "when_variant", run: (*replay).whenVariant, fields: "name steps", traits: branches,
 			complete: func(s Step) bool { return s.Name != "" },
 			needs:    "name",
+		},
+		{
+			name: "if", run: (*replay).choose, fields: conditionFields + "steps else", since: 2, traits: branches,
+			complete: Step.hasCondition, needs: aCondition,
+		},
+		{
+			name: "for_each", run: (*replay).forEach, fields: "in as steps", since: 2, traits: branches,
+			complete: func(s Step) bool { return s.In != "" },
+			needs:    "in: an array, or a variable that holds one or an extracted table",
+		},
+		{
+			name: "repeat", run: (*replay).repeat, fields: "times until steps", since: 2, traits: branches,
+			complete: Step.isBoundedRepeat, needs: "times, at most 1000, and in any until " + aCondition,
 		},
 	}
 }

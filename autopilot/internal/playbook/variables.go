@@ -12,7 +12,8 @@ import (
 )
 
 // placeholder is {{name}}, or {{name|url}} for a value that is part of a URL.
-var placeholder = regexp.MustCompile(`\{\{\s*([A-Za-z_][A-Za-z0-9_]*)\s*(\|\s*url\s*)?\}\}`)
+// In a for_each, {{name.field}} is a part of the item.
+var placeholder = regexp.MustCompile(`\{\{\s*([A-Za-z_][A-Za-z0-9_]*(?:\.[\p{L}\p{N}_]+)?)\s*(\|\s*url\s*)?\}\}`)
 
 // Vars gives variables their values.
 type Vars map[string]string
@@ -48,21 +49,6 @@ const (
 	scriptText
 )
 
-// variables returns the sorted names that steps use, branches included.
-func variables(steps []Step) []string {
-	names := []string{}
-	for _, step := range steps {
-		for text := range step.texts() {
-			for _, match := range placeholder.FindAllStringSubmatch(*text, -1) {
-				names = append(names, match[1])
-			}
-		}
-		names = append(names, variables(step.Steps)...)
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
 // lacks names those of names that have no value.
 func (v Vars) lacks(names []string) error {
 	missing := slices.DeleteFunc(slices.Clone(names), func(name string) bool { _, ok := v[name]; return ok })
@@ -96,7 +82,7 @@ func (v Vars) fill(text string, language syntax) (string, error) {
 	escape := escapeScript
 	switch language {
 	case scriptText:
-		quoted = scriptLiterals(placeholder.ReplaceAllStringFunc(text, func(p string) string { return strings.Repeat("_", len(p)) }))
+		quoted = quotedInScript(text)
 	case selectorText:
 		quoted, escape = selectorLiterals(text), selectorEscapes.Replace
 	}
@@ -126,6 +112,11 @@ func (v Vars) fill(text string, language syntax) (string, error) {
 		done = end
 	}
 	return out.String() + text[done:], nil
+}
+
+// quotedInScript finds the literals of a script that has placeholders.
+func quotedInScript(script string) spans {
+	return scriptLiterals(placeholder.ReplaceAllStringFunc(script, func(p string) string { return strings.Repeat("_", len(p)) }))
 }
 
 // escapeURL suits a path segment as well as a query value.

@@ -1,0 +1,22 @@
+package page
+
+import "context"
+
+// Holds reports whether a condition holds now. Its Timeout is not used.
+func (p *Page) Holds(ctx context.Context, c Condition) (bool, error) {
+	unmet, err := ask(ctx, p, func(ctx context.Context, t *tab) (string, error) { return p.unmet(ctx, t, c) })
+	return err == nil && unmet == "", err
+}
+
+// TextOf waits for a target to mean one element, and returns its masked text or,
+// for a field, its value.
+func (p *Page) TextOf(ctx context.Context, target string) (string, error) {
+	var value struct{ Text string }
+	err := p.do(ctx, func(ctx context.Context, t *tab) error {
+		_, err := p.withTarget(ctx, t, target, "point", func(e *Element) error {
+			return e.Frame.call(ctx, "elementValue", &value, e.Ref)
+		})
+		return err
+	})
+	return p.options.Mask(value.Text), err
+}
