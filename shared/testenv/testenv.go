@@ -15,6 +15,20 @@ func Missing(t testing.TB, advice string) {
 	if os.Getenv("RPA_MCP_REQUIRE_ALL") != "" {
 		t.Fatal(advice)
 	}
+	skip(t, advice)
+}
+
+// E2E skips a test that is too slow for every run, unless RPA_MCP_E2E is set.
+func E2E(t testing.TB) {
+	t.Helper()
+	if os.Getenv("RPA_MCP_E2E") == "" {
+		skip(t, "the long end-to-end tests run with task e2e")
+	}
+}
+
+func skip(t testing.TB, advice string) {
+	t.Helper()
+	announce(advice)
 	t.Skip(advice)
 }
 
@@ -29,13 +43,17 @@ func Program(t testing.TB, name, install string) string {
 }
 
 // Corpus returns a path inside the folder of third-party files named by
-// RPA_MCP_CORPUS, such as Corpus(t, "a360", "corpus").
+// RPA_MCP_CORPUS, such as Corpus(t, "a360", "corpus"). Those files are not in the
+// repository, so with no folder named the test always skips.
 func Corpus(t testing.TB, elem ...string) string {
 	t.Helper()
 	root := os.Getenv("RPA_MCP_CORPUS")
+	if root == "" {
+		skip(t, "there are no real bots and exports: run task corpus, and set RPA_MCP_CORPUS to its folder")
+	}
 	path := filepath.Join(root, filepath.Join(elem...))
-	if _, err := os.Stat(path); root == "" || err != nil {
-		Missing(t, "set RPA_MCP_CORPUS to a folder that holds "+filepath.Join(elem...))
+	if _, err := os.Stat(path); err != nil {
+		Missing(t, "RPA_MCP_CORPUS lacks "+filepath.Join(elem...)+": run task corpus")
 	}
 	return path
 }
