@@ -38,6 +38,7 @@ type App[C any] struct {
 	// Doctor checks the set-up and changes nothing.
 	Doctor   func(context.Context, Env[C]) []Check
 	Commands []Command[C]
+	Prompts  []tool.Prompt
 }
 
 // Env is the loaded settings and the process around a command.

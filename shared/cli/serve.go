@@ -30,7 +30,7 @@ func (in *invocation[C]) withServer(ctx context.Context, env Env[C], use func(*t
 	}
 	err = use(&tool.Server{
 		Name: in.program(), Version: Version(), Instructions: in.Instructions,
-		Tools: service.Tools, Mask: service.Mask, Log: cmp.Or(service.Log, env.Log),
+		Tools: service.Tools, Prompts: in.Prompts, Mask: service.Mask, Log: cmp.Or(service.Log, env.Log),
 	})
 	if service.Close != nil {
 		if err := service.Close(); err != nil {
@@ -68,6 +68,7 @@ func (c httpConfig) serve(ctx context.Context, server *tool.Server) error {
 	web := &http.Server{
 		Handler:           server.HTTPHandler(c.Token, strings.Fields(strings.ReplaceAll(c.Origins, ",", " "))),
 		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       20 * time.Second,
 		IdleTimeout:       2 * time.Minute,
 		BaseContext:       func(net.Listener) context.Context { return ctx },
 	}

@@ -30,19 +30,27 @@ func (s *Server) HTTPHandler(token string, origins []string) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc(HTTPPath, func(w http.ResponseWriter, r *http.Request) {
 		if origin := r.Header.Get("Origin"); origin != "" && !onLoopback(origin) && !slices.Contains(origins, origin) {
-			http.Error(w, "this Origin is not allowed", http.StatusForbidden)
+			refuse(w, "this Origin is not allowed", http.StatusForbidden)
 			return
 		}
 		scheme, credential, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 		got := sha256.Sum256([]byte(credential))
 		if token == "" || !strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare(got[:], want[:]) != 1 {
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			http.Error(w, "send the server's token as Authorization: Bearer TOKEN", http.StatusUnauthorized)
+			refuse(w, "send the server's token as Authorization: Bearer TOKEN", http.StatusUnauthorized)
 			return
 		}
 		streamable.ServeHTTP(w, r)
 	})
 	return mux
+}
+
+// refuse answers and hangs up. Left to itself, net/http would first wait for
+// the rest of the request's body.
+func refuse(w http.ResponseWriter, reason string, status int) {
+	w.Header().Set("Connection", "close")
+	http.Error(w, reason, status)
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now()) // a test's recorder has no deadlines
 }
 
 func onLoopback(origin string) bool {

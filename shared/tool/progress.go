@@ -37,7 +37,7 @@ func Progress(ctx context.Context, done, total int, message string) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.finished || done <= p.done || time.Since(p.sentAt) < progressInterval {
+	if p.finished || ctx.Err() != nil || done <= p.done || time.Since(p.sentAt) < progressInterval {
 		return
 	}
 	p.sentAt, p.done = time.Now(), done

@@ -2,6 +2,7 @@ package tool
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"reflect"
@@ -18,6 +19,7 @@ type shape struct {
 	enum        []string
 	min, max    *float64
 	items       *shape  // of an array
+	itemType    string  // listed for an opaque array
 	fields      []field // of a struct
 	opaque      bool    // decoded by encoding/json alone
 }
@@ -43,6 +45,7 @@ func shapeOf(t reflect.Type, tag reflect.StructTag) *shape {
 	}
 	if t.Kind() == reflect.Interface || reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]()) {
 		s.types, s.opaque = listTag(tag, "type"), true
+		s.itemType = cmp.Or(tag.Get("items"), "object")
 		return s
 	}
 	switch t.Kind() {
@@ -105,7 +108,7 @@ func numberTag(tag reflect.StructTag, key string) *float64 {
 }
 
 type schema struct {
-	Type        any         `json:"type,omitempty"`
+	Type        string      `json:"type,omitempty"`
 	Description string      `json:"description,omitempty"`
 	Enum        []string    `json:"enum,omitempty"`
 	Items       *schema     `json:"items,omitempty"`
@@ -115,17 +118,15 @@ type schema struct {
 
 func (s *shape) schema() *schema {
 	out := &schema{Description: s.description, Enum: s.enum}
-	if len(s.types) == 1 {
+	if len(s.types) > 0 {
 		out.Type = s.types[0]
-	} else if len(s.types) > 1 {
-		out.Type = s.types
 	}
 	// Some clients reject an array with no items, or an object with no properties.
 	switch {
 	case s.items != nil:
 		out.Items = s.items.schema()
-	case s.allows("array"):
-		out.Items = &schema{}
+	case out.Type == "array":
+		out.Items = &schema{Type: s.itemType}
 	case !s.opaque && s.allows("object"):
 		out.Properties = (*properties)(&s.fields)
 	}
@@ -150,25 +151,4 @@ func (p properties) MarshalJSON() ([]byte, error) {
 		members[i] = fmt.Appendf(nil, "%q:%s", f.name, value)
 	}
 	return fmt.Appendf(nil, "{%s}", bytes.Join(members, []byte(","))), nil
-}
-
-// Argument describes one top-level argument, for documentation.
-type Argument struct {
-	Name, Type, Description string
-	Required                bool
-	// Allowed is the list or range of values, or empty.
-	Allowed string
-}
-
-// Arguments lists the tool's arguments in the order of declaration.
-func (t Tool) Arguments() []Argument {
-	var args []Argument
-	for _, f := range t.args.fields {
-		allowed := f.shape.limits()
-		if len(f.shape.enum) > 0 {
-			allowed = strings.Join(f.shape.enum, ", ")
-		}
-		args = append(args, Argument{f.name, strings.Join(f.shape.types, " or "), f.shape.description, f.required, allowed})
-	}
-	return args
 }

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"runtime/debug"
 	"time"
@@ -25,28 +24,22 @@ type Server struct {
 	Name, Version, Instructions string
 	Tools                       []Tool
 	// Mask rewrites all text on its way out: results, errors and progress.
-	Mask func(string) string
-	Log  *slog.Logger
-}
+	Mask    func(string) string
+	Log     *slog.Logger
+	Prompts []Prompt
 
-// ServeStdio serves until in ends or ctx is cancelled, then waits for the calls
-// in flight, which it cancels. A process can run only one at a time.
-func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
-	stdio := server.NewStdioServer(s.build())
-	stdio.SetErrorLogger(slog.NewLogLogger(s.log().Handler(), slog.LevelError))
-	// With the default of five, a few slow calls would hold up all the others.
-	server.WithWorkerPoolSize(100)(stdio)
-	server.WithQueueSize(1000)(stdio)
-	if err := stdio.Listen(ctx, in, out); err != nil && ctx.Err() == nil {
-		return fmt.Errorf("serve stdio: %w", err)
-	}
-	return nil
+	queue *queue
 }
 
 func (s *Server) build() *server.MCPServer {
+	if s.queue == nil {
+		s.queue = &queue{}
+	}
 	built := server.NewMCPServer(s.Name, s.Version, server.WithToolCapabilities(false), server.WithInstructions(s.Instructions))
 	for _, t := range s.Tools {
 		built.AddTool(t.declaration(), func(ctx context.Context, req mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			ctx, leave := s.takePlace(ctx, t.Name)
+			defer leave()
 			ctx, flush := withProgress(ctx, req, s.mask)
 			defer flush()
 			reply, err := s.call(ctx, t, req.GetRawArguments())
@@ -55,6 +48,11 @@ func (s *Server) build() *server.MCPServer {
 			}
 			return reply.bounded(s.mask).result(), nil
 		})
+	}
+	for _, p := range s.Prompts {
+		if p.isServedBy(s.Tools) {
+			built.AddPrompt(p.declaration(), p.get)
+		}
 	}
 	return built
 }
@@ -65,12 +63,16 @@ func (t Tool) declaration() mcp.Tool {
 		panic(fmt.Sprintf("tool: schema of %s: %v", t.Name, err))
 	}
 	declared := mcp.NewToolWithRawSchema(t.Name, t.Description, input)
+	declared.Title = t.Title()
 	// With no annotations MCP assumes a destructive tool, which covers the rest.
 	if t.Effect == ReadOnly {
 		declared.Annotations.ReadOnlyHint = new(true)
 	}
 	if t.Effect == Additive {
 		declared.Annotations.DestructiveHint = new(false)
+	}
+	if t.offline {
+		declared.Annotations.OpenWorldHint = new(false)
 	}
 	return declared
 }

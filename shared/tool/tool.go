@@ -12,7 +12,11 @@
 //	                       array; enforced, but not listed, to save bytes
 //	type:"array,string"    the JSON types of a [json.RawMessage], which the
 //	                       handler decodes itself; use it for recursive types.
-//	                       On a slice of such values, the types of its items
+//	                       On a slice of such values, the types of its items.
+//	                       All are accepted, but only the first is listed, as
+//	                       some clients refuse a list of types
+//	items:"string"         the listed type of such an array's items; "object"
+//	                       by default
 //
 // A result is a string, a [Reply], or any other value, which is sent as JSON.
 package tool
@@ -22,6 +26,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -51,6 +57,9 @@ type Tool struct {
 	Description string
 	Effect      Effect
 
+	title   string
+	offline bool
+	inOrder bool
 	timeout time.Duration
 	args    *shape
 	run     func(context.Context, json.RawMessage) (any, error)
@@ -97,6 +106,34 @@ func declare[In, Out any](name, description string, effect Effect, handle Handle
 			return handle(ctx, in)
 		},
 	}
+}
+
+// WithTitle sets the name that a client shows to a person.
+func (t Tool) WithTitle(title string) Tool {
+	t.title = title
+	return t
+}
+
+// Title is the one set by [Tool.WithTitle], or else the name in words:
+// get_url is "Get URL".
+func (t Tool) Title() string {
+	if t.title != "" {
+		return t.title
+	}
+	words := strings.Split(t.Name, "_")
+	for i, word := range words {
+		if slices.Contains([]string{"js", "pdf", "totp", "url"}, word) {
+			words[i] = strings.ToUpper(word)
+		}
+	}
+	title := strings.Join(words, " ")
+	return strings.ToUpper(title[:1]) + title[1:]
+}
+
+// Offline tells clients that the tool reaches nothing beyond this machine's files.
+func (t Tool) Offline() Tool {
+	t.offline = true
+	return t
 }
 
 // WithTimeout replaces the default deadline of one minute.

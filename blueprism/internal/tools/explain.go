@@ -21,7 +21,7 @@ type explainLogArgs struct {
 
 func (s *Server) explainTools() []tool.Tool {
 	return []tool.Tool{
-		tool.Read("bp_explain_log", "Where a session failed: origin, call chain, selector, handled errors, and where the time went.", s.explainLog),
+		tool.Read("bp_explain_log", "Where a session failed: origin, call chain, selector, handled errors, and where the time went.", s.explainLog).WithTitle("Explain log"),
 	}
 }
 

@@ -19,9 +19,9 @@ import (
 
 func (s *Server) exportTools() []tool.Tool {
 	return []tool.Tool{
-		tool.Read("bp_outline", "Totals, calls, queues, credentials and variables of Blue Prism exports. With definition: its pages and selectors. With page: its flow.", s.outlineExports),
-		tool.Read("bp_review", "Find what must fail (errors) and bad practice (warnings) in exports, each with its place and fix.", s.reviewExports),
-		tool.Read("bp_diff", "What changed in logic, selectors and data between two exports, ignoring layout and ids.", s.diffExports),
+		tool.Read("bp_outline", "Totals, calls, queues, credentials and variables of Blue Prism exports. With definition: its pages and selectors. With page: its flow.", s.outlineExports).WithTitle("Outline export").Offline(),
+		tool.Read("bp_review", "Find what must fail (errors) and bad practice (warnings) in exports, each with its place and fix.", s.reviewExports).WithTitle("Review export").Offline(),
+		tool.Read("bp_diff", "What changed in logic, selectors and data between two exports, ignoring layout and ids.", s.diffExports).WithTitle("Compare exports").Offline(),
 	}
 }
 

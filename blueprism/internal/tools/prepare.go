@@ -35,12 +35,12 @@ type (
 
 func (s *Server) generatorTools() []tool.Tool {
 	return []tool.Tool{
-		tool.Read("bp_capabilities", "Read before writing a plan: its steps, rules and limits. With topic, the full schema and an example.", s.capabilities),
-		tool.Read("bp_catalog", "Web element types, attributes and Work Queues actions, and how well each is known. With elementType, its operations.", s.describeCatalog),
-		tool.Add("bp_prepare", "Generate objects and a harness process from a typed plan (bp_capabilities topic=plan). Gives artifactId and files, or every fault. Deploys nothing.", s.prepare),
-		tool.Add("bp_prepare_queue_seed", "Generate a process that adds one batch of items to a work queue.", s.prepareSeed),
-		tool.Add("bp_prepare_queue_consumer", "Generate objects and a process that works a queue, never retrying an item (bp_capabilities topic=consumer).", s.prepareConsumer),
-		tool.Read("bp_validate", "Check that an artifact's files are unchanged, and review their XML offline.", s.validate),
+		tool.Read("bp_capabilities", "Read before writing a plan: its steps, rules and limits. With topic, the full schema and an example.", s.capabilities).WithTitle("Plan schema").Offline(),
+		tool.Read("bp_catalog", "Web element types, attributes and Work Queues actions, and how well each is known. With elementType, its operations.", s.describeCatalog).WithTitle("Element catalogue"),
+		tool.Add("bp_prepare", "Generate objects and a harness process from a typed plan (bp_capabilities topic=plan). Gives artifactId and files, or every fault. Deploys nothing.", s.prepare).WithTitle("Prepare plan").Offline(),
+		tool.Add("bp_prepare_queue_seed", "Generate a process that adds one batch of items to a work queue.", s.prepareSeed).WithTitle("Prepare queue seed").Offline(),
+		tool.Add("bp_prepare_queue_consumer", "Generate objects and a process that works a queue, never retrying an item (bp_capabilities topic=consumer).", s.prepareConsumer).WithTitle("Prepare queue consumer").Offline(),
+		tool.Read("bp_validate", "Check that an artifact's files are unchanged, and review their XML offline.", s.validate).WithTitle("Validate"),
 	}
 }
 

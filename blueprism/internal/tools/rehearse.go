@@ -31,7 +31,7 @@ func (s *Server) rehearseTools() []tool.Tool {
 	return []tool.Tool{
 		tool.Write("bp_rehearse",
 			"Run an artifact's XML in a browser with an in-memory queue, before deploying; no native proof. It really clicks and submits: sites off loopback need BP_ALLOW_WRITES.",
-			s.gateRehearsal, s.rehearse).WithTimeout(rehearsalLimit + time.Minute),
+			s.gateRehearsal, s.rehearse).WithTitle("Rehearse").WithTimeout(rehearsalLimit + time.Minute),
 	}
 }
 

@@ -50,13 +50,13 @@ type createQueueArgs struct {
 
 func (s *Server) runTools() []tool.Tool {
 	tools := []tool.Tool{
-		tool.Write("bp_deploy", "Validate, import and publish an artifact on an idle runtime. Never overwrites a name. A repeat retries only the publication.", writes[artifactArgs](s), s.deploy),
-		tool.Write("bp_start", "Launch a deployed artifact at most once: the same requestKey always gives the same run. Never retry an unknown launch.", writes[startArgs](s), s.start),
-		tool.Read("bp_inspect", "A run's verdict, assertions, failure and log. Only verdict success is success.", s.inspect),
-		tool.Write("bp_request_stop", "Ask a run to stop. An acknowledgement is not a stop.", writes[stopArgs](s), s.requestStop),
-		tool.Read("bp_list_runs", "Earlier runs, deployments and queues, and what blocks writes.", s.listRuns),
-		tool.Write("bp_create_queue", "Create a work queue (key CaseKey, one attempt), which takes one seed.", writes[createQueueArgs](s), s.createQueue),
-		tool.Write("bp_unpublish", "Free the licence slot that bp_deploy took.", writes[artifactArgs](s), s.unpublish),
+		tool.Write("bp_deploy", "Validate, import and publish an artifact on an idle runtime. Never overwrites a name. A repeat retries only the publication.", writes[artifactArgs](s), s.deploy).WithTitle("Deploy"),
+		tool.Write("bp_start", "Launch a deployed artifact at most once: the same requestKey always gives the same run. Never retry an unknown launch.", writes[startArgs](s), s.start).WithTitle("Start run"),
+		tool.Read("bp_inspect", "A run's verdict, assertions, failure and log. Only verdict success is success.", s.inspect).WithTitle("Inspect run"),
+		tool.Write("bp_request_stop", "Ask a run to stop. An acknowledgement is not a stop.", writes[stopArgs](s), s.requestStop).WithTitle("Request stop"),
+		tool.Read("bp_list_runs", "Earlier runs, deployments and queues, and what blocks writes.", s.listRuns).WithTitle("List runs"),
+		tool.Write("bp_create_queue", "Create a work queue (key CaseKey, one attempt), which takes one seed.", writes[createQueueArgs](s), s.createQueue).WithTitle("Create queue"),
+		tool.Write("bp_unpublish", "Free the licence slot that bp_deploy took.", writes[artifactArgs](s), s.unpublish).WithTitle("Unpublish"),
 	}
 	for i := range tools {
 		tools[i] = tools[i].WithTimeout(nativeLimit)

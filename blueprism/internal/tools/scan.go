@@ -24,11 +24,11 @@ type scanVerifyArgs struct {
 
 func (s *Server) scanTools() []tool.Tool {
 	return []tool.Tool{
-		tool.Read("scan_open", "Load a page twice in a temporary browser; list fields, buttons and messages with XPaths that survive the reload. Never clicks or types.", s.scanOpen).
+		tool.Read("scan_open", "Load a page twice in a temporary browser; list fields, buttons and messages with XPaths that survive the reload. Never clicks or types.", s.scanOpen).WithTitle("Scan page").
 			WithTimeout(2 * time.Minute),
-		tool.Read("scan_observe", "List the open page again, or its later elements.", s.scanObserve),
-		tool.Read("scan_verify", "Check that an XPath finds exactly one visible element, also after a reload.", s.scanVerify),
-		tool.Read("scan_close", "Close the scan browser.", s.scanClose),
+		tool.Read("scan_observe", "List the open page again, or its later elements.", s.scanObserve).WithTitle("Observe page"),
+		tool.Read("scan_verify", "Check that an XPath finds exactly one visible element, also after a reload.", s.scanVerify).WithTitle("Verify XPath"),
+		tool.Read("scan_close", "Close the scan browser.", s.scanClose).WithTitle("Close scanner"),
 	}
 }
 
