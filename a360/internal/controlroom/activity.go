@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
+	"time"
 )
 
 const viewActivity = `the "View my activity" permission, and "View everyone's activity" for other users' runs`
@@ -19,7 +21,84 @@ func (e Execution) key() ID { return e.ID }
 // Executions visits the runs that a query selects until visit returns false.
 // It and visit get the number of matches, which may be [UnknownTotal].
 func (c *Client) Executions(ctx context.Context, q Query, visit func(run Execution, total int) bool) (int, error) {
-	documented := compound("and", q.filter("startDateTime"), oneOf("status", q.Statuses), leaf("eq", "deploymentId", q.Deployment))
+	byStart := q.filter("startDateTime")
+	if q.Times == ByStart || byStart == nil {
+		return c.executions(ctx, q, byStart, visit)
+	}
+	if !c.filtersByStartOnly.Load() {
+		byAny := compound("or", byStart, q.filter("createdOn"))
+		if q.Times == ByAnyTime {
+			byAny = compound("or", byAny, q.filter("endDateTime"))
+		}
+		started := false
+		total, err := c.executions(ctx, q, byAny, func(run Execution, total int) bool {
+			started = true
+			return visit(run, total)
+		})
+		if started || statusOf(err) != http.StatusBadRequest {
+			return total, err
+		}
+	}
+	total, err := c.siftExecutions(ctx, q, visit)
+	if err == nil {
+		c.filtersByStartOnly.Store(true)
+	}
+	return total, err
+}
+
+// longestRun is how far before a window [Client.siftExecutions] looks for the start of a run.
+const longestRun = 14 * 24 * time.Hour
+
+// siftExecutions serves a query by other times on a Control Room that filters by
+// the start alone. It lists the runs that started in the window, and after them
+// those found by their status.
+func (c *Client) siftExecutions(ctx context.Context, q Query, visit func(Execution, int) bool) (int, error) {
+	candidates := oneOf("status", []Status{DeployFailed, Queued, Pending, Deployed})
+	if q.Times == ByAnyTime && !q.Since.IsZero() {
+		before := Window{Since: q.Since.Add(-longestRun), Until: q.Since}
+		ended := oneOf("status", []Status{RunFailed, TimedOut, Aborted, Unknown})
+		candidates = compound("or", candidates, compound("and", ended, before.filter("startDateTime")))
+	}
+	var others []Execution
+	unpaged := q
+	unpaged.Page = Page{}
+	_, err := c.executions(ctx, unpaged, candidates, func(run Execution, _ int) bool {
+		listedByStart := !run.Start.IsZero() && q.Holds(run.Start.Time)
+		if !listedByStart && q.Selects(run) {
+			others = append(others, run)
+		}
+		return true
+	})
+	if err != nil {
+		return UnknownTotal, err
+	}
+	visited, more := 0, true
+	started, err := c.executions(ctx, q, q.filter("startDateTime"), func(run Execution, total int) bool {
+		if run.Start.IsZero() && slices.ContainsFunc(others, func(other Execution) bool { return other.ID == run.ID }) {
+			return true
+		}
+		visited++
+		more = visit(run, AddToTotal(total, len(others)))
+		return more
+	})
+	total := AddToTotal(started, len(others))
+	if err != nil {
+		return total, err
+	}
+	skipped := max(0, q.Offset-max(0, started))
+	for _, run := range others[min(skipped, len(others)):] {
+		if !more || q.Limit > 0 && visited >= q.Limit {
+			break
+		}
+		visited++
+		more = visit(run, total)
+	}
+	return total, nil
+}
+
+// executions applies a query with its own filter in place of the window.
+func (c *Client) executions(ctx context.Context, q Query, when *filter, visit func(Execution, int) bool) (int, error) {
+	documented := compound("and", when, oneOf("status", q.Statuses), leaf("eq", "deploymentId", q.Deployment))
 	var (
 		byName *filter
 		keep   func(Execution) bool
@@ -48,9 +127,17 @@ func (c *Client) FirstExecution(ctx context.Context, q Query) (first *Execution,
 	return first, err
 }
 
-// Execution returns one run, or [ErrNotFound].
-func (c *Client) Execution(ctx context.Context, id string) (run Execution, err error) {
-	err = c.read(ctx, executionRequest(id), &run)
+// Execution returns one run with its Outputs, or [ErrNotFound].
+func (c *Client) Execution(ctx context.Context, id string) (Execution, error) {
+	var reply struct {
+		Execution
+		Variables struct {
+			Values map[string]Value `json:"values"`
+		} `json:"botOutVariables"`
+	}
+	err := c.read(ctx, executionRequest(id), &reply)
+	run := reply.Execution
+	run.Outputs = outputsOf(reply.Variables.Values)
 	// This endpoint answers 400 for an id that it does not know.
 	if errors.Is(err, ErrNotFound) || statusOf(err) == http.StatusBadRequest || err == nil && run.ID == "" {
 		return run, notFound(err, "the execution", "take an id from list_executions; runs are deleted after about 90 days")
@@ -87,38 +174,4 @@ func (c *Client) Manage(ctx context.Context, id, action string) error {
 		return fmt.Errorf("the Control Room did not confirm that it sent %s to the device; check the run with get_execution", action)
 	}
 	return nil
-}
-
-// Deploy starts a bot on the default device of each user. It returns the id of
-// the deployment, which is not that of an execution.
-func (c *Client) Deploy(ctx context.Context, fileID int64, runAs []int64) (string, error) {
-	type unattended struct {
-		RunAs []int64 `json:"runAsUserIds"`
-		Usage string  `json:"deviceUsageType"`
-	}
-	type v4 struct {
-		BotID      int64      `json:"botId"`
-		Unattended unattended `json:"unattendedRequest"`
-	}
-	type v3 struct {
-		FileID int64   `json:"fileId"`
-		RunAs  []int64 `json:"runAsUserIds"`
-	}
-	var reply struct {
-		ID ID `json:"deploymentId"`
-	}
-	r := request{
-		post: true, path: "/v4/automations/deploy", body: v4{fileID, unattended{runAs, "RUN_ONLY_ON_DEFAULT_DEVICE"}},
-		permission: `the "Run my bots" permission, "Run and schedule" on the bot's folder, and access to each run-as user`,
-	}
-	err := c.write(ctx, r, &reply)
-	// A 404 without an error code is a release without v4, so nothing was deployed.
-	if failure := (*Error)(nil); errors.As(err, &failure) && failure.status == http.StatusNotFound && failure.code == "" {
-		r.path, r.body = "/v3/automations/deploy", v3{fileID, runAs}
-		err = c.write(ctx, r, &reply)
-	}
-	if err == nil && reply.ID == "" {
-		err = errors.New("the Control Room's reply names no deployment; check with list_executions before trying again")
-	}
-	return string(reply.ID), err
 }

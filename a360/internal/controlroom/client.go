@@ -88,6 +88,12 @@ type Client struct {
 	tokens *auth.Source
 	// legacy marks a Control Room that has only the v1 login.
 	legacy atomic.Bool
+	// filtersByStartOnly marks one that refuses a filter on a run's other times.
+	filtersByStartOnly atomic.Bool
+	// access is from the last login.
+	access atomic.Pointer[Access]
+	// refused is used by login alone, which never runs twice at once.
+	refused refusedLogin
 }
 
 // New makes no request; the first call logs in.
@@ -138,14 +144,13 @@ func (c *Client) readBytes(ctx context.Context, r request) (reply []byte, err er
 
 // write sends a request once, whatever comes of it.
 func (c *Client) write(ctx context.Context, r request, into any) error {
-	const unknown = "%w; the request was not repeated, but may have taken effect: check with list_executions before trying again"
 	return c.tokens.Once(ctx, func(token string) error {
 		reply, err := c.send(ctx, r, token)
 		if err == nil {
 			err = decode(reply, into)
 		}
 		if err != nil && statusOf(err)/100 != 4 {
-			return fmt.Errorf(unknown, err)
+			return fmt.Errorf("%w; %w", err, ErrUnconfirmed)
 		}
 		return err
 	})

@@ -283,7 +283,7 @@ func TestDeployOnAReleaseWithoutV4(t *testing.T) {
 		}
 		return strings.HasSuffix(r.URL.Path, "/deploy")
 	})
-	id, err := c.Deploy(t.Context(), 7, []int64{21})
+	id, err := c.Deploy(t.Context(), controlroom.Deployment{FileID: 7, RunAs: []int64{21}})
 	check(t, err)
 	if got := id + <-sent; got != `d1{"fileId":7,"runAsUserIds":[21]}` {
 		t.Errorf("got %s", got)

@@ -27,6 +27,8 @@ var (
 	// ErrUnavailable is a failure that any other request would meet as well: no
 	// connection, no login, or an overloaded gateway.
 	ErrUnavailable = errors.New("the Control Room is unavailable")
+	// ErrUnconfirmed is a write whose outcome is unknown.
+	ErrUnconfirmed = errors.New("the request was not repeated, but may have taken effect: check with list_executions before trying again")
 
 	errTooLarge = fmt.Errorf("the Control Room's reply is too large: the limit is %d MiB", maxReply>>20)
 )

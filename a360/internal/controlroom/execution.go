@@ -2,6 +2,7 @@ package controlroom
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -15,8 +16,10 @@ const Retention = 90 * 24 * time.Hour
 
 // Execution is one run, as the activity endpoints give it.
 type Execution struct {
-	ID             ID     `json:"id"`
-	DeploymentID   ID     `json:"deploymentId,omitempty"`
+	ID           ID `json:"id"`
+	DeploymentID ID `json:"deploymentId,omitempty"`
+	// AutomationID is the run's schedule. It is "0" or empty for none.
+	AutomationID   ID     `json:"automationId,omitempty"`
 	AutomationName string `json:"automationName,omitempty"`
 	ParentID       ID     `json:"parentId,omitempty"`
 	// ActivityType is BOT for a bot; exports and processes are listed too.
@@ -47,6 +50,11 @@ type Execution struct {
 	Start   Time `json:"startDateTime"`
 	End     Time `json:"endDateTime"`
 	Created Time `json:"createdOn"`
+	// Updated is the last change to the record: for a live run, its last report of progress.
+	Updated Time `json:"modifiedOn,omitzero"`
+
+	// Outputs come from [Client.Execution] only. They may hold secrets, and are never stored.
+	Outputs []Output `json:"-"`
 }
 
 // RunError is a failure in three templates, each with its arguments. It is
@@ -97,8 +105,16 @@ func (e Execution) Ended() time.Time { return cmp.Or(e.End.Time, e.Began()) }
 
 // IsBot reports whether the row is the run of a bot, and not an export or a process.
 func (e Execution) IsBot() bool {
-	return e.ActivityType == "" || e.ActivityType == "BOT" || e.ActivityType == "API_TASK"
+	return slices.Contains([]string{"", "BOT", "API_TASK", "TASK_BOT", "TASK_API"}, e.ActivityType)
 }
+
+// FromEditor reports a run that a developer started while building the bot.
+func (e Execution) FromEditor() bool {
+	return slices.Contains([]string{"CREATOR", "DEBUG", "RECORDER"}, e.InitiationType)
+}
+
+// Labelled reports a run of the version with the [Production] label, and not of the latest.
+func (e Execution) Labelled() bool { return strings.EqualFold(e.BotLabel, Production) }
 
 // Window is a span of time that includes both ends. A zero end is open.
 type Window struct{ Since, Until time.Time }
@@ -110,12 +126,30 @@ func (w Window) Holds(at time.Time) bool {
 
 // Query selects executions, newest first. Its zero value selects all.
 type Query struct {
-	// Window applies to the start of a run.
 	Window
+	// Times says which of a run's times the window applies to.
+	Times Times
 	Page
 	Statuses []Status
 	// Bot is a file id, or a part of a bot's name in any case.
 	Bot         string
 	Deployment  string
 	OldestFirst bool
+}
+
+// Times is a choice of a run's times.
+type Times int
+
+const (
+	ByStart Times = iota
+	// ByStartOrCreation adds the runs that have not started, or never did.
+	ByStartOrCreation
+	// ByAnyTime also adds the runs that began earlier and ended in the window.
+	ByAnyTime
+)
+
+// Selects reports whether one of the run's chosen times is in the window.
+func (q Query) Selects(run Execution) bool {
+	holds := func(at Time) bool { return !at.IsZero() && q.Holds(at.Time) }
+	return holds(run.Start) || q.Times != ByStart && holds(run.Created) || q.Times == ByAnyTime && holds(run.End)
 }

@@ -3,6 +3,7 @@ package controlroom
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"time"
@@ -11,6 +12,14 @@ import (
 // UnknownTotal is the count of a list that was not read to its end, when the
 // Control Room did not count it.
 const UnknownTotal = -1
+
+// AddToTotal adds to a count that may be [UnknownTotal].
+func AddToTotal(total, more int) int {
+	if total == UnknownTotal {
+		return total
+	}
+	return total + more
+}
 
 // filter is a leaf, or a compound of operands. A nil filter matches all.
 type filter struct {
@@ -78,7 +87,7 @@ func sortBy(ascending bool, fields ...string) (orders []order) {
 
 type listBody struct {
 	Filter *filter `json:"filter,omitempty"`
-	Sort   []order `json:"sort"`
+	Sort   []order `json:"sort,omitempty"`
 	Page   struct {
 		Offset int `json:"offset"`
 		Length int `json:"length"`
@@ -108,6 +117,9 @@ type listing struct {
 
 type record interface{ key() ID }
 
+// ErrShortList is a list that ended before the count that came with it.
+var ErrShortList = errors.New("the Control Room's list ended early")
+
 var errStuck = errors.New("the Control Room keeps sending the same rows whatever the offset; narrow the request, then run a360-mcp doctor")
 
 // walk visits a list's rows once each, a page at a time, until visit returns
@@ -117,7 +129,8 @@ func walk[T record](ctx context.Context, c *Client, l listing, visit func(T, int
 	body.Page.Offset = l.Offset
 	total, seen, visited := UnknownTotal, map[ID]bool{}, 0
 	for stale := 0; stale < 5; stale++ {
-		if body.Page.Length = l.pageLength; l.Limit > 0 {
+		body.Page.Length = l.pageLength
+		if l.Limit > 0 {
 			body.Page.Length = min(l.pageLength, l.Limit-visited)
 		}
 		rows, matches, err := readPage[T](ctx, c, l.endpoint, body)
@@ -125,7 +138,8 @@ func walk[T record](ctx context.Context, c *Client, l listing, visit func(T, int
 			return total, err
 		}
 		lost := total - matches
-		if total = matches; lost > 0 && matches != UnknownTotal && body.Page.Offset > l.Offset {
+		total = matches
+		if lost > 0 && matches != UnknownTotal && body.Page.Offset > l.Offset {
 			// Rows that left the list pulled unread ones in front of our offset.
 			body.Page.Offset = max(l.Offset, body.Page.Offset-lost)
 			stale--
@@ -136,12 +150,17 @@ func walk[T record](ctx context.Context, c *Client, l listing, visit func(T, int
 				continue
 			}
 			seen[row.key()], stale = true, -1
-			if visited++; !visit(row, total) || visited == l.Limit {
+			visited++
+			if !visit(row, total) || visited == l.Limit {
 				return total, nil
 			}
 		}
 		// A page may be shorter than asked, so only the count or an empty page ends the list.
-		if body.Page.Offset += len(rows); len(rows) == 0 || total != UnknownTotal && body.Page.Offset >= total {
+		body.Page.Offset += len(rows)
+		if len(rows) == 0 && body.Page.Offset < total {
+			return total, fmt.Errorf("%w: it counts %d, and sent nothing after the first %d; try again", ErrShortList, total, body.Page.Offset)
+		}
+		if len(rows) == 0 || total != UnknownTotal && body.Page.Offset >= total {
 			return total, nil
 		}
 	}
@@ -187,7 +206,8 @@ func walkOrSift[T record](ctx context.Context, c *Client, exact, wider listing, 
 	kept, more := 0, true
 	_, err = walk(ctx, c, wider, func(row T, _ int) bool {
 		if keep(row) {
-			if kept++; kept > exact.Offset {
+			kept++
+			if kept > exact.Offset {
 				more = visit(row, UnknownTotal) && kept != exact.Offset+exact.Limit
 			}
 		}
@@ -205,4 +225,11 @@ func collect[T any](rows *[]T) func(T, int) bool {
 		*rows = append(*rows, row)
 		return true
 	}
+}
+
+// readAll returns every row of a list, by id where the Control Room sorts by it.
+func readAll[T record](ctx context.Context, c *Client, e endpoint) (rows []T, err error) {
+	byID := listing{endpoint: e, sort: sortBy(true, "id")}
+	_, err = walkOrSift(ctx, c, byID, listing{endpoint: e}, nil, collect(&rows))
+	return rows, err
 }

@@ -34,13 +34,17 @@ const (
 	pageShape      = "page:object list?:array"
 	executionShape = "id:id fileId:id fileName:string status:string startDateTime:time endDateTime?:time createdOn?:time message?:string error?:object " +
 		"currentLine:number totalLines:number command:string currentBotName:string deviceName?:string deviceId?:id userName?:string userId?:id deploymentId?:id " +
-		"activityType?:string initiationType?:string automationName?:string parentId?:id queueId?:id queueName?:string botLabel?:string"
+		"activityType?:string initiationType?:string automationName?:string parentId?:id queueId?:id queueName?:string botLabel?:string automationId?:id modifiedOn?:time"
 	eventShape      = "id:id createdOn:time activityType:string objectName:string userName:string eventDescription?:string status?:string"
-	fileShape       = "id:id name:string path:string lastModified:time type?:string workspaceType?:string"
+	fileShape       = "id:id name:string path:string lastModified:time type?:string workspaceType?:string directory?:boolean latestVersion?:id productionVersion?:id"
 	botShape        = "nodes:array variables?:array packages?:array triggers?:array"
 	dependencyShape = "dependencies:array"
-	queueShape      = "id:id name:string status?:string"
-	workItemShape   = "id:id status:string jobExecutionId?:id error?:string result?:string retryCount?:number endTime?:time"
+	scheduleShape   = "id:id activityName:string fileId:id fileName:string status:string scheduleType:string timeZone:string startTime:string " +
+		"startDate?:string endDate?:string zonedNextRunDateTime?:time runAsUserIds?:array repeatEnabled?:boolean createdOn?:time " +
+		"dailyRecurrence?:object weeklyRecurrence?:object monthlyDateRecurrence?:object monthlyWeekDayRecurrence?:object repeatOccurrence?:object"
+	deviceShape   = "id:id hostName:string status:string defaultUsers?:array poolName?:string lifespan?:string botAgentVersion?:string"
+	queueShape    = "id:id name:string status?:string"
+	workItemShape = "id:id status:string jobExecutionId?:id error?:string result?:string retryCount?:number endTime?:time"
 )
 
 type sample map[string]json.RawMessage
@@ -63,6 +67,8 @@ func (c *Client) Probe(ctx context.Context) []Probe {
 	p.get(ctx, Probe{Name: "bot dependencies"}, fileID, func(id string) request { return fileRequest(id, "dependencies") }, dependencyShape)
 	p.list(ctx, Probe{Name: "repository"}, listing{endpoint: fileList(), filter: leaf("eq", "name", run.text("fileName")), sort: sortBy(true, "id")}, fileShape)
 	p.list(ctx, Probe{Name: "audit log"}, listing{endpoint: auditList(), sort: sortBy(false, "createdOn")}, eventShape)
+	p.list(ctx, Probe{Name: "schedules"}, listing{endpoint: scheduleList()}, scheduleShape)
+	p.list(ctx, Probe{Name: "devices"}, listing{endpoint: deviceList()}, deviceShape)
 	queue := p.list(ctx, Probe{Name: "queues"}, listing{endpoint: queueList(), sort: sortBy(true, "id")}, queueShape)
 
 	items := Probe{Name: "work items", Path: workItemList(placeholder).path, Unsampled: queue.text("id") == ""}

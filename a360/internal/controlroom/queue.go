@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-const viewQueues = `the "View my queues" permission, and to be an owner or participant of the queue`
+const viewQueues = `the "View my queues" permission, and to be a consumer of the queue`
 
 func queueList() endpoint { return endpoint{"/v3/wlm/queues/list", viewQueues, 200} }
 

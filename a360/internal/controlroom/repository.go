@@ -21,12 +21,17 @@ type File struct {
 	// Workspace is PUBLIC or PRIVATE; one path can exist in both.
 	Workspace string `json:"workspaceType"`
 	Modified  Time   `json:"lastModified"`
+	// Directory marks a folder in the lists that give no Type.
+	Directory bool `json:"directory"`
+	// Latest is the number of the present version, and Production of the labelled one. 0 is none.
+	Latest     Count `json:"latestVersion"`
+	Production Count `json:"productionVersion"`
 }
 
 func (f File) key() ID { return f.ID }
 
 // IsFolder reports whether the entry is known to be a folder.
-func (f File) IsFolder() bool { return f.Type == "application/vnd.aa.directory" }
+func (f File) IsFolder() bool { return f.Directory || f.Type == "application/vnd.aa.directory" }
 
 // FilesNamed lists the entries with a name, in any folder.
 func (c *Client) FilesNamed(ctx context.Context, name string) ([]File, error) {
@@ -57,7 +62,7 @@ func (c *Client) Dependencies(ctx context.Context, fileID string) ([]File, error
 	return reply.Files, err
 }
 
-// Content returns a bot's JSON as it is now. The API has no earlier versions.
+// Content returns a bot's JSON as it is now. [Client.ExportVersion] gets an earlier version.
 func (c *Client) Content(ctx context.Context, fileID string) ([]byte, error) {
 	content, err := c.readBytes(ctx, fileRequest(fileID, "content"))
 	if errors.Is(err, ErrNotFound) {

@@ -5,11 +5,14 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
 	"example.com/rpa-mcp.git/shared/auth"
+	"example.com/rpa-mcp.git/shared/timespan"
 )
 
 // logoutTimeout fits in the two seconds that clients give a server to exit.
@@ -27,14 +30,20 @@ func (c *Client) login(ctx context.Context) (auth.Token, error) {
 	if err := c.config.Missing(); err != nil {
 		return auth.Token{}, err
 	}
+	if err := c.refused.check(time.Now()); err != nil {
+		return auth.Token{}, err
+	}
 	r := request{post: true, path: "/v2/authentication", body: credentials{
-		c.config.Username, c.config.APIKey, c.config.Password, c.config.Password != "",
+		Username: c.config.Username, APIKey: c.config.APIKey, Password: c.config.Password, MultipleLogin: c.config.Password != "",
 	}}
 	token, err := c.issue(ctx, r, "")
 	if statusOf(err) == http.StatusNotFound {
 		r.path = "/v1/authentication"
 		token, err = c.issue(ctx, r, "")
 		c.legacy.Store(err == nil)
+	}
+	if err == nil {
+		c.refused = refusedLogin{}
 	}
 	var failure *Error
 	if !errors.As(err, &failure) {
@@ -46,9 +55,37 @@ func (c *Client) login(ctx context.Context) (auth.Token, error) {
 	case failure.status == http.StatusUnauthorized, failure.status == http.StatusBadRequest:
 		failure.next = "check A360_USERNAME and A360_API_KEY (or A360_PASSWORD); API keys expire"
 	}
+	if slices.Contains([]int{http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden, http.StatusLocked}, failure.status) {
+		c.refused.note(failure, time.Now())
+	}
 	// Without its status, a refused login is not taken for a refusal of the request that needed it.
 	failure.problem, failure.kind, failure.status = "login failed: "+failure.problem, ErrUnavailable, 0
 	return token, failure
+}
+
+// refusedLogin spaces out logins after a refusal, since each can count towards
+// locking the account.
+type refusedLogin struct {
+	failure *Error
+	wait    time.Duration
+	until   time.Time
+}
+
+func (r *refusedLogin) note(failure *Error, now time.Time) {
+	const first, longest = 2 * time.Minute, time.Hour
+	r.failure = failure
+	r.wait = min(max(first, 4*r.wait), longest)
+	r.until = now.Add(r.wait)
+}
+
+// check repeats the last refusal until its wait is over.
+func (r *refusedLogin) check(now time.Time) error {
+	if r.failure == nil || !now.Before(r.until) {
+		return nil
+	}
+	again := *r.failure
+	again.next += fmt.Sprintf("; so as not to lock the account, no login is tried for %s, or until this server restarts", timespan.Words(r.until.Sub(now)))
+	return &again
 }
 
 func (c *Client) refresh(ctx context.Context, old string) (auth.Token, error) {
@@ -65,9 +102,13 @@ func (c *Client) issue(ctx context.Context, r request, old string) (auth.Token, 
 	}
 	var issued struct {
 		Token string `json:"token"`
+		Access
 	}
 	if err := decode(reply, &issued); err != nil {
 		return auth.Token{}, err
+	}
+	if old == "" {
+		c.access.Store(&issued.Access)
 	}
 	return auth.Token{Value: issued.Token, Life: tokenLife(issued.Token, time.Now())}, nil
 }

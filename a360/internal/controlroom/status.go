@@ -36,6 +36,9 @@ func (s Status) Failed() bool { return slices.Contains(FailedStatuses(), s) }
 // Active reports one of [ActiveStatuses].
 func (s Status) Active() bool { return slices.Contains(ActiveStatuses(), s) }
 
+// Waiting reports a run that has not started yet.
+func (s Status) Waiting() bool { return s == Queued || s == Pending || s == Deployed }
+
 // Finished reports whether the run's record will change no more.
 func (s Status) Finished() bool { return s == Completed || s == Aborted || s.Failed() }
 

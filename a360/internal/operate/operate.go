@@ -61,7 +61,7 @@ func (d *Deployer) Deploy(ctx context.Context, room *controlroom.Client, writes 
 	if out.Warning, err = writes.Guard(objection, err); err != nil {
 		return out, err
 	}
-	if out.ID, err = room.Deploy(ctx, fileID, runAs); err != nil {
+	if out.ID, err = room.Deploy(ctx, controlroom.Deployment{FileID: fileID, RunAs: runAs}); err != nil {
 		return out, fmt.Errorf("deploy bot %d: %w", fileID, err)
 	}
 	// The deployment stands whether or not its runs can be listed yet.

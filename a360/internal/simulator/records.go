@@ -3,88 +3,9 @@ package simulator
 import (
 	"cmp"
 	"net/http"
-	"net/url"
-	"path"
-	"regexp"
-	"slices"
 	"strconv"
-	"strings"
 	"time"
 )
-
-var errNoFile = failure{http.StatusNotFound, "repository.file.not.found", "The file was not found"}
-
-// Bot is a file of the repository.
-type Bot struct {
-	ID string
-	// Path is such as "Automation Anywhere/Bots/Finance/Invoices".
-	Path     string
-	Content  []byte
-	Modified time.Time
-}
-
-// AddBots adds bots, in place of those with the same ids.
-func (r *Room) AddBots(bots ...Bot) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.bots.put(bots...)
-}
-
-// RemoveBot deletes a bot.
-func (r *Room) RemoveBot(id string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.bots.remove(func(b *Bot) bool { return b.ID == id })
-}
-
-func (b *Bot) windowsPath() string { return strings.ReplaceAll(b.Path, "/", `\`) }
-
-func (b *Bot) name() string { return path.Base(strings.ReplaceAll(b.Path, `\`, "/")) }
-
-func (b *Bot) entry() object {
-	return object{"id": b.ID, "name": b.name(), "path": b.windowsPath(), "type": "application/vnd.aa.taskbot"}
-}
-
-func botTable() table[Bot] {
-	id := func(b *Bot) string { return b.ID }
-	return table[Bot]{
-		id: id, texts: map[string]func(*Bot) string{"id": id, "name": (*Bot).name, "path": (*Bot).windowsPath},
-		encode: func(b *Bot) any {
-			entry := b.entry()
-			entry["lastModified"], entry["workspaceType"], entry["size"] = stamp(b.Modified), "PUBLIC", strconv.Itoa(len(b.Content))
-			return entry
-		},
-	}
-}
-
-func (r *Room) content(req *http.Request) any {
-	if b := r.bots.byID[req.PathValue("id")]; b != nil {
-		return b.Content
-	}
-	return errNoFile
-}
-
-var reference = regexp.MustCompile(`"repository:///([^"]+)"`)
-
-func (r *Room) dependencies(req *http.Request) any {
-	found := []*Bot{r.bots.byID[req.PathValue("id")]}
-	if found[0] == nil {
-		return errNoFile
-	}
-	var entries []object
-	for i := 0; i < len(found); i++ {
-		entries = append(entries, found[i].entry())
-		for _, match := range reference.FindAllSubmatch(found[i].Content, -1) {
-			target, _ := url.PathUnescape(string(match[1])) // a bad escape matches no bot
-			for _, b := range r.bots.rows {
-				if strings.EqualFold(b.windowsPath(), strings.ReplaceAll(target, "/", `\`)) && !slices.Contains(found, b) {
-					found = append(found, b)
-				}
-			}
-		}
-	}
-	return object{"dependencies": entries}
-}
 
 // Event is a row of the audit log. Status is Successful unless set.
 type Event struct {

@@ -104,7 +104,7 @@ func (b sampleBot) file(modified time.Time) Bot {
 	if err != nil {
 		panic(err) // the files are embedded
 	}
-	return Bot{b.id, "Automation Anywhere/Bots/" + b.folder + "/" + b.name, content, modified}
+	return Bot{ID: b.id, Path: "Automation Anywhere/Bots/" + b.folder + "/" + b.name, Content: content, Modified: modified}
 }
 
 // Generate adds the sample's bots, and n runs over the 20 hours before now. One

@@ -7,7 +7,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -18,6 +20,8 @@ type session struct {
 	token   string
 	expires time.Time
 	claimed time.Duration
+	// permissions are the account's actions on taskscheduling.
+	permissions []string
 }
 
 // SetTokenClaim makes new tokens claim a shorter life than they have, so that a
@@ -52,7 +56,12 @@ func (r *Room) login(req *http.Request) any {
 	case in.Username != Username, in.Password != Password && in.APIKey != APIKey:
 		return failure{http.StatusUnauthorized, "UM1110", "Invalid credentials"}
 	}
-	return object{"token": r.session.issue(), "ttlSeconds": "0", "user": object{"id": 1, "username": Username}}
+	permissions := []object{}
+	for _, action := range r.session.permissions {
+		// The specification capitalises these, and the help does not.
+		permissions = append(permissions, object{"action": strings.ToUpper(action), "resourceType": "TaskScheduling"})
+	}
+	return object{"token": r.session.issue(), "ttlSeconds": "0", "user": object{"id": 1, "username": Username}, "permissions": permissions}
 }
 
 func (r *Room) refresh(*http.Request) any {
@@ -73,5 +82,23 @@ func (r *Room) authorized(endpoint func(*http.Request) any) func(*http.Request) 
 			return failure{http.StatusUnauthorized, "UM.LoggedOut", "You have been logged out"}
 		}
 		return endpoint(req)
+	}
+}
+
+// SetPermissions replaces the account's actions on taskscheduling. Runs need
+// everyoneschedule, and schedules manageallschedules.
+func (r *Room) SetPermissions(actions ...string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.session.permissions = actions
+}
+
+// scoped serves a list that is empty, with a 200, for an account without the permission.
+func scoped[T any](r *Room, t *table[T], permission string) func(*http.Request) any {
+	return func(req *http.Request) any {
+		if slices.Contains(r.session.permissions, permission) {
+			return t.list(req)
+		}
+		return object{"page": object{"offset": 0, "total": 0, "totalFilter": 0}, "list": []any{}}
 	}
 }

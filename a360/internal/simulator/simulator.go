@@ -34,6 +34,11 @@ type Room struct {
 	bots      table[Bot]
 	queues    table[Queue]
 	items     map[string]*table[WorkItem]
+	schedules table[Schedule]
+	devices   table[Device]
+	exports   map[string]*export
+	// unlisted holds deployed runs that no list shows yet. It is nil unless listing lags.
+	unlisted []Run
 }
 
 // Start serves an empty Control Room.
@@ -45,6 +50,8 @@ func Start() (*Room, error) {
 	r := &Room{
 		URL:  "http://" + listener.Addr().String(),
 		runs: runTable(), events: eventTable(), bots: botTable(), queues: queueTable(), items: map[string]*table[WorkItem]{},
+		schedules: scheduleTable(), devices: deviceTable(), exports: map[string]*export{},
+		session: session{permissions: []string{"myschedule", "everyoneschedule", "manageallschedules"}},
 	}
 	r.server = &http.Server{Handler: r.handler(), ReadHeaderTimeout: 10 * time.Second}
 	go func() { _ = r.server.Serve(listener) }() // ends with Close
@@ -78,7 +85,7 @@ func (r *Room) Requests(suffix string) (n int) {
 func (r *Room) Expire(before time.Time) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.runs.remove(func(run *Run) bool { return run.Start.Before(before) })
+	r.runs.remove(func(run *Run) bool { return run.created().Before(before) })
 	r.events.remove(func(e *Event) bool { return e.At.Before(before) })
 }
 
@@ -100,18 +107,25 @@ func (r *Room) handler() http.Handler {
 	mux.Handle("POST /v2/authentication", r.serve(r.login))
 	mux.Handle("/", r.serve(func(*http.Request) any { return failure{http.StatusNotFound, "", "HTTP 404 Not Found"} }))
 	for pattern, endpoint := range map[string]func(*http.Request) any{
-		"POST /v2/authentication/token":              r.refresh,
-		"POST /v1/authentication/logout":             r.logout,
-		"POST /v3/activity/list":                     r.runs.list,
-		"GET /v3/activity/execution/{id}":            r.execution,
-		"POST /v3/activity/manage":                   r.manage,
-		"POST /v4/automations/deploy":                r.deploy,
-		"POST /v1/audit/messages/list":               r.events.list,
-		"POST /v2/repository/file/list":              r.bots.list,
-		"GET /v2/repository/files/{id}/content":      r.content,
-		"GET /v2/repository/files/{id}/dependencies": r.dependencies,
-		"POST /v3/wlm/queues/list":                   r.queues.list,
-		"POST /v3/wlm/queues/{id}/workitems/list":    r.workItems,
+		"POST /v2/authentication/token":                    r.refresh,
+		"POST /v1/authentication/logout":                   r.logout,
+		"POST /v3/activity/list":                           scoped(r, &r.runs, "everyoneschedule"),
+		"GET /v3/activity/execution/{id}":                  r.execution,
+		"POST /v3/activity/manage":                         r.manage,
+		"POST /v4/automations/deploy":                      r.deploy,
+		"POST /v1/audit/messages/list":                     r.events.list,
+		"POST /v2/repository/file/list":                    r.bots.list,
+		"GET /v2/repository/files/{id}/content":            r.content,
+		"GET /v2/repository/files/{id}/dependencies":       r.dependencies,
+		"POST /v2/repository/workspaces/public/files/list": r.publicFiles,
+		"POST /v2/blm/export/version":                      r.exportVersion,
+		"GET /v2/blm/status/{id}":                          r.exportStatus,
+		"GET /v2/blm/download/{id}":                        r.download,
+		"POST /v2/schedule/automations/list":               scoped(r, &r.schedules, "manageallschedules"),
+		"POST /v2/devices/list":                            r.devices.list,
+		"POST /v1/devices/runasusers/list":                 r.runAsUsers,
+		"POST /v3/wlm/queues/list":                         r.queues.list,
+		"POST /v3/wlm/queues/{id}/workitems/list":          r.workItems,
 	} {
 		mux.Handle(pattern, r.serve(r.authorized(endpoint)))
 	}

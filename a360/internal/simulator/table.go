@@ -20,6 +20,9 @@ type table[T any] struct {
 	// A page is silently cut to maxLength, or fails past failLength. Matches
 	// past maxMatches cannot be reached. 0 is no limit.
 	maxLength, failLength, maxMatches int
+	// Rows from offset dryFrom on are counted but never sent, if runsDry is set.
+	runsDry bool
+	dryFrom int
 
 	rows []*T
 	byID map[string]*T
@@ -79,6 +82,9 @@ func (t *table[T]) list(req *http.Request) any {
 		return badRequest(err.Error())
 	}
 	page := t.matches[min(in.Page.Offset, len(t.matches)):]
+	if t.runsDry {
+		page = page[:min(len(page), max(0, t.dryFrom-in.Page.Offset))]
+	}
 	list := []any{}
 	for _, row := range page[:min(length, cmp.Or(t.maxLength, length), len(page))] {
 		list = append(list, t.encode(row))
