@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -81,7 +82,7 @@ func (r Result) String() string {
 	if r.Created {
 		return fmt.Sprintf("There was no baseline, so one was written; from the next run on it accepts these findings (%d).", len(r.New))
 	}
-	return fmt.Sprintf("Against the baseline: %d new, %d accepted and not shown, %d gone.", len(r.New)-r.Accepted, r.Accepted, r.Gone)
+	return fmt.Sprintf("Against the baseline: %d new, %d accepted and not shown, %d no longer reported.", len(r.New)-r.Accepted, r.Accepted, r.Gone)
 }
 
 // document is a baseline file, a JSON report or a SARIF log.
@@ -127,7 +128,8 @@ func read(path string) (fingerprints []string, err error) {
 	}
 	for _, run := range doc.Runs {
 		for _, result := range run.Results {
-			fingerprints = append(fingerprints, result.Fingerprints["identity/v1"])
+			// A result that stands for several findings has spaces between their fingerprints.
+			fingerprints = append(fingerprints, strings.Split(result.Fingerprints["identity/v1"], " ")...)
 		}
 	}
 	if slices.Contains(fingerprints, "") {

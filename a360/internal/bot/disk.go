@@ -15,8 +15,8 @@ import (
 	"strings"
 )
 
-// Limits on one export or folder. Package jars and images do not count, as they
-// are never read.
+// Limits on one export or folder. Files other than JSON do not count, as only
+// their start is read.
 const (
 	maxTotalBytes = 1 << 30
 	maxFiles      = 200_000
@@ -68,12 +68,12 @@ func (l *loader) file(name string) error {
 	archive, err := zip.OpenReader(name)
 	if archive != nil {
 		defer archive.Close()
-		return l.zip(name, archive.File)
+		return l.zip(name, &archive.Reader)
 	}
 	if strings.EqualFold(filepath.Ext(name), ".zip") {
 		return fmt.Errorf("the export is damaged or truncated: %w", err)
 	}
-	content, err := l.read(func() (io.ReadCloser, error) { return os.Open(name) })
+	content, err := l.read(func() (io.ReadCloser, error) { return os.Open(name) }, surelyBot)
 	if err != nil {
 		return err
 	}
@@ -114,7 +114,7 @@ func (l *loader) callees(root string) error {
 					continue
 				}
 				f := &File{Name: base, Path: call.Path, Source: name}
-				if err := l.add(f, inside, func() (io.ReadCloser, error) { return os.Open(name) }); err != nil {
+				if err := l.add(f, surelyBot, func() (io.ReadCloser, error) { return os.Open(name) }); err != nil {
 					return err
 				}
 			}
@@ -123,22 +123,24 @@ func (l *loader) callees(root string) error {
 	return nil
 }
 
-func (l *loader) zip(name string, entries []*zip.File) error {
-	for _, entry := range entries {
+func (l *loader) zip(name string, archive *zip.Reader) error {
+	declared := declaredBots(archive)
+	for _, entry := range archive.File {
 		// Older exports use backslashes.
 		inside := strings.ReplaceAll(entry.Name, `\`, "/")
 		if slices.Contains(strings.Split(inside, "/"), "..") || path.IsAbs(inside) || strings.Index(inside, ":") == 1 {
 			return fmt.Errorf("entry %q climbs out of the export's folder; export it again", entry.Name)
 		}
-		if strings.HasSuffix(inside, "/") || !mayBeBot(inside) {
+		if strings.HasSuffix(inside, "/") {
 			continue
 		}
-		if entry.UncompressedSize64 > MaxBytes {
+		expected := expect(inside, true, declared)
+		if entry.UncompressedSize64 > MaxBytes && expected != anyFile {
 			return fmt.Errorf("entry %q expands past the limit of %d MiB", entry.Name, MaxBytes>>20)
 		}
 		f := fileAt(inside, name)
 		f.Entry = entry.Name
-		if err := l.add(f, inside, entry.Open); err != nil {
+		if err := l.add(f, expected, entry.Open); err != nil {
 			return fmt.Errorf("entry %q: %w", entry.Name, err)
 		}
 	}
@@ -146,40 +148,42 @@ func (l *loader) zip(name string, entries []*zip.File) error {
 }
 
 func (l *loader) folder(root string) error {
+	declared := declaredBots(os.DirFS(root))
 	return fs.WalkDir(os.DirFS(root), ".", func(inside string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return err
 		}
-		if l.files++; l.files > maxFiles {
+		l.files++
+		if l.files > maxFiles {
 			return errTooMuch
 		}
 		if entry.IsDir() && inside != "." && strings.HasPrefix(entry.Name(), ".") {
 			return fs.SkipDir
 		}
-		if !entry.Type().IsRegular() || !mayBeBot(inside) {
+		if !entry.Type().IsRegular() {
 			return nil
 		}
 		name := filepath.Join(root, inside)
-		return l.add(fileAt(absolute(name), name), inside, func() (io.ReadCloser, error) { return os.Open(name) })
+		location := absolute(name)
+		return l.add(fileAt(location, name), expect(location, false, declared), func() (io.ReadCloser, error) { return os.Open(name) })
 	})
 }
 
-// mayBeBot rules out by extension, since a bot has none and its name may hold dots.
-func mayBeBot(name string) bool {
-	const others = " .jar .png .jpg .jpeg .gif .pdf .zip .dll .exe .xls .xlsx .xlsm .docx .csv .txt .md .xml .mp4 "
-	extension := strings.ToLower(path.Ext(name))
-	return extension == "" || !strings.Contains(others, " "+extension+" ")
-}
-
 // add keeps a bot, or a file that was meant to be one with its problem.
-func (l *loader) add(f *File, inside string, open func() (io.ReadCloser, error)) error {
-	content, err := l.read(open)
+func (l *loader) add(f *File, expected expectation, open func() (io.ReadCloser, error)) error {
+	content, err := l.read(open, expected)
+	if err != nil && expected == anyFile && content == nil && l.ctx.Err() == nil && fileExtension.MatchString(f.Name) {
+		return nil // such as a workbook that is open in Excel
+	}
 	if err != nil {
 		return err
 	}
+	start := headOf(content)
+	if !start.isObject() && !start.meantAsBot(expected) {
+		return nil
+	}
 	if f.Bot, err = Parse(content); err != nil {
-		meant := path.Base(inside) == "content.json" || bytes.Contains(content[:min(len(content), 4096)], []byte(`"nodes"`))
-		if errors.Is(err, ErrNotBot) || !meant {
+		if errors.Is(err, ErrNotBot) || !start.meantAsBot(expected) {
 			return nil
 		}
 		f.Problem = err.Error()
@@ -191,7 +195,8 @@ func (l *loader) add(f *File, inside string, open func() (io.ReadCloser, error))
 	return nil
 }
 
-func (l *loader) read(open func() (io.ReadCloser, error)) ([]byte, error) {
+// read returns a file's content, or only its start when that shows it to be no bot.
+func (l *loader) read(open func() (io.ReadCloser, error), expected expectation) ([]byte, error) {
 	if err := l.ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -200,11 +205,19 @@ func (l *loader) read(open func() (io.ReadCloser, error)) ([]byte, error) {
 		return nil, err
 	}
 	defer r.Close()
-	content, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))
-	if l.bytes += len(content); l.bytes > maxTotalBytes {
-		return nil, errTooMuch
+	var content bytes.Buffer
+	if _, err := content.ReadFrom(io.LimitReader(r, headBytes)); err != nil {
+		return nil, err
 	}
-	return content, err
+	if expected != surelyBot && !headOf(content.Bytes()).isObject() {
+		return content.Bytes(), nil
+	}
+	_, err = content.ReadFrom(io.LimitReader(r, MaxBytes+1-headBytes))
+	l.bytes += content.Len()
+	if l.bytes > maxTotalBytes {
+		err = errTooMuch
+	}
+	return content.Bytes(), err
 }
 
 func absolute(name string) string {

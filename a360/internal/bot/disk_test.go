@@ -3,11 +3,14 @@ package bot_test
 import (
 	"archive/zip"
 	"bytes"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"golang.org/x/text/encoding/unicode"
 
 	"example.com/rpa-mcp.git/a360/internal/bot"
 	"example.com/rpa-mcp.git/a360/internal/bottest"
@@ -108,5 +111,43 @@ func TestLoadKeepsADamagedBotBesideGoodOnes(t *testing.T) {
 	}
 	if cut, whole := set.Named("Cut")[0], set.Named("Whole")[0]; !strings.Contains(cut.Problem, "truncated") || whole.Bot == nil {
 		t.Errorf("got %+v and %+v", cut, whole)
+	}
+}
+
+func TestLoadTellsDamagedBotsFromOtherFiles(t *testing.T) {
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(callee)
+	if err != nil {
+		t.Fatal(err)
+	}
+	files := map[string][]byte{
+		"manifest.json":                   []byte(`{"files":[{"path":"Automation Anywhere\\Bots\\Blank.pdf","contentType":"application/vnd.aa.taskbot"}]}`),
+		bottest.Folder + "Good":           callee,
+		bottest.Folder + "Wide":           wide,
+		bottest.Folder + "Print.pdf":      callee,
+		bottest.Folder + "Empty v1.2":     nil,
+		bottest.Folder + "Blank.pdf":      nil,
+		bottest.Folder + "Cut wide":       wide[:41],
+		"loose/Cut.json":                  []byte(`{"nodes":[{"ui`),
+		bottest.Folder + "tool.py":        []byte(`graph = {"nodes": []}`),
+		bottest.Folder + "graph.json":     []byte(`{"nodes":[{"id":1}]}`),
+		bottest.Folder + "commented.json": []byte(`{"nodes":[{"id":1}, // more`),
+		bottest.Folder + "README":         []byte(`Each bot has "nodes".`),
+		bottest.Folder + ".gitkeep":       nil,
+		bottest.Folder + "empty.txt":      nil,
+		bottest.Folder + "Ledger.xlsb":    make([]byte, bot.MaxBytes+1<<20),
+	}
+	for _, path := range []string{writeZip(t, files), writeFolder(t, files)} {
+		set, err := bot.Load(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		readable := map[string]bool{}
+		for _, f := range set.Files {
+			readable[f.Name] = f.Bot != nil
+		}
+		want := map[string]bool{"Good": true, "Wide": true, "Print.pdf": true, "Empty v1.2": false, "Blank.pdf": false, "Cut wide": false, "Cut": false}
+		if !maps.Equal(readable, want) {
+			t.Errorf("%s: got %v, want %v", path, readable, want)
+		}
 	}
 }

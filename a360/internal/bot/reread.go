@@ -20,7 +20,7 @@ type Rereader struct {
 // Read parses a file as it is on disk now.
 func (r *Rereader) Read(ctx context.Context, f *File) (*Bot, error) {
 	l := loader{ctx: ctx}
-	content, err := l.read(func() (io.ReadCloser, error) { return r.open(f) })
+	content, err := l.read(func() (io.ReadCloser, error) { return r.open(f) }, surelyBot)
 	if err != nil {
 		return nil, fmt.Errorf("read %s: %w", f.Name, err)
 	}

@@ -26,8 +26,10 @@ type object = map[string]any
 //		TaskBot/runTask calls=Child | input=$path$
 //	If/else
 //		#String/assign sourceString=a disabled line -> result
+//	ErrorHandler/catch -> message, line
 //	var path input
 //	var greeting = hello
+//	var count NUMBER output
 //	package String 5.1
 //
 // A uid is derived from the action's text, unless a leading "@uid " gives one.
@@ -40,8 +42,7 @@ func JSON(outline string) []byte {
 		switch words := strings.Fields(text); {
 		case text == "":
 		case words[0] == "var":
-			_, initial, _ := strings.Cut(text, " = ")
-			variables = append(variables, object{"name": words[1], "type": "STRING", "input": strings.HasSuffix(text, " input"), "defaultValue": value(initial)})
+			variables = append(variables, variable(text))
 		case words[0] == "package":
 			packages = append(packages, object{"name": words[1], "version": words[2]})
 		default:
@@ -61,6 +62,20 @@ func JSON(outline string) []byte {
 	return content
 }
 
+func variable(text string) object {
+	declaration, initial, _ := strings.Cut(text, " = ")
+	words := strings.Fields(declaration)
+	v := object{"name": words[1], "type": "STRING", "defaultValue": value(initial)}
+	for _, word := range words[2:] {
+		if word == "input" || word == "output" {
+			v[word] = true
+		} else {
+			v["type"] = word
+		}
+	}
+	return v
+}
+
 func attach(parent, child object) object {
 	list := "children"
 	if strings.Contains(" else elseIf catch finally ", fmt.Sprint(" ", child["commandName"], " ")) {
@@ -78,7 +93,12 @@ func node(text string, repeat int) object {
 	}
 	text, n["disabled"] = strings.CutPrefix(text, "#")
 	text, result, sets := strings.Cut(text, " -> ")
-	if sets {
+	if message, line, both := strings.Cut(result, ", "); both {
+		n["returns"] = object{
+			"errorMessage":    object{"type": "VARIABLE", "variableName": message},
+			"errorLineNumber": object{"type": "VARIABLE", "variableName": line},
+		}
+	} else if sets {
 		n["returnTo"] = object{"type": "VARIABLE", "variableName": result}
 	}
 	name, arguments, _ := strings.Cut(text, " ")

@@ -44,7 +44,8 @@ func (d *Diagnosis) explain(run controlroom.Execution, at location) {
 			d.Context = append(d.Context, brief(near))
 		}
 	}
-	d.Missing = flow.Missing(a, callers...)
+	gaps := flow.Missing(a, callers...)
+	d.Missing = slices.DeleteFunc([]string{gaps.Check, gaps.Wait, gaps.Session}, func(gap string) bool { return gap == "" })
 	names := review.Variables(a)
 	for _, name := range names[:min(len(names), maxListed)] {
 		origin := flow.Origin(name, a)

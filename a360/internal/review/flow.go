@@ -20,15 +20,25 @@ type Flow struct {
 	bot       *bot.Bot
 	variables map[string]bot.Variable
 	setters   map[string][]*bot.Action
-	checks    map[string][]pathCheck
-	sessions  map[session][]*bot.Action
+	// read is filled on first use.
+	read   map[string]bool
+	checks map[string][]pathCheck
+	// sessions holds the actions that open or close each session.
+	sessions map[session][]*bot.Action
+	// sessionUsers holds every session that an action names.
+	sessionUsers       map[session]bool
+	hasSessionVariable bool
 }
 
 // NewFlow indexes a bot in one pass.
 func NewFlow(b *bot.Bot) *Flow {
-	f := &Flow{b, map[string]bot.Variable{}, map[string][]*bot.Action{}, map[string][]pathCheck{}, map[session][]*bot.Action{}}
+	f := &Flow{
+		bot: b, variables: map[string]bot.Variable{}, setters: map[string][]*bot.Action{}, checks: map[string][]pathCheck{},
+		sessions: map[session][]*bot.Action{}, sessionUsers: map[session]bool{},
+	}
 	for _, v := range b.Variables {
 		f.variables[strings.ToLower(v.Name)] = v
+		f.hasSessionVariable = f.hasSessionVariable || v.Type == "SESSION"
 	}
 	for _, a := range b.Lines {
 		if a.Off || a.IsNote() {
@@ -39,6 +49,7 @@ func NewFlow(b *bot.Bot) *Flow {
 			f.setters[name] = append(f.setters[name], a)
 		}
 		f.indexPaths(a)
+		f.noteSessionUse(a)
 		if s, role := sessionOf(a); role == opens || role == closes {
 			f.sessions[s] = append(f.sessions[s], a)
 		}
@@ -96,6 +107,15 @@ func (f *Flow) LastSet(name string, a *bot.Action) *bot.Action {
 	return nil
 }
 
+// firstInside returns the first of some actions, sorted by line, that is in a's body, or nil.
+func firstInside(sorted []*bot.Action, a *bot.Action) *bot.Action {
+	at := sort.Search(len(sorted), func(i int) bool { return sorted[i].Line > a.Line })
+	if at == len(sorted) || !a.Encloses(sorted[at]) {
+		return nil
+	}
+	return sorted[at]
+}
+
 // Variables lists the bot's variables that an action reads, once each.
 func Variables(a *bot.Action) (names []string) {
 	seen := map[string]bool{}
@@ -133,15 +153,43 @@ func (f *Flow) Origin(name string, a *bot.Action) string {
 	return "never set, so it has its default"
 }
 
-// Missing lists what should have come before an action and does not. callers
-// are the calls that led to this bot, which may have opened its session.
-func (f *Flow) Missing(a *bot.Action, callers ...Caller) (gaps []string) {
-	for _, gap := range []string{f.missingCheck(a), f.missingWait(a), f.missingSession(a, callers)} {
-		if gap != "" {
-			gaps = append(gaps, gap)
+// Gaps is what should have come before an action and does not. Each is empty
+// or a sentence.
+type Gaps struct {
+	// Check is for a path that may not exist, Wait for a window or an object
+	// that may not be there yet, and Session for one that may not be open.
+	Check, Wait, Session string
+}
+
+// Missing finds the gaps before an action. callers are the calls that led to
+// this bot, which may have opened its session.
+func (f *Flow) Missing(a *bot.Action, callers ...Caller) Gaps {
+	return Gaps{Check: f.missingCheck(a), Wait: f.missingWait(a), Session: f.missingSession(a, callers)}
+}
+
+// Swallows reports a catch that does nothing, and whose variables nothing reads.
+func (f *Flow) Swallows(catch *bot.Action) bool {
+	acts := slices.ContainsFunc(f.bot.Body(catch), func(a *bot.Action) bool { return !a.Off && !a.IsNote() && !a.Is("Delay") })
+	keeps := slices.ContainsFunc(catch.Sets(), func(name string) bool {
+		name = strings.ToLower(name)
+		return bool(f.variables[name].Output) || f.isRead(name)
+	})
+	return !acts && !keeps
+}
+
+func (f *Flow) isRead(lowerName string) bool {
+	if f.read == nil {
+		f.read = map[string]bool{}
+		for _, a := range f.bot.Lines {
+			if a.Off {
+				continue
+			}
+			for _, name := range Variables(a) {
+				f.read[strings.ToLower(name)] = true
+			}
 		}
 	}
-	return gaps
+	return f.read[lowerName]
 }
 
 // Caller is a call in another bot.

@@ -22,29 +22,113 @@ type Rule struct {
 	Severity Severity
 	Problem  string
 	Fix      string
+	// PerBot marks a habit, which code scanning should report once for each bot.
+	PerBot bool
 }
 
 // Rules lists every rule, most serious first.
 func Rules() []Rule {
 	return []Rule{
-		{"unreadable", Error, "the bot cannot be read", "Restore or export it again."},
-		{"plain-text-secret", Error, "a secret is written in plain text", "Move it to the Credential Vault, and change it: it is in the bot's history."},
-		{"undefined-variable", Error, "a variable is used but not declared", "Declare it, or correct its name."},
-		{"unlisted-package", Error, "a package is used but not listed, so the bot does not compile", "Add the package on the bot's Packages page."},
-		{"closed-session", Error, "a session is used after it is closed", "Move the close after the last use."},
-		{"endless-loop", Error, "a loop cannot end", "Change its condition inside the loop, or add a Break with a limit."},
-		{"sub-bot-input", Warning, "a call's inputs do not match the sub-bot's", "Open the call and map its inputs again."},
-		{"unopened-session", Warning, "a session is used but not opened", "Open it first, or correct its name."},
-		{"swallowed-error", Warning, "a catch does nothing with the error", "Log the message and line in it, or throw."},
-		{"try-without-catch", Warning, "a try has no enabled catch", "Add a Catch; a Finally alone handles nothing."},
-		{"continue-on-error", Warning, "a sub-bot call continues on error, so its failure goes unseen", "Turn that off, and call it inside a Try."},
-		{"unprotected-action", Warning, "an action that can fail is outside any catch", "Put it in a Try whose Catch logs the message and line."},
-		{"message-box", Warning, "a message box waits for a person, and hangs an unattended run", "Log the text, or let the box close by itself."},
-		{"unclosed-session", Warning, "a session is opened and never closed", "Close it in a Finally."},
-		{"unread-sub-bot", Warning, "a sub-bot could not be read, so it was not reviewed", "Check that it is still at that path, and that this account may view its content."},
-		{"unchecked-path", Note, "a file is read with no existence check and no catch", "Test for it with If File exists first."},
-		{"fixed-delay", Note, "a fixed delay stands in for a wait", "Wait for the window, object or file."},
-		{"unused-variable", Note, "a variable is never used", "Delete it."},
+		{
+			ID: "unreadable", Severity: Error,
+			Problem: "the bot cannot be read",
+			Fix:     "Restore or export it again.",
+		},
+		{
+			ID: "plain-text-secret", Severity: Error,
+			Problem: "a secret is written in plain text",
+			Fix:     "Move it to the Credential Vault, and change it: it is in the bot's history.",
+		},
+		{
+			ID: "undefined-variable", Severity: Error,
+			Problem: "a variable is used but not declared",
+			Fix:     "Declare it, or correct its name.",
+		},
+		{
+			ID: "unlisted-package", Severity: Error,
+			Problem: "a package is used but not listed, so the bot does not compile",
+			Fix:     "Add the package on the bot's Packages page.",
+		},
+		{
+			ID: "closed-session", Severity: Error,
+			Problem: "a session is used after it is closed",
+			Fix:     "Move the close after the last use.",
+		},
+		{
+			ID: "number-in-text", Severity: Error,
+			Problem: "a Number variable stands bare inside text, so the bot does not start",
+			Fix:     "Convert it where it is used, as in $n.Number:toString$.",
+		},
+		{
+			ID: "session-version", Severity: Error,
+			Problem: "a session is shared with a sub-bot that has another version of its package, which fails at run time",
+			Fix:     "Choose the same version on the Packages page of both bots.",
+		},
+		{
+			ID: "endless-loop", Severity: Error,
+			Problem: "a loop cannot end",
+			Fix:     "Change its condition inside the loop, or add a Break with a limit.",
+		},
+		{
+			ID: "sub-bot-input", Severity: Warning,
+			Problem: "a call's inputs do not match the sub-bot's",
+			Fix:     "Open the call and map its inputs again.",
+		},
+		{
+			ID: "unopened-session", Severity: Warning,
+			Problem: "a session is used but not opened",
+			Fix:     "Open it first, or correct its name.",
+		},
+		{
+			ID: "swallowed-error", Severity: Warning,
+			Problem: "a catch does nothing with the error",
+			Fix:     "Log the message and line in it, or throw.",
+		},
+		{
+			ID: "try-without-catch", Severity: Warning,
+			Problem: "a try has no enabled catch",
+			Fix:     "Add a Catch; a Finally alone handles nothing.",
+		},
+		{
+			ID: "continue-on-error", Severity: Warning,
+			Problem: "a sub-bot call continues on error, so its failure goes unseen",
+			Fix:     "Turn that off, and call it inside a Try.",
+		},
+		{
+			ID: "unprotected-action", Severity: Warning, PerBot: true,
+			Problem: "an action that can fail is outside any catch",
+			Fix:     "Put it in a Try whose Catch logs the message and line.",
+		},
+		{
+			ID: "message-box", Severity: Warning, PerBot: true,
+			Problem: "a message box waits for a person, and hangs an unattended run",
+			Fix:     "Log the text, or let the box close by itself.",
+		},
+		{
+			ID: "unclosed-session", Severity: Warning,
+			Problem: "a session is opened and never closed",
+			Fix:     "Close it in a Finally.",
+		},
+		{
+			ID: "unread-sub-bot", Severity: Warning,
+			Problem: "a sub-bot could not be read, so it was not reviewed",
+			Fix:     "Check that it is still at that path, and that this account may view its content.",
+		},
+		{
+			ID: "unchecked-path", Severity: Note, PerBot: true,
+			Problem: "a file is read with no existence check and no catch",
+			Fix:     "Test for it with If File exists first.",
+		},
+		{
+			ID: "fixed-delay", Severity: Note, PerBot: true,
+			Problem: "a fixed delay stands in for a wait",
+			Fix:     "Wait for the window, object or file.",
+		},
+		{
+			ID: "unused-variable", Severity: Note, PerBot: true,
+			Problem: "a variable is never used",
+			Fix:     "Delete it.",
+		},
 	}
 }
 
@@ -73,7 +157,7 @@ func Review(set *bot.Set) (findings []Finding) {
 		c.check()
 		for _, rule := range rules {
 			if hits := c.hits[rule.ID]; len(hits) > 0 {
-				findings = append(findings, Finding{rule, file, hits})
+				findings = append(findings, Finding{Rule: rule, File: file, Hits: hits})
 			}
 		}
 	}

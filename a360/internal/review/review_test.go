@@ -2,6 +2,7 @@ package review_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"example.com/rpa-mcp.git/a360/internal/bot"
 	"example.com/rpa-mcp.git/a360/internal/bottest"
 	"example.com/rpa-mcp.git/a360/internal/review"
+	"example.com/rpa-mcp.git/shared/testenv"
 )
 
 // Each outline holds the fault beside the nearest thing that is not one.
@@ -35,9 +37,24 @@ func TestRules(t *testing.T) {
 			Comment/Comment comment=Uses bearer authentication
 			Python/openScript script=connect(password = "hunter")
 			Keystrokes/Keystrokes stringToType=Tr0ub4dor![ENTER]
-			Keystrokes/Keystrokes stringToType=Bob1@example.com[TAB]`, []int{1, 2, 5, 7, 8, 9, 11, 13, 14}},
+			Keystrokes/Keystrokes stringToType=Bob1@example.com[TAB]
+			Recorder/capture uiObject=password | passwordtextAction=SETTEXT | valueCV=$secret$
+			Recorder/capture uiObject=password | value=[CTRL DOWN]a[CTRL UP][ENTER]
+			Recorder/capture uiObject=password | passwordtextAction=SETTEXT | valueCV=Tr0ub4dor`, []int{1, 2, 5, 7, 8, 9, 11, 13, 14, 18}},
+		"number-in-text": {`
+			String/assign sourceString=Count is $N$
+			String/assign sourceString=Count is $n.Number:toString$ of $list[$n$]$, $$n$$
+			Comment/Comment comment=Counts $n$
+			File/deleteFiles filePath=file:///C:/$n$.txt
+			var n NUMBER`, []int{1, 4}},
+		"session-version": {`
+			Excel_MS/OpenSpreadsheet session=Shared
+			TaskBot/runTask calls=Borrower
+			TaskBot/runTask calls=Taker | book=$book$
+			TaskBot/runTask calls=Loner
+			package Excel_MS 6.1`, []int{2, 3}},
 		"undefined-variable": {"String/assign sourceString=$KNOWN$ $System:Date$ $@global$\nString/assign sourceString=$typo$\n#String/assign -> off\nvar known", []int{2}},
-		"unused-variable":    {"String/assign sourceString=$used$\nvar used\nvar spare", []int{0}},
+		"unused-variable":    {"String/assign sourceString=$used$\nvar used\nvar spare\nvar given input", []int{0}},
 		"unlisted-package":   {"String/assign\nString/assign sourceString=$n.Number:toString$\npackage String 1", []int{2}},
 		"closed-session":     {"Database/connect session=db\nDatabase/sqlQuery session=DB\nDatabase/disconnect session=db\nDatabase/sqlQuery session=db", []int{4}},
 		"unopened-session":   {"Excel_MS/OpenSpreadsheet session=a\nExcel_MS/SetCell session=a\nExcel_MS/SetCell session=b", []int{3}},
@@ -59,8 +76,16 @@ func TestRules(t *testing.T) {
 			ErrorHandler/try
 			ErrorHandler/catch -> problem
 			LogToFile/logToFile logContent=$problem$`, []int{2}},
-		"try-without-catch":  {"ErrorHandler/try\nErrorHandler/finally\nErrorHandler/try\n#ErrorHandler/catch\nErrorHandler/try\nErrorHandler/catch", []int{1, 3}},
-		"continue-on-error":  {"TaskBot/runTask continueOnError=true | calls=Child\nTaskBot/runTask continueOnError=false | calls=Child", []int{1}},
+		"try-without-catch": {`
+			ErrorHandler/try
+			ErrorHandler/finally
+			ErrorHandler/try
+			#ErrorHandler/catch
+			ErrorHandler/try
+				ErrorHandler/try
+				ErrorHandler/catch
+			ErrorHandler/finally`, []int{1, 3}},
+		"continue-on-error":  {"TaskBot/runTask continueOnError=true | calls=Child\nTaskBot/runTask continueOnError=false | calls=Child\nTaskBot/runTask continueOnError=true | repeatOption=DO_NOT_REPEAT | calls=Child", []int{1}},
 		"unprotected-action": {"Recorder/capture\nString/assign\nErrorHandler/try\n\tTaskBot/runTask calls=Child\nErrorHandler/catch\n\tFile/deleteFiles", []int{1}},
 		"message-box":        {"MessageBox/messageBox\nMessageBox/messageBox closeMsgBox=true\n#MessageBox/messageBox", []int{1}},
 		"unchecked-path": {`
@@ -77,7 +102,10 @@ func TestRules(t *testing.T) {
 		if !tested {
 			t.Fatalf("no case for %s", rule.ID)
 		}
-		set := bottest.Set(t, "Main", c.outline, "Child", child, "Hidden", child)
+		set := bottest.Set(t, "Main", c.outline, "Child", child, "Hidden", child,
+			"Borrower", "Excel_MS/SetCell session=Shared\npackage Excel_MS 5.0",
+			"Taker", "Excel_MS/SetCell session=$book$\nvar book SESSION input\npackage Excel_MS 5.0",
+			"Loner", "ErrorHandler/try\n\tExcel_MS/OpenSpreadsheet session=Shared\nErrorHandler/catch\npackage Excel_MS 5.0")
 		set.Files[2].Bot = nil
 		if rule.ID == "unreadable" {
 			set.Files[0].Bot = nil
@@ -85,7 +113,7 @@ func TestRules(t *testing.T) {
 		var lines []int
 		for _, finding := range review.Review(set) {
 			for _, hit := range finding.Hits {
-				if finding.Rule == rule && (finding.File == set.Files[0] || rule.ID == "unprotected-action") {
+				if finding.Rule == rule && (finding.File == set.Files[0] || finding.File == set.Files[1] && rule.ID == "unprotected-action") {
 					lines = append(lines, hit.Line)
 				}
 				if strings.Contains(hit.Subject, "Tr0ub4dor") {
@@ -124,7 +152,8 @@ func TestMissing(t *testing.T) {
 	} {
 		b := bottest.Parse(t, c.outline)
 		here := b.Lines[slices.IndexFunc(b.Lines, func(a *bot.Action) bool { return a.UID == "@here" })]
-		if got := strings.Join(review.NewFlow(b).Missing(here), "\n"); !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
+		gaps := review.NewFlow(b).Missing(here)
+		if got := gaps.Check + gaps.Wait + gaps.Session; !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}
@@ -152,5 +181,56 @@ func TestCorpusErrors(t *testing.T) {
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestSoundPatternsAreNoFindings(t *testing.T) {
+	for rule, outline := range map[string]string{
+		"endless-loop": `
+			If/if
+				Loop/loop.commands.start loopType=WHILE | when=Boolean.booleanVariable | variable=$done$
+					Boolean/assign -> done
+			If/else
+				Comment/Comment`,
+		"unopened-session": `
+			Loop/loop.commands.start loopType=ITERATOR
+				If/if
+					Excel_MS/OpenSpreadsheet session=Out
+				If/else
+					Excel_MS/SetCell session=Out
+				If/if
+					Database/sqlQuery session=db
+				Database/connect session=db`,
+	} {
+		for _, finding := range review.Review(bottest.Set(t, "Main", outline)) {
+			if finding.Rule.ID == rule {
+				t.Errorf("%s: %v", rule, finding.Hits)
+			}
+		}
+	}
+}
+
+// These files have the shapes in which real bots were misjudged.
+func TestReportedCases(t *testing.T) {
+	for file, want := range map[string]string{
+		"secret-vault-password.json":  "",
+		"secret-enter-key.json":       "",
+		"secret-literal-valueCV.json": "plain-text-secret [{1 valueCV of Recorder/capture}]",
+		"loop-flag.json":              "",
+		"unopened-first-pass.json":    "",
+		"number-in-text.json":         "number-in-text [{1 n}]",
+		"stray":                       "",
+	} {
+		set, err := bot.Load(filepath.Join(testenv.Corpus(t, "a360", "cases"), file))
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := ""
+		for _, finding := range review.Skip(review.Review(set), []string{"unprotected-action"}) {
+			got += fmt.Sprint(finding.Rule.ID, " ", finding.Hits)
+		}
+		if got != want {
+			t.Errorf("%s: got %q, want %q", file, got, want)
+		}
 	}
 }

@@ -18,7 +18,7 @@ type checker struct {
 }
 
 func (c *checker) hit(rule string, line int, subject string) {
-	c.hits[rule] = append(c.hits[rule], Hit{line, subject})
+	c.hits[rule] = append(c.hits[rule], Hit{Line: line, Subject: subject})
 }
 
 func (c *checker) check() {
@@ -35,22 +35,47 @@ func (c *checker) check() {
 	for _, secret := range Secrets(b) {
 		c.hit("plain-text-secret", secret.Line, secret.Where)
 	}
-	read := c.names()
+	c.names()
 	for _, a := range b.Lines {
 		if a.Off || a.IsNote() {
 			continue
 		}
-		c.errorHandling(a, read)
+		c.errorHandling(a)
 		c.pace(a)
 		c.session(a)
 		c.subBot(a)
+		c.sessionVersions(a)
+		c.numbersInText(a)
 	}
 }
 
-// names checks variables and packages, and returns the variables that are read.
-func (c *checker) names() (read map[string]bool) {
+// numbersInText finds "Count is $n$". A lone $n$ is left alone, since some
+// arguments take any type.
+func (c *checker) numbersInText(a *bot.Action) {
+	var names []string
+	a.EachValue(func(_ string, v *bot.Value) {
+		if v.Type != "STRING" && v.Type != "FILE" {
+			return
+		}
+		bot.Split(v.Expression, func(part string, isRef bool) {
+			if !isRef || part == v.Expression {
+				return
+			}
+			variable := c.flow.variables[strings.ToLower(strings.Trim(part, "$"))]
+			if variable.Type == "NUMBER" && !slices.Contains(names, variable.Name) {
+				names = append(names, variable.Name)
+			}
+		})
+	})
+	for _, name := range names {
+		c.hit("number-in-text", a.Line, name)
+	}
+}
+
+// names checks variables and packages.
+func (c *checker) names() {
 	b := c.file.Bot
-	read, mentioned, listed := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	mentioned, listed := map[string]bool{}, map[string]bool{}
 	for _, p := range b.Packages {
 		listed[strings.ToLower(p.Name)] = true
 	}
@@ -66,9 +91,6 @@ func (c *checker) names() (read map[string]bool) {
 			continue
 		}
 		refs := a.Reads()
-		for _, ref := range refs {
-			read[strings.ToLower(ref.Name)] = read[strings.ToLower(ref.Name)] || ref.IsVariable() && !a.Off
-		}
 		for _, name := range a.Sets() {
 			refs = append(refs, bot.Ref{Name: name})
 		}
@@ -94,11 +116,11 @@ func (c *checker) names() (read map[string]bool) {
 	for _, v := range b.Variables {
 		// The editor adds these to every new bot.
 		stock := v.Name == "prompt-assignment" || v.Name == "my-list-variable" || strings.HasPrefix(v.Name, "Sample")
-		if !mentioned[strings.ToLower(v.Name)] && !bool(v.Output) && !stock && v.Name != "" {
+		// Deleting an input or an output would break the bot's callers.
+		if !mentioned[strings.ToLower(v.Name)] && !bool(v.Input) && !bool(v.Output) && !stock && v.Name != "" {
 			c.hit("unused-variable", 0, v.Name)
 		}
 	}
-	return read
 }
 
 // Risky reports an action that depends on something outside the bot.
@@ -106,25 +128,39 @@ func Risky(a *bot.Action) bool {
 	if _, role := sessionOf(a); role != noSession {
 		return role != closes
 	}
-	return IsUI(a) || launches(a) || a.Is("TaskBot", "runTask") && !a.Enabled("continueOnError") ||
+	return IsUI(a) || launches(a) || a.Is("TaskBot", "runTask") && !continuesOnError(a) ||
 		slices.ContainsFunc([]string{"File", "Folder", "Rest", "SOAP", "Email", "FTP", "PDF", "Python", "VBScript", "JavaScript", "DLL", "SAP", "Wait"},
 			func(pkg string) bool { return a.Is(pkg) })
 }
 
-func (c *checker) errorHandling(a *bot.Action, read map[string]bool) {
+// continuesOnError reports a call that hides its sub-bot's failure. The option
+// belongs to repetition, and is left set on many calls that do not repeat.
+func continuesOnError(a *bot.Action) bool {
+	return a.Is("TaskBot", "runTask") && a.Enabled("continueOnError") && a.Arg("repeatOption").Text() != "DO_NOT_REPEAT"
+}
+
+// cleansUp reports a try that is there for its finally, with a catch inside or around it.
+func (c *checker) cleansUp(try *bot.Action) bool {
+	isFinally := func(a *bot.Action) bool { return !a.Off && a.Is("ErrorHandler", "finally") }
+	isCatch := func(a *bot.Action) bool { return !a.Off && a.Is("ErrorHandler", "catch") }
+	if !slices.ContainsFunc(try.Branches, isFinally) {
+		return false
+	}
+	inHandler := try.Within("ErrorHandler", "catch", "finally") != nil
+	return inHandler || try.Catch() != nil || slices.ContainsFunc(c.file.Bot.Body(try), isCatch) || c.coveredByCallers(c.file)
+}
+
+func (c *checker) errorHandling(a *bot.Action) {
 	switch {
-	case a.Is("ErrorHandler", "try") && a.OwnCatch() == nil:
-		c.hit("try-without-catch", a.Line, "")
+	case a.Is("ErrorHandler", "try"):
+		if a.OwnCatch() == nil && !c.cleansUp(a) {
+			c.hit("try-without-catch", a.Line, "")
+		}
 	case a.Is("ErrorHandler", "catch"):
-		acts := slices.ContainsFunc(c.file.Bot.Body(a), func(inner *bot.Action) bool { return !inner.Off && !inner.IsNote() && !inner.Is("Delay") })
-		keeps := slices.ContainsFunc(a.Sets(), func(name string) bool {
-			name = strings.ToLower(name)
-			return read[name] || bool(c.flow.variables[name].Output)
-		})
-		if !acts && !keeps {
+		if c.flow.Swallows(a) {
 			c.hit("swallowed-error", a.Line, "")
 		}
-	case a.Is("TaskBot", "runTask") && a.Enabled("continueOnError"):
+	case continuesOnError(a):
 		call, _ := a.Call()
 		c.hit("continue-on-error", a.Line, bot.BaseName(call.Path))
 	// What a handler itself does cannot be wrapped without end.
@@ -166,8 +202,8 @@ func (c *checker) endless(loop *bot.Action) bool {
 		outside = outside || at.Value != nil && at.Value.Condition != "" && !strings.HasSuffix(at.Value.Condition, "Variable")
 	})
 	for _, ref := range loop.Reads() {
-		setter := c.flow.LastSet(ref.Name, &bot.Action{Line: loop.BodyEnd + 1})
-		outside = outside || ref.Package == "System" || ref.IsVariable() && setter != nil && setter.Line > loop.Line
+		setInside := ref.IsVariable() && firstInside(c.flow.setters[strings.ToLower(ref.Name)], loop) != nil
+		outside = outside || ref.Package == "System" || setInside
 	}
 	if outside {
 		return false

@@ -25,7 +25,8 @@ type Secret struct {
 var aboutSecret = regexp.MustCompile(`(?i)type|option|mode|path|file|folder|ur[il]|name|label|field|locker|xpath|message|msg|status|count|expir|length|endpoint`)
 
 func holdsSecret(name string) bool {
-	return mask.MentionsSecret(name) && !aboutSecret.MatchString(name)
+	// The recorder names its verb after the control, as in passwordtextAction.
+	return mask.MentionsSecret(name) && !aboutSecret.MatchString(name) && !strings.HasSuffix(name, "Action")
 }
 
 // Secrets finds plain-text secrets, in disabled actions too.
@@ -42,9 +43,10 @@ func Secrets(b *bot.Bot) (found []Secret) {
 		keyed := a.Is("Dictionary", "put") && holdsSecret(a.Arg("key").Text())
 		typed := a.Is("Recorder") && isPasswordField(a.Arg("uiObject"))
 		a.EachValue(func(name string, value *bot.Value) {
+			entered := a.Is("Recorder") && (name == "value" || name == "valueCV")
 			whole := holdsSecret(name) || intoSecret && (name == "sourceString" || name == "stringVar") ||
-				keyed && name == "stringVal" || typed && name == "value" ||
-				(name == "stringToType" || name == "value" && a.Is("Recorder")) && looksComplex(value.String)
+				keyed && name == "stringVal" || typed && entered ||
+				(name == "stringToType" || entered) && looksComplex(value.String)
 			for _, secret := range secretsIn(value, whole) {
 				found = append(found, Secret{a.Line, name + " of " + a.Name(), secret})
 			}
@@ -70,8 +72,8 @@ func looksLikePassword(v *bot.Value) bool {
 	return v != nil && len(v.String) < 64 && !strings.ContainsAny(v.String, ` ./\=:`) && strings.ContainsAny(v.String, "0123456789") && holdsSecret(v.String)
 }
 
-// pressedKey matches a key in typed text, such as [ENTER].
-var pressedKey = regexp.MustCompile(`\[[A-Z][A-Z\d -]*\]`)
+// pressedKey matches a key in typed text, such as [ENTER], or a shortcut such as [CTRL DOWN]a[CTRL UP].
+var pressedKey = regexp.MustCompile(`\[(?:CTRL|ALT) DOWN\]\w\[(?:CTRL|ALT) UP\]|\[[A-Z][A-Z\d -]*\]|(?i:\[(?:enter|tab)\])`)
 
 // looksComplex reports typed text that is one word made to a password policy.
 func looksComplex(text string) bool {
@@ -90,8 +92,12 @@ func isPasswordField(object *bot.Value) (is bool) {
 // secretsIn returns the literal when the whole of it is a secret, and otherwise
 // what it assigns to secret names, as a connection string does.
 func secretsIn(v *bot.Value, whole bool) (secrets []string) {
-	if whole && v.Expression == "" && v.Type != "FILE" && strings.TrimSpace(v.String) != "" {
-		return []string{pressedKey.ReplaceAllString(v.String, "")}
+	if whole && v.Expression == "" && v.Type != "FILE" {
+		text := pressedKey.ReplaceAllString(v.String, "")
+		if strings.TrimSpace(text) == "" || v.Credential != nil && v.Credential.Name != "" {
+			return nil
+		}
+		return []string{text}
 	}
 	literal := v.String
 	if v.Expression != "" {

@@ -91,7 +91,30 @@ func (f *Flow) sessionFault(s session, a *bot.Action) (fault string, certain, op
 			return cmp.Or(fault, f.closedByLoop(s, event, a)), false, true
 		}
 	}
+	if open := f.openedInEarlierRound(s, a); open != nil {
+		return fmt.Sprintf("is open only if line %d ran in an earlier round of the loop", open.Line), false, true
+	}
 	return "is never opened before this line", true, false
+}
+
+// openedInEarlierRound returns an open that shares a loop with a use that the
+// first round can pass over, or nil.
+func (f *Flow) openedInEarlierRound(s session, use *bot.Action) *bot.Action {
+	conditional := false
+	for around := use.Parent; around != nil; around = around.Parent {
+		conditional = conditional || around.Is("If") || around.Is("ErrorHandler", "catch")
+		if !around.Is("Loop") && !around.Is("TriggerLoop") {
+			continue
+		}
+		conditional = conditional || around.Is("TriggerLoop")
+		for _, event := range before(f.sessions[s], lineOf, &bot.Action{Line: around.End + 1}) {
+			if conditional && event.Line > around.Line && !isClose(event) {
+				return event
+			}
+		}
+		conditional = true // an inner loop may have no rounds
+	}
+	return nil
 }
 
 // closedByLoop finds a session that a loop closes in its first round.

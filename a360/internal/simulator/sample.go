@@ -161,6 +161,7 @@ func (r *Room) AddSample(now time.Time) {
 
 	queue.Items = append(queue.Items, WorkItem{3, "COMPLETED", "", synced.ID, synced.End}, WorkItem{ID: 4, Status: "ACTIVE", ExecutionID: running.ID}, WorkItem{ID: 5, Status: "READY_TO_RUN"})
 	r.AddQueue(queue)
+	r.addSampleOperations(maker, ago)
 	r.AddEvents(
 		Event{At: stopped.End, Type: "RUN_BOT_STOPPED", Object: orders.name, Description: "Run bot stopped", User: "operator"},
 		Event{At: ago(9.5), Type: "LOGIN", Object: "N/A", Description: "User login", User: "developer"},
@@ -169,4 +170,22 @@ func (r *Room) AddSample(now time.Time) {
 		Event{At: ago(2.75), Type: "UPDATE_DEVICE", Object: "RUNNER-03", Description: "Edit device", User: "admin"},
 		Event{At: ago(2), Type: "UPDATE_ROLE", Object: "Report Viewers", Description: "Edit role", User: "admin"},
 	)
+}
+
+// addSampleOperations adds the trouble that fails no run: a run that hangs, one
+// that waits behind it, a schedule that did not fire and a device that is down.
+func (r *Room) addSampleOperations(maker runMaker, ago func(hours float64) time.Time) {
+	r.AddDevices(
+		Device{ID: 1, Name: "RUNNER-01", User: 21}, Device{ID: 2, Name: "RUNNER-02", User: 22},
+		Device{ID: 3, Name: "RUNNER-03", User: 23, Status: "DISCONNECTED"}, Device{ID: 4, Name: "RUNNER-04", User: 24},
+	)
+	hung, waiting := maker.good(bank, ago(2)), maker.good(sales, ago(1.5))
+	hung.Status, hung.Line, hung.Command, hung.End, hung.Device = "UPDATE", 1, "restGet", time.Time{}, "RUNNER-04"
+	r.AddRuns(hung, Run{ID: waiting.ID, FileID: sales.id, FileName: sales.name, Status: "QUEUED", Created: waiting.Start, Device: hung.Device})
+
+	once := func(id int, name string, b sampleBot, user int, at time.Time) Schedule {
+		at = at.UTC()
+		return Schedule{ID: id, Name: name, FileID: b.id, FileName: b.name, RunAs: user, Type: "NONE", From: at.Format(time.DateOnly), At: at.Format("15:04"), Next: at}
+	}
+	r.AddSchedules(once(1, "Rates refresh", rates, 21, ago(5)), once(2, "Month-end orders", orders, 23, ago(-6)))
 }
