@@ -6,6 +6,7 @@ replace example.com/rpa-mcp.git/shared => ../shared
 
 require (
 	example.com/rpa-mcp.git/shared v0.0.0-00010101000000-000000000000
+	github.com/agnivade/levenshtein v1.2.1
 	github.com/antchfx/xpath v1.4.1
 	github.com/go-rod/rod v0.116.2
 	github.com/gofrs/flock v0.13.2

@@ -28,7 +28,7 @@ func declaredTools(t *testing.T) []tool.Tool {
 }
 
 func TestToolList(t *testing.T) {
-	mcptest.Connect(t, &tool.Server{Tools: declaredTools(t)}).GoldenList("testdata/tools.golden", 10_000)
+	mcptest.Connect(t, &tool.Server{Tools: declaredTools(t)}).GoldenList("testdata/tools.golden", 14_000)
 }
 
 func TestReference(t *testing.T) {

@@ -128,7 +128,7 @@ func showCase(w io.Writer, c runner.Case) {
 	case !c.Blocks():
 		fmt.Fprintln(w, "  It blocks nothing.")
 		return
-	case len(c.Candidates) > 0:
+	case len(c.Candidates) > 0, c.Unlisted:
 		command += " --session ID|" + runner.NoSession
 	case c.State == runner.Unknown:
 		fmt.Fprintln(w, "  No candidate session was found.")

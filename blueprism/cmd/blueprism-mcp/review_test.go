@@ -77,3 +77,22 @@ func TestDrawCommand(t *testing.T) {
 		t.Errorf("%v: %s", err, picture)
 	}
 }
+
+func TestReviewWithABaselineAndARulesFile(t *testing.T) {
+	t.Chdir(t.TempDir())
+	old := []string{`Trim([Code])`, `Trim([Cod])`, `name="Count"`, `name="Calc1"`}
+	modeltest.Write(t, ".", "work.xml", modeltest.Edit(t, old...))
+	modeltest.Write(t, ".", "rules.json", `{"severities": {"breakpoint": "error"}}`)
+	for _, format := range []string{"json", "sarif"} {
+		modeltest.Write(t, ".", format, offline(t, 1, "review", "--format", format, "work.xml"))
+		if got := offline(t, 0, "review", "--baseline", format, "work.xml"); !strings.Contains(got, "0 new, 2 accepted") {
+			t.Errorf("with a %s report as the baseline: %s", format, got)
+		}
+	}
+	offline(t, 1, "review", "--baseline", "accepted.json", "work.xml")
+	modeltest.Write(t, ".", "work.xml", modeltest.Edit(t, append(old, `<timeout>20</timeout>`, `<timeout>20</timeout><breakpoint/>`)...))
+	offline(t, 0, "review", "--baseline", "accepted.json", "work.xml")
+	if got := offline(t, 1, "review", "--baseline", "accepted.json", "--rules", "rules.json", "work.xml"); strings.Contains(got, "Cod") {
+		t.Errorf("an accepted finding is shown: %s", got)
+	}
+}

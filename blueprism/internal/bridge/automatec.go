@@ -192,7 +192,23 @@ func (c *Client) RequestStop(ctx context.Context, sessionID string) error {
 
 // RecentIDs returns the GUIDs in the list of the resource's recent sessions.
 // The list's layout is not known, so some may not be sessions.
+//
+// The help of 7.5.1 says that the list needs /user. So when single sign-on gives
+// nothing, it asks again with the password, or fails with [ErrNeedsUser].
 func (c *Client) RecentIDs(ctx context.Context, within time.Duration) ([]string, error) {
+	ids, err := c.recentIDs(ctx, within)
+	if !c.Settings.SSO || len(ids) > 0 {
+		return ids, err
+	}
+	if c.Settings.User == "" || c.Settings.Password == "" {
+		return nil, ErrNeedsUser
+	}
+	withPassword := *c
+	withPassword.Settings.SSO = false
+	return withPassword.recentIDs(ctx, within)
+}
+
+func (c *Client) recentIDs(ctx context.Context, within time.Duration) ([]string, error) {
 	minutes := strconv.Itoa(int(math.Ceil(within.Minutes())))
 	// A runtime may be registered under its name alone, or with its port.
 	name := c.Settings.ResourceName

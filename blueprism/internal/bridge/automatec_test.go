@@ -166,6 +166,24 @@ func TestRecentSessionsOfAResourceNamedWithItsPort(t *testing.T) {
 	}
 }
 
+func TestRecentSessionsWithSingleSignOn(t *testing.T) {
+	client, installation := replying(t, simulator.Reply{})
+	installation.Intercept(func(call simulator.Call, _ func() simulator.Reply) simulator.Reply {
+		if call.Has("/sso") {
+			return simulator.Reply{}
+		}
+		return simulator.Reply{Text: sessionID}
+	})
+	client.Settings.SSO = true
+	if ids, err := client.RecentIDs(t.Context(), time.Hour); err != nil || len(ids) != 1 {
+		t.Errorf("with a password too: got %q, %v", ids, err)
+	}
+	client.Settings.Password = ""
+	if ids, err := client.RecentIDs(t.Context(), time.Hour); !errors.Is(err, ErrNeedsUser) {
+		t.Errorf("with no password: got %q, %v", ids, err)
+	}
+}
+
 func TestArgumentsStayValues(t *testing.T) {
 	client, installation := replying(t, simulator.Reply{Text: `Error: bad <input value="top&amp;secret" />`})
 	for _, err := range []error{

@@ -38,6 +38,8 @@ var (
 	ErrUnconfirmed = errors.New("the outcome is unknown")
 	// ErrNoSession is wrapped when Blue Prism does not know a session.
 	ErrNoSession = errors.New("no such session")
+	// ErrNeedsUser is the failure to list recent sessions with single sign-on alone.
+	ErrNeedsUser = errors.New("AutomateC's /resourcestatus listed nothing with BP_SSO, and its help says that it needs /user; set BP_USER and BP_PASSWORD too, or look in Control Room")
 	// ErrUnpublished is wrapped by the rejection of a process that is not published.
 	ErrUnpublished = errors.New("the process is not published")
 

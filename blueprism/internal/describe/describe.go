@@ -5,6 +5,7 @@ package describe
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -24,6 +25,14 @@ type Property struct {
 	Minor bool
 	// Foreign marks a bare id of something that is not in the files.
 	Foreign bool
+	// Code marks source, of which Value gives only the length.
+	Code bool
+}
+
+// IsSetting reports whether the value is a word of Blue Prism's or of ours, and not the author's.
+func (p Property) IsSetting() bool {
+	return slices.Contains([]string{"logging", "type", "scope", "exposure", "settings", "language", "rows"}, p.Name) ||
+		p.Minor && !strings.HasPrefix(p.Name, "row ")
 }
 
 // Describer describes the stages of one definition.
@@ -153,7 +162,7 @@ func (p *properties) shown(source string) string {
 
 func (p *properties) code(name, source string) {
 	if source != "" {
-		p.list = append(p.list, Property{Name: name, Value: fmt.Sprintf("(%d lines)", strings.Count(source, "\n")+1), Exact: source})
+		p.list = append(p.list, Property{Name: name, Value: fmt.Sprintf("(%d lines)", strings.Count(source, "\n")+1), Exact: source, Code: true})
 	}
 }
 
@@ -250,9 +259,14 @@ func (p *properties) throw() {
 	}
 }
 
+// LongestValue is how many characters of a value [Line] shows.
+const LongestValue = 400
+
 // Line words properties on one line, without the minor ones.
-func Line(properties []Property) string {
-	const longestValue = 160
+func Line(properties []Property) string { return LineWithin(properties, LongestValue) }
+
+// LineWithin is like [Line], with another limit on each value.
+func LineWithin(properties []Property, longestValue int) string {
 	var parts []string
 	for _, p := range properties {
 		if !p.Minor {

@@ -4,6 +4,7 @@ package diff
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
@@ -47,6 +48,10 @@ type Change struct {
 	What   string `json:"what"`
 	Before string `json:"before,omitempty"`
 	After  string `json:"after,omitempty"`
+
+	// Was and Is locate the change in each version that has the thing. Both are zero for an entry of a release.
+	Was Site `json:"-"`
+	Is  Site `json:"-"`
 }
 
 const longestValue = 300
@@ -58,21 +63,28 @@ type comparer struct {
 	elementAliases map[*model.Element]string
 }
 
-// Compare lists the changes, definition by definition.
-func Compare(before, after *model.Exports) []Change {
+// Compare lists the changes, definition by definition. It fails only when it is cancelled.
+func Compare(ctx context.Context, before, after *model.Exports) ([]Change, error) {
 	c := &comparer{before: before, after: after, elementAliases: map[*model.Element]string{}}
 	definitions := matchDefinitions(before.Definitions, after.Definitions)
 	// Models come first, because an object may use one that another lends.
 	models := map[*model.Definition]*matching[*model.Element]{}
 	for was, is := range definitions.forward {
+		if was == is {
+			continue
+		}
 		models[is] = matchElements(was.Application, is.Application)
 		for element, partner := range models[is].forward {
 			c.elementAliases[element] = partner.Path()
 		}
 	}
 	definitions.each(func(was, is *model.Definition) {
+		// An edit shares with its original the definitions that it left alone.
+		if was == is || ctx.Err() != nil {
+			return
+		}
 		def := cmp.Or(is, was)
-		at := Change{Area: Logic, Definition: def.Name, What: def.Kind()}
+		at := Change{Area: Logic, Definition: def.Name, What: def.Kind(), Was: Site{Definition: was}, Is: Site{Definition: is}}
 		if c.addedOrRemoved(at, was != nil, is != nil, fmt.Sprintf("%d pages", len(def.Pages))) {
 			return
 		}
@@ -84,7 +96,7 @@ func Compare(before, after *model.Exports) []Change {
 		c.pages(was, is)
 	})
 	c.releases()
-	return c.changes
+	return c.changes, ctx.Err()
 }
 
 func matchDefinitions(before, after []*model.Definition) *matching[*model.Definition] {
@@ -170,7 +182,7 @@ func (c *comparer) properties(at Change, before, after []describe.Property, newI
 		if c.addedOrRemoved(at, was != nil, is != nil, cmp.Or(is, was).Value) || exact(*was) == exact(*is) || newIDs && was.Foreign && is.Foreign {
 			return
 		}
-		if strings.HasSuffix(is.Name, "code") && strings.HasSuffix(is.Value, " lines)") {
+		if is.Code {
 			at.What += fmt.Sprintf(", from line %d", firstChangedLine(exact(*was), exact(*is)))
 		}
 		c.add(at, Changed, was.Value, is.Value)
@@ -230,8 +242,12 @@ func (c *comparer) elements(at Change, m *matching[*model.Element]) {
 		return append([]describe.Property{property("type", e.Type)}, describe.Selector(e)...)
 	}
 	m.each(func(was, is *model.Element) {
+		if was != nil && is != nil && was.Node == is.Node {
+			return
+		}
 		element := cmp.Or(is, was)
 		at.Element, at.What = element.Path(), "element"
+		at.Was.Element, at.Is.Element = was, is
 		if c.addedOrRemoved(at, was != nil, is != nil, describe.Line(properties(element))) {
 			return
 		}
@@ -266,7 +282,9 @@ func (c *comparer) releases() {
 				add(property("credential "+credential.Name, credential.Type))
 			}
 			for _, api := range doc.Release.WebAPIs {
-				add(describe.Opaque("webapiservice "+api.Name, api.Node.Children...))
+				for _, p := range describe.WebAPI(api) {
+					add(p)
+				}
 			}
 			for _, entry := range doc.Release.Others {
 				add(describe.Opaque(entry.Name+" "+entry.Attr("name"), entry.Children...))

@@ -15,7 +15,11 @@ import (
 
 func compare(t *testing.T, before, after string) (lines []string) {
 	t.Helper()
-	for _, c := range diff.Compare(modeltest.Exports(t, before), modeltest.Exports(t, after)) {
+	changes, err := diff.Compare(t.Context(), modeltest.Exports(t, before), modeltest.Exports(t, after))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range changes {
 		lines = append(lines, fmt.Sprintf("%s %s %s%s, %s: %s > %s", c.Kind, c.Area, c.Stage, c.Element, c.What, c.Before, c.After))
 	}
 	return lines
@@ -81,7 +85,7 @@ func TestPartsWithNoViewAreComparedUnseen(t *testing.T) {
 	if got := compare(t, version("a", "Read", id), version("a", "Read", newID)); got != nil {
 		t.Errorf("new ids gave %q", got)
 	}
-	want := []string{"changed logic anchor1, settings: (not shown) > (not shown)", "changed data , webapiservice Maps: (not shown) > (not shown)"}
+	want := []string{"changed logic anchor1, settings: (not shown) > (not shown)", "changed data , web API Maps: base URL: a > b"}
 	if diff := cmp.Diff(want, compare(t, version("a", "Read", id), version("b", "Write", id))); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}

@@ -27,6 +27,7 @@ func (c *comparer) pages(before, after *model.Definition) {
 	pages.each(func(was, is *model.Page) {
 		page := cmp.Or(is, was)
 		at := Change{Area: Logic, Definition: after.Name, Page: page.Name, What: "page"}
+		at.Was, at.Is = Site{Definition: before, Page: was}, Site{Definition: after, Page: is}
 		if c.addedOrRemoved(at, was != nil, is != nil, fmt.Sprintf("%d stages", len(page.Stages))) {
 			return
 		}
@@ -35,7 +36,10 @@ func (c *comparer) pages(before, after *model.Definition) {
 			at.What = "published"
 			c.add(at, Changed, strconv.FormatBool(was.Published), strconv.FormatBool(is.Published))
 		}
-		c.stages(at, match(nodes(earlier, was), nodes(later, is)))
+		shared := slices.EqualFunc(was.Stages, is.Stages, func(a, b *model.Stage) bool { return a.Node == b.Node })
+		if !shared {
+			c.stages(at, match(nodes(earlier, was), nodes(later, is)))
+		}
 	})
 }
 
@@ -76,6 +80,14 @@ func nodes(describer *describe.Describer, page *model.Page) []*node {
 		n.handler, n.exposed = byStage[flow.Handler(n.Stage)], flow.Catchable(n.Stage)
 	}
 	return list
+}
+
+// stage returns the stage of a node that may be nil.
+func (n *node) stage() *model.Stage {
+	if n == nil {
+		return nil
+	}
+	return n.Stage
 }
 
 func (n *node) name() string { return string(n.Type) + "\x00" + n.Name }
@@ -131,6 +143,7 @@ func (c *comparer) stages(at Change, m *matching[*node]) {
 	m.each(func(was, is *node) {
 		n := cmp.Or(is, was)
 		at.Stage, at.What, at.Area = n.Name, string(n.Type)+" stage", Logic
+		at.Was.Stage, at.Is.Stage = was.stage(), is.stage()
 		if n.Item != nil {
 			at.What, at.Area = "data item", Data
 		}

@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"math/rand/v2"
 	"slices"
 	"sync"
 
@@ -16,6 +17,8 @@ type Set struct {
 	*model.Exports
 	// Index returns the cross-references, which are gathered on first use.
 	Index func() *xref.Index
+	// Serial is a random number that tells the set from others.
+	Serial uint64
 
 	files map[string]*file
 	bytes int64
@@ -27,7 +30,7 @@ type Set struct {
 type result struct{ key, value any }
 
 func newSet(files []*file) *Set {
-	set := &Set{files: make(map[string]*file, len(files))}
+	set := &Set{Serial: rand.Uint64(), files: make(map[string]*file, len(files))}
 	var documents []*model.Document
 	var unreadable []model.Unreadable
 	for _, f := range files {

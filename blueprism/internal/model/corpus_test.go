@@ -70,7 +70,7 @@ var authored = cmp.Options{
 	cmpopts.IgnoreUnexported(model.Definition{}, model.Page{}, model.Stage{}, model.Application{}),
 	cmpopts.IgnoreFields(model.Definition{}, "Stages", "Node"),
 	cmpopts.IgnoreFields(model.Page{}, "Definition", "Start", "Info"),
-	cmpopts.IgnoreFields(model.Stage{}, "Page", "Block", "Partner", "Node", "Index"),
+	cmpopts.IgnoreFields(model.Stage{}, "Page", "Block", "Partner", "Node", "Index", "Breakpoint"),
 	cmpopts.IgnoreFields(model.Application{}, "Elements"),
 	cmpopts.IgnoreFields(model.Element{}, "Parent", "Node"),
 	cmpopts.IgnoreFields(model.Variable{}, "Line"),

@@ -150,6 +150,9 @@ func (s *Stage) CallsInternalObject() bool {
 	return s.Type == Action && len(s.Object) > len(prefix) && strings.EqualFold(s.Object[:len(prefix)], prefix)
 }
 
+// Place names a stage that lies on a page, as "Definition / Page / Stage".
+func (s *Stage) Place() string { return s.Page.Definition.Name + " / " + s.Page.Name + " / " + s.Name }
+
 // IsEnvironment reports whether the stage is a data item that an environment variable of its name feeds.
 func (s *Stage) IsEnvironment() bool { return s.Item != nil && s.Item.Exposure == "Environment" }
 

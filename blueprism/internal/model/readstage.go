@@ -47,6 +47,8 @@ func (s *Stage) readPart(part *xmltree.Node) {
 		if isTrue(part.Attr("onsuccess")) {
 			s.Logging = LogErrors
 		}
+	case "breakpoint":
+		s.Breakpoint = true
 	case "display":
 		s.Display = Display{
 			measure(part.Attr("x"), 0), measure(part.Attr("y"), 0),

@@ -119,6 +119,8 @@ type Stage struct {
 	Page           *Page
 	Block, Partner *Stage
 	Node           *xmltree.Node
+	// Breakpoint is derived.
+	Breakpoint bool
 	// Index is derived: the stage's place in [Definition.Stages].
 	Index int
 

@@ -49,7 +49,7 @@ func readWebAPI(entry *xmltree.Node) *WebAPI {
 		Node:    entry,
 	}
 	common := exposedParameters(configuration.Child("commonparameters"))
-	for _, credential := range descendants(configuration.Child("commonauthentications"), "credential") {
+	for _, credential := range configuration.Child("commonauthentications").Descendants("credential") {
 		if name := credential.Attr("credentialname"); name != "" {
 			api.Credentials = append(api.Credentials, name)
 		}
@@ -68,7 +68,7 @@ func readWebAPI(entry *xmltree.Node) *WebAPI {
 			Inputs:      append(exposedParameters(node.Child("parameters")), common...),
 			Node:        node,
 		}
-		for _, output := range descendants(node.Child("outputparameters"), "customoutputparameter") {
+		for _, output := range node.Child("outputparameters").Descendants("customoutputparameter") {
 			action.Outputs = append(action.Outputs, Parameter{Name: output.Attr("name"), Type: webDataType(output.Attr("datatype"))})
 		}
 		api.Actions = append(api.Actions, action)
@@ -99,20 +99,6 @@ func webDataType(code string) string {
 		return ""
 	}
 	return code
-}
-
-func descendants(node *xmltree.Node, name string) []*xmltree.Node {
-	if node == nil {
-		return nil
-	}
-	var found []*xmltree.Node
-	for _, child := range node.Children {
-		if child.Name == name {
-			found = append(found, child)
-		}
-		found = append(found, descendants(child, name)...)
-	}
-	return found
 }
 
 func isFalse(text string) bool { return strings.EqualFold(text, "false") }

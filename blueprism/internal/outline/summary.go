@@ -105,20 +105,11 @@ func Everything(index *xref.Index) Uses {
 	return all
 }
 
-// Callers names the definitions that call this one.
-func Callers(index *xref.Index, def *model.Definition) []string {
-	callers := names{}
-	for _, stage := range index.DefinitionCallers(def) {
-		callers[stage.Page.Definition.Name] = true
+// Owners names the definitions that hold some stages.
+func Owners(stages []*model.Stage) []string {
+	owners := names{}
+	for _, stage := range stages {
+		owners[stage.Page.Definition.Name] = true
 	}
-	return callers.sorted()
-}
-
-// Signature lists parameters as "Name type".
-func Signature(parameters []model.Parameter) []string {
-	list := make([]string, len(parameters))
-	for i, p := range parameters {
-		list[i] = p.Name + " " + p.Type
-	}
-	return list
+	return owners.sorted()
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"example.com/rpa-mcp.git/blueprism/internal/describe"
 	"example.com/rpa-mcp.git/blueprism/internal/expr"
 	"example.com/rpa-mcp.git/blueprism/internal/model"
 	"example.com/rpa-mcp.git/shared/phrase"
@@ -11,6 +12,9 @@ import (
 
 // signature gives the types of a page's parameters, by folded name.
 type signature struct{ inputs, outputs map[string]string }
+
+// inFile precedes the path of a callee's file at the end of a message.
+const inFile = ", in the file "
 
 // disagreement is one way in which a call does not fit its callee.
 type disagreement struct {
@@ -53,17 +57,18 @@ func (c *checker) depend(stage *model.Stage, callee, label string) {
 }
 
 func (c *checker) compareAction(stage *model.Stage) []disagreement {
-	if stage.CallsInternalObject() {
-		return nil
-	}
-	object := c.exports.Object(c.def, stage.Object)
+	object, api := c.exports.Object(c.def, stage.Object), c.exports.WebAPI(c.def, stage.Object)
 	switch {
-	case object == nil:
+	case object == nil && api == nil && !stage.CallsInternalObject():
 		c.depend(stage, stage.Object, stage.Object)
-		return nil
+		return compareWithStandard(stage)
 	case stage.Action == "":
-		c.report(incompleteStage, stage, "no action of %q is chosen", stage.Object)
+		c.report(incompleteStage, stage, "no action of %q is chosen", describe.ObjectName(stage))
 		return nil
+	case stage.CallsInternalObject():
+		return c.compareWithInternal(stage)
+	case object == nil:
+		return compareWithWebAPI(stage, api)
 	}
 	faults := c.compareWithObject(stage, object)
 	home := c.exports.Document(object)
@@ -77,7 +82,7 @@ func (c *checker) compareAction(stage *model.Stage) []disagreement {
 		}
 	}
 	for i := range faults {
-		faults[i].message += " in " + home.Path
+		faults[i].message += inFile + home.Path
 	}
 	return faults
 }

@@ -102,6 +102,17 @@ func renameItems(def *model.Definition, name string) {
 	}
 }
 
+// markLive notes a page and those that it calls. A fault elsewhere is only a warning.
+func markLive(page *model.Page, live map[*model.Page]bool) {
+	if page == nil || live[page] {
+		return
+	}
+	live[page] = true
+	for _, stage := range page.Flow() {
+		markLive(stage.CalledPage(), live)
+	}
+}
+
 // Each definition of the corpus gets one fault of each kind, at a seeded place.
 func TestSeededFaultsAreCaught(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 5))
@@ -112,9 +123,16 @@ func TestSeededFaultsAreCaught(t *testing.T) {
 		for _, kind := range slices.Sorted(maps.Keys(seedings)) {
 			def := modeltest.Exports(t, source).Definitions[0]
 			var faults []func()
+			live := map[*model.Page]bool{}
+			markLive(def.Pages[0], live)
+			for _, page := range def.Pages {
+				if page.Published {
+					markLive(page, live)
+				}
+			}
 			for _, page := range def.Pages {
 				for _, stage := range page.Flow() {
-					if fault := seedings[kind].offer(stage); fault != nil {
+					if fault := seedings[kind].offer(stage); fault != nil && live[page] {
 						faults = append(faults, fault)
 					}
 				}

@@ -19,8 +19,37 @@ func takesItem(stage *model.Stage) bool {
 	return isQueueAction(stage, "Get Next Item", "Get Item By ID")
 }
 
-func releasesItem(stage *model.Stage) bool {
-	return isQueueAction(stage, "Mark Completed", "Mark Exception", "Defer", "Unlock Item", "Delete Item")
+func (c *checker) releasesItem(stage *model.Stage) bool {
+	return isQueueAction(stage, "Mark Completed", "Mark Exception", "Defer", "Unlock Item", "Delete Item") && !c.keepsLocked(stage)
+}
+
+// keepsLocked reports whether a Mark Exception may make a retry of the item that stays locked.
+func (c *checker) keepsLocked(stage *model.Stage) bool {
+	return isQueueAction(stage, "Mark Exception") && c.isAlways(stage.Input("Keep Locked"), true) && !c.isAlways(stage.Input("Retry"), false)
+}
+
+// isAlways reports whether an expression is a constant flag of that value.
+func (c *checker) isAlways(source string, want bool) bool {
+	e := c.parse(source)
+	if e.err != nil {
+		return false
+	}
+	value, constant := e.Constant()
+	if !constant {
+		return false
+	}
+	flag, err := value.Cast(expr.Flag)
+	return err == nil && flag.Bool() == want
+}
+
+// outputItem returns the item that a call stores an output in, or "".
+func outputItem(stage *model.Stage, name string) string {
+	for _, output := range stage.Outputs {
+		if strings.EqualFold(output.Name, name) {
+			return output.Item
+		}
+	}
+	return ""
 }
 
 // checkQueueLocks follows each item from the stage that takes it. An object is
@@ -29,7 +58,7 @@ func (c *checker) checkQueueLocks() {
 	if c.def.Object {
 		return
 	}
-	releasing := c.pagesThat(releasesItem)
+	releasing := c.pagesThat(c.releasesItem)
 	// What one item's walk has seen, the next need not.
 	seen := newStageSet(c.def)
 	for _, page := range c.def.Pages {
@@ -37,23 +66,21 @@ func (c *checker) checkQueueLocks() {
 			if takesItem(stage) {
 				c.followItem(stage, releasing, seen)
 			}
+			if c.keepsLocked(stage) && outputItem(stage, "New Item ID") == "" {
+				c.report(lockedItem, stage, "Keep Locked leaves the retry locked, and its New Item ID is stored nowhere, so the item can stay locked")
+			}
 		}
 	}
 }
 
 func (c *checker) followItem(take *model.Stage, releasing map[*model.Page]bool, seen stageSet) {
 	page := take.Page
-	var id string
-	for _, output := range take.Outputs {
-		if output.Name == "Item ID" {
-			id = output.Item
-		}
-	}
+	id := outputItem(take, "Item ID")
 	// On a called page, it may be the caller that marks the item.
 	final := page.ID == "" || len(releasing) == 0
 	var leak string
 	c.walk(successors(take), func(stage *model.Stage) []*model.Stage {
-		if leak != "" || seen.has(stage) || releasesItem(stage) {
+		if leak != "" || seen.has(stage) || c.releasesItem(stage) {
 			return nil
 		}
 		if stage.Type != model.End && !takesItem(stage) {
@@ -64,12 +91,16 @@ func (c *checker) followItem(take *model.Stage, releasing map[*model.Page]bool, 
 		switch {
 		case releasing[stage.CalledPage()] || c.handsOver(stage, id):
 			return nil
+		case c.keepsLocked(stage) && outputItem(stage, "New Item ID") == "":
+			return nil // It has a finding of its own.
 		case stage == take:
 			leak = "the next item can be taken while this one is still locked"
 		case takesItem(stage):
 			return nil
 		case stage.Type == model.End && final:
 			leak = "the flow can reach " + quoted(stage.Name) + " with the item still locked"
+		case risky && c.recovering.has(stage) && stage.Type != model.Exception && final:
+			leak = quoted(stage.Name) + " runs during recovery, where no Recover catches its failure, which would leave the item locked"
 		case risky && handler == nil && final:
 			leak = "no Recover catches a failure of " + quoted(stage.Name) + ", which would leave the item locked"
 		case risky:

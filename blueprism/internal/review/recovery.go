@@ -11,7 +11,8 @@ import (
 const retryHorizon = 100
 
 func (c *checker) checkRecovery() {
-	recovering := newStageSet(c.def)
+	c.recovering = newStageSet(c.def)
+	recovering := c.recovering
 	var recovers []*model.Stage
 	for _, page := range c.def.Pages {
 		for _, stage := range c.flows[page] {

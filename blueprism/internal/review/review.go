@@ -7,6 +7,7 @@ package review
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -16,15 +17,25 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/expr"
 	"example.com/rpa-mcp.git/blueprism/internal/model"
 	"example.com/rpa-mcp.git/blueprism/internal/secret"
+	"example.com/rpa-mcp.git/blueprism/internal/standard"
+	"example.com/rpa-mcp.git/blueprism/internal/xref"
 	"example.com/rpa-mcp.git/shared/phrase"
 )
 
-// Options adjust a review. The zero value runs every rule.
+// Options adjust a review.
 type Options struct {
 	// Catalog is the built-in one when nil.
 	Catalog *catalog.Catalog
 	// Skip names rules to switch off.
 	Skip []string
+	// Advice adds the advisory rules.
+	Advice bool
+	// Policy is a team's rules file, or nil.
+	Policy *Policy
+	// Vendor also reviews the objects that are as the vendor supplied them.
+	Vendor bool
+	// Only limits the review to the definitions that it accepts. Nil accepts all.
+	Only func(*model.Definition) bool
 }
 
 // Report is the result of a review.
@@ -34,6 +45,8 @@ type Report struct {
 	Findings []Finding
 	// Dependencies are the objects and processes that are called but not in the files.
 	Dependencies []string
+	// LeftOut names the vendor's objects that were passed over.
+	LeftOut []string
 }
 
 // Finding is one fault, at one place.
@@ -47,6 +60,13 @@ type Finding struct {
 	Stage      string   `json:"stage,omitempty"`
 	Message    string   `json:"message"`
 	Fix        string   `json:"fix"`
+
+	// StageID is the id of the stage.
+	StageID string `json:"-"`
+	// Subjects name the things that one finding stands for, when they share a cause.
+	Subjects []string `json:"-"`
+	// Dormant marks a warning that would be an error if anything could reach its page.
+	Dormant bool `json:"-"`
 }
 
 // Place joins the definition, page and stage.
@@ -65,54 +85,113 @@ func (r Report) Verdict() string {
 	return "passed"
 }
 
-// Run reviews exports together. It fails only for an unknown name in Skip.
+// Run is like [RunIndexed], for exports that have no index yet.
 func Run(exports *model.Exports, options Options) (Report, error) {
-	off, err := skipped(options.Skip)
+	return RunIndexed(context.Background(), xref.New(exports), options)
+}
+
+// RunIndexed reviews exports together. It fails for an unknown name in Skip, and when it is cancelled.
+func RunIndexed(ctx context.Context, index *xref.Index, options Options) (Report, error) {
+	r, err := newRun(index, options)
 	if err != nil {
 		return Report{}, err
 	}
-	r := &run{exports: exports, catalog: options.Catalog, off: off, dependencies: map[string]bool{}, signatures: map[*model.Page]signature{}}
-	if r.catalog == nil {
-		r.catalog = catalog.Builtin()
-	}
-	for _, file := range exports.Unreadable {
+	for _, file := range r.exports.Unreadable {
 		r.add(unreadableFile, Finding{File: file.Path, Message: strings.TrimPrefix(file.Err.Error(), file.Path+": ")})
 	}
-	for _, doc := range exports.Documents {
+	for _, doc := range r.exports.Documents {
 		r.checkDefinitionIDs(doc)
-		r.checkVariables(doc)
+		r.checkReleaseSecrets(doc)
 		for _, def := range doc.Definitions {
-			r.definition(doc, def).check()
+			if err := ctx.Err(); err != nil {
+				return Report{}, err
+			}
+			r.checkDefinition(doc, def)
 		}
 	}
+	r.checkShipping()
 	errs, warnings := slices.Concat(r.errors[:]...), slices.Concat(r.warnings[:]...)
 	return Report{
 		Errors:       len(errs),
 		Warnings:     len(warnings),
 		Findings:     append(errs, warnings...),
 		Dependencies: slices.Sorted(maps.Keys(r.dependencies)),
+		LeftOut:      slices.Sorted(maps.Keys(r.leftOut)),
 	}, nil
 }
 
 // run is the state of one review.
 type run struct {
+	options          Options
+	index            *xref.Index
 	exports          *model.Exports
 	catalog          *catalog.Catalog
+	policy           *Policy
 	off              [ruleCount]bool
 	errors, warnings [ruleCount][]Finding
 	dependencies     map[string]bool
+	leftOut          map[string]bool
 	signatures       map[*model.Page]signature
+	// errorsOnly is set while a definition is checked whose warnings are not wanted.
+	errorsOnly bool
+	// exceptionTypes counts the uses of each folded type in all the files, once that is needed.
+	exceptionTypes map[string]int
+	// commonTypes are the most used of them.
+	commonTypes []string
+}
+
+func newRun(index *xref.Index, options Options) (*run, error) {
+	r := &run{
+		options: options, index: index, exports: index.Exports, catalog: options.Catalog, policy: cmp.Or(options.Policy, &Policy{}),
+		dependencies: map[string]bool{}, leftOut: map[string]bool{}, signatures: map[*model.Page]signature{},
+	}
+	if r.catalog == nil {
+		r.catalog = catalog.Builtin()
+	}
+	for id, rule := range rules {
+		r.off[id] = r.policy.severities[id] == off || rule.Advisory && !options.Advice
+	}
+	for _, name := range options.Skip {
+		id, err := ruleNamed(name)
+		if err != nil {
+			return nil, err
+		}
+		r.off[id] = true
+	}
+	return r, nil
+}
+
+func (r *run) checkDefinition(doc *model.Document, def *model.Definition) {
+	if r.options.Only != nil && !r.options.Only(def) {
+		return
+	}
+	origin := standard.Foreign
+	if !r.options.Vendor {
+		origin = standard.Judge(def)
+	}
+	switch origin {
+	case standard.Unchanged:
+		r.leftOut[def.Name] = true
+		return
+	case standard.Assumed:
+		r.leftOut[def.Name+" (edition unknown, so only its errors are shown)"] = true
+	}
+	r.errorsOnly = origin == standard.Assumed
+	r.definition(doc, def).check()
+	r.errorsOnly = false
 }
 
 // add files a finding, with the rule's severity and fix unless it has its own.
 func (r *run) add(id ruleID, f Finding) {
-	if r.off[id] {
-		return
-	}
 	rule := rules[id]
 	f.Rule, f.Severity, f.Fix = rule.Name, cmp.Or(f.Severity, rule.Severity), cmp.Or(f.Fix, rule.Fix)
+	if r.off[id] || r.errorsOnly && f.Severity != Error {
+		return
+	}
+	f.Severity = cmp.Or(r.policy.severities[id], f.Severity)
 	// Names come from the file, and one finding must not fill a reply.
-	f.Definition, f.Page, f.Stage, f.Message = phrase.Line(f.Definition, 200), phrase.Line(f.Page, 200), phrase.Line(f.Stage, 200), phrase.Line(f.Message, 500)
+	f.Definition, f.Page, f.Stage = phrase.Line(f.Definition, 200), phrase.Line(f.Page, 200), phrase.Line(f.Stage, 200)
+	f.Message = phrase.Line(f.Message, 500)
 	if f.Severity == Error {
 		r.errors[id] = append(r.errors[id], f)
 	} else {
@@ -130,6 +209,13 @@ type checker struct {
 
 	flows   map[*model.Page][]*model.Stage
 	reached stageSet
+	// live holds the pages that a run can get to.
+	live map[*model.Page]bool
+	// recovering holds the stages that can run while an exception is in recovery.
+	recovering stageSet
+	// groups gathers the findings that share a cause, until the definition is done.
+	groups  []*group
+	groupOf map[groupKey]*group
 	// callers are the reachable SubSheet stages that call each page.
 	callers map[*model.Page][]*model.Stage
 	parsed  map[string]parsed
@@ -165,6 +251,7 @@ func (r *run) definition(doc *model.Document, def *model.Definition) *checker {
 		visits:     make([]int, len(def.Stages)),
 		strayItems: map[string]bool{},
 		quoted:     map[string]bool{},
+		groupOf:    map[groupKey]*group{},
 	}
 	for _, page := range def.Pages {
 		c.flows[page] = page.Flow()
@@ -175,7 +262,29 @@ func (r *run) definition(doc *model.Document, def *model.Definition) *checker {
 			}
 		}
 	}
+	c.live = c.livePages()
 	return c
+}
+
+// livePages follows calls from where a run can begin: the first page, Clean Up and the actions.
+func (c *checker) livePages() map[*model.Page]bool {
+	live := map[*model.Page]bool{}
+	pending := slices.DeleteFunc(slices.Clone(c.def.Pages), func(page *model.Page) bool {
+		return page.ID != "" && !page.CleanUp && !c.isAction(page)
+	})
+	for ; len(pending) > 0; pending = pending[1:] {
+		page := pending[0]
+		if live[page] {
+			continue
+		}
+		live[page] = true
+		for _, stage := range c.flows[page] {
+			if callee := stage.CalledPage(); callee != nil {
+				pending = append(pending, callee)
+			}
+		}
+	}
+	return live
 }
 
 func (c *checker) check() {
@@ -184,6 +293,7 @@ func (c *checker) check() {
 	c.checkOrphans()
 	for _, page := range c.def.Pages {
 		c.checkPage(page)
+		c.checkDeadBranches(page)
 		for _, stage := range page.Stages {
 			c.secrets = secret.Destinations(stage, c.app, c.carriers)
 			c.checkLinks(stage)
@@ -199,6 +309,10 @@ func (c *checker) check() {
 	c.checkWaits()
 	c.checkActions()
 	c.checkQueueLocks()
+	if c.options.Advice {
+		c.checkDesign()
+	}
+	c.fileGroups()
 }
 
 // report files a finding at a stage, with the rule's severity.
@@ -212,12 +326,22 @@ func (c *checker) reportIf(certain bool, id ruleID, stage *model.Stage, format s
 	f.Message = fmt.Sprintf(format, args...)
 	if !certain {
 		f.Severity = Warning
+	} else if id != duplicateID && rules[id].Severity == Error {
+		c.excuseIfDormant(&f, stage.Page)
 	}
 	c.add(id, f)
 }
 
+// excuseIfDormant makes an error a warning when no run can get to its page, which may be nil.
+func (c *checker) excuseIfDormant(f *Finding, page *model.Page) {
+	if page != nil && !c.live[page] {
+		f.Severity, f.Dormant = Warning, true
+		f.Message += "; nothing can reach the page"
+	}
+}
+
 func (c *checker) at(stage *model.Stage) Finding {
-	f := Finding{File: c.file, Line: stage.Node.Line, Definition: c.def.Name, Stage: stage.Name}
+	f := Finding{File: c.file, Line: stage.Node.Line, Definition: c.def.Name, Stage: stage.Name, StageID: stage.ID}
 	if stage.Page != nil {
 		f.Page = stage.Page.Name
 	}

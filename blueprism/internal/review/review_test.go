@@ -59,7 +59,7 @@ var ruleCases = []struct {
 	{"link in upper case", edits(`<onfalse>id-end<`, `<onfalse>ID-END<`), ""},
 	{"half a wait", edits(`id-f-throw</onsuccess><groupid>id-f-group`, `id-f-throw</onsuccess><groupid>id-other`), "error dangling-link Form Shown; warning unreachable No Form"},
 	{"no Start", edits(`"id-o-start" name="Start" type="Start"`, `"id-o-start" name="Start" type="Note"`), "error missing-link"},
-	{"abandoned stage", onMain(`<stage stageid="id-x" name="Draft" type="Decision"><decision expression=""/></stage>`), "warning missing-link Draft; warning missing-link Draft; warning bad-expression Draft; warning unreachable Draft"},
+	{"abandoned stage", onMain(`<stage stageid="id-x" name="Draft" type="Decision"><decision expression=""/></stage>`), "warning bad-expression Draft; warning unreachable Draft"},
 	{"free note", onMain(`<stage stageid="id-x" name="Remark" type="Note"/>`), ""},
 	{"unknown type of stage", edits(`name="anchor1" type="Anchor"`, `name="anchor1" type="Skill"`), ""},
 
@@ -128,10 +128,10 @@ var ruleCases = []struct {
 		`<onfalse>id-end<`, `<onfalse>id-x<`, `</inputs><onsuccess>id-carry<`, `</inputs><onsuccess>id-y<`), "error outside-recovery Up"},
 	{"Resume on a page that nothing calls", onMain(`<subsheet subsheetid="id-spare"><name>Spare</name></subsheet>
 		<stage stageid="id-x" name="Start" type="Start"><subsheetid>id-spare</subsheetid><onsuccess>id-y</onsuccess></stage><stage stageid="id-y" name="Resume" type="Resume"><subsheetid>id-spare</subsheetid><onsuccess>id-z</onsuccess></stage><stage stageid="id-z" name="End" type="End"><subsheetid>id-spare</subsheetid></stage>`),
-		"error outside-recovery Resume; warning unreachable"},
-	{"Recover deleted", edits(`name="Catch" type="Recover"`, `name="Catch" type="Note"`), "warning outside-recovery Carry On; warning locked-item Get Next; warning unreachable Fail Item; warning unreachable Carry On"},
+		"warning outside-recovery Resume; warning unreachable"},
+	{"Recover deleted", edits(`name="Catch" type="Recover"`, `name="Catch" type="Note"`), "warning outside-recovery Carry On; warning locked-item Get Next; warning unreachable Fail Item"},
 	{"clean-up shared by both flows", edits(`stage="State" /></outputs><onsuccess>id-w-end<`, `stage="State" /></outputs><onsuccess>id-w-retry<`, `<ontrue>id-w-count<`, `<ontrue>id-w-end<`),
-		"warning outside-recovery Give Up; warning unreachable Count; warning unreachable Resume"},
+		"warning outside-recovery Give Up; warning unreachable Count"},
 	{"no Resume", edits(`<onsuccess>id-w-resume<`, `<onsuccess>id-w-look<`), "warning missing-resume Look Up; warning unreachable Resume"},
 	{"work moved out of its block", edits(`<display x="0" y="105" /><inputs>`, `<display x="-90" y="105" /><inputs>`), "warning locked-item Get Next; warning idle-recover Catch"},
 	{"two Recovers in a block", onMain(`<stage stageid="id-x" name="Second" type="Recover"><display x="60" y="105"/><onsuccess>id-fail</onsuccess></stage>`), "warning idle-recover Second"},
@@ -147,7 +147,7 @@ var ruleCases = []struct {
 	{"secret in a URL", edits(`https://depot`, `https://me:`+hunter+`@depot`), "warning plain-secret"},
 	{"secret variable", edits(`name="Queue" type="text" value="Parcel Enquiries"`, `name="API Key" type="text" value="`+hunter+`"`), "warning plain-secret"},
 	{"item never completed", edits(`action="Mark Completed"`, `action="Update Status"`), "warning locked-item Get Next"},
-	{"failed item not marked", edits(`action="Mark Exception"`, `action="Tag Item"`), "warning locked-item Get Next"},
+	{"failed item not marked", edits(`action="Mark Exception"`, `action="Update Status"`), "warning locked-item Get Next"},
 	{"test for an item reversed", edits(`<ontrue>id-call</ontrue><onfalse>id-end<`, `<ontrue>id-end</ontrue><onfalse>id-call<`), "warning locked-item Get Next"},
 	{"counter never raised", edits(`<ontrue>id-w-count<`, `<ontrue>id-w-resume<`, `stage="Tries"`, `stage="State"`), "warning unbounded-retry Recover; warning unreachable Count"},
 	{"limited Recover", edits(`stage="Tries"`, `stage="State"`, `<onsuccess>id-w-retry</onsuccess>`, `<onsuccess>id-w-retry</onsuccess><attempts>3</attempts>`), ""},
@@ -155,6 +155,11 @@ var ruleCases = []struct {
 	{"timeout carries on", edits(`<onsuccess>id-f-throw<`, `<onsuccess>id-f-type<`), "warning timeout-continues Form Shown; warning unreachable No Form"},
 	{"sleep", edits(`<choices><choice reply`, `<choices/><unused><choice reply`, `</choices><timeout>`, `</unused><timeout>`, `<onsuccess>id-f-throw<`, `<onsuccess>id-f-type<`), "warning no-wait Type; warning fixed-sleep Form Shown; warning unreachable No Form"},
 	{"no Attach", edits(`<onsuccess>id-f-attach<`, `<onsuccess>id-f-wait<`), "warning no-attach Form Shown; warning unreachable; warning unreachable Attach"},
+	{"a dead branch", edits(`<onsuccess>id-f-click<`, `<onsuccess>id-f-end<`), "warning unreachable Click"},
+	{"slip for an internal action", edits(`action="Mark Completed"`, `action="Mark Complete"`), "error call-mismatch Complete; warning locked-item Get Next"},
+	{"unknown internal action", edits(`action="Get" `, `action="Rotate" `), "warning call-mismatch Get Login"},
+	{"blank required input", edits(`expr="&quot;Depot&quot;"`, `expr=""`), "error call-mismatch Get Login"},
+	{"retry kept locked", edits(`expr="ExceptionDetail()" />`, `expr="ExceptionDetail()" /><input type="flag" name="Keep Locked" expr="True" />`), "warning locked-item Fail Item"},
 	{"absolute selector", edits(`//button[@name='go']`, `/HTML[1]/BODY[1]/BUTTON[2]`), "warning absolute-xpath"},
 	{"absolute parameter", edits(`//input[@name='code']`, `/html/body/input`), "warning absolute-xpath Type"},
 	{"stored nowhere", edits(`stage="Connected"`, `stage=""`), "warning incomplete-stage Connected?"},
@@ -186,7 +191,7 @@ func TestEveryRuleIsDocumentedAndTested(t *testing.T) {
 	}
 	broken := model.NewExports()
 	broken.Unreadable = []model.Unreadable{{Path: "a.xml", Err: io.ErrUnexpectedEOF}}
-	tested := fmt.Sprint(ruleCases) + summarize(run(t, broken))
+	tested := fmt.Sprint(ruleCases, adviceCases) + summarize(run(t, broken))
 	for _, rule := range review.Rules() {
 		if row := fmt.Sprintf("| `%s` | %s", rule.Name, rule.Summary); !strings.Contains(string(page), row) {
 			t.Errorf("review.md lacks the row %s", row)
@@ -200,7 +205,7 @@ func TestEveryRuleIsDocumentedAndTested(t *testing.T) {
 func TestFindingSaysWhereAndWhatToDo(t *testing.T) {
 	got := run(t, modeltest.Exports(t, modeltest.Edit(t, `Trim([Code])`, `Trim([Code]`, `object="Depot Site"`, `object="Other Site"`)))
 	want := review.Report{Errors: 1, Dependencies: []string{"Other Site"}, Findings: []review.Finding{{
-		Severity: review.Error, Rule: "bad-expression", File: "file1", Line: 30, Definition: "Track Parcels", Page: "Work Item", Stage: "Look Up",
+		Severity: review.Error, Rule: "bad-expression", File: "file1", Line: 30, Definition: "Track Parcels", Page: "Work Item", Stage: "Look Up", StageID: "id-w-look",
 		Message: `the input "Reference", at character 5: this ( has no closing )`, Fix: "Correct the expression",
 	}}}
 	if diff := cmp.Diff(want, got); diff != "" {

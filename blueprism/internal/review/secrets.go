@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/rpa-mcp.git/blueprism/internal/describe"
 	"example.com/rpa-mcp.git/blueprism/internal/model"
 	"example.com/rpa-mcp.git/blueprism/internal/secret"
 )
@@ -13,13 +14,18 @@ func holdsSecret(dataType, name, value string) bool {
 	return strings.TrimSpace(value) != "" && (secret.Named(dataType, name) || dataType == "text" && secret.Embedded(value))
 }
 
-func (r *run) checkVariables(doc *model.Document) {
+func (r *run) checkReleaseSecrets(doc *model.Document) {
 	if doc.Release == nil {
 		return
 	}
 	for _, v := range doc.Release.Variables {
 		if holdsSecret(v.Type, v.Name, v.Value) {
 			r.add(plainSecret, Finding{File: doc.Path, Line: v.Line, Message: fmt.Sprintf("the environment variable %q holds a secret", v.Name)})
+		}
+	}
+	for _, api := range doc.Release.WebAPIs {
+		if describe.WebAPIHoldsSecret(api) {
+			r.add(plainSecret, Finding{File: doc.Path, Line: api.Node.Line, Definition: api.Name, Message: "the web API's address, a header or a parameter spells out a secret"})
 		}
 	}
 }

@@ -70,9 +70,13 @@ func (c *checker) checkDynamic(stage *model.Stage, step model.Step, element *mod
 		if i < 0 || step.Parameters[i].Expression == "" {
 			c.reportIf(i < 0 && understood, missingParameter, stage, "%q needs a value for its dynamic attribute %s", element.Name, attribute.Name)
 		} else if isPathAttribute(attribute) && absolutePath.MatchString(c.leadingText(stage.Page, step.Parameters[i].Expression)) {
-			c.report(absoluteXPath, stage, "the %s of %q is an absolute path", attribute.Name, element.Name)
+			c.groupAbsolute(c.at(stage), element)
 		}
 	}
+}
+
+func (c *checker) groupAbsolute(at Finding, element *model.Element) {
+	c.group(absoluteXPath, at, "an absolute path matches", "element", element.Name)
 }
 
 func isPathAttribute(a model.Attribute) bool { return a.Name == "wXPath" || a.Name == "Path" }
@@ -177,7 +181,7 @@ func (c *checker) checkModel() {
 		}
 		for _, a := range element.Attributes {
 			if a.InUse && !a.IsDynamic() && isPathAttribute(a) && absolutePath.MatchString(a.Value) {
-				report(absoluteXPath, element, "the element %q is matched by %s", element.Name, phrase.Line(a.Value, 60))
+				c.groupAbsolute(Finding{File: c.file, Line: element.Node.Line, Definition: c.def.Name}, element)
 			}
 		}
 	}

@@ -82,9 +82,7 @@ func (c *checker) checkPage(page *model.Page) {
 	case page.Start == nil:
 		f := c.atPage(page, "the page has no Start stage")
 		f.Fix = "Make the page again"
-		if !called && !slices.ContainsFunc(page.Stages, (*model.Stage).Runs) {
-			f.Severity = Warning
-		}
+		c.excuseIfDormant(&f, page)
 		c.add(missingLink, f)
 	case page.ID != "" && !page.CleanUp && !called && !onlyHoldsGlobals(page):
 		c.add(unreachable, c.atPage(page, "no stage calls the page, and it is not a published action"))
@@ -109,9 +107,9 @@ func (c *checker) checkLinks(stage *model.Stage) {
 				c.reportIf(reached, danglingLink, stage, "the other half of this %s is not on the page", stage.Type)
 			}
 		case exit.ID == "":
-			// Only a run that gets here can fail, and only a known type is known to need a link.
-			if reached || stage.Type != model.Note && stage.Type != model.Anchor {
-				c.reportIf(reached && stage.Type.Known(), missingLink, stage, "%s has no link", exitName(stage, exit))
+			// A stage that no run gets to is reported once, with its branch.
+			if reached {
+				c.reportIf(stage.Type.Known(), missingLink, stage, "%s has no link", exitName(stage, exit))
 			}
 		case exit.To == nil:
 			c.reportDangling(stage, exit)
@@ -119,8 +117,45 @@ func (c *checker) checkLinks(stage *model.Stage) {
 			c.report(danglingLink, stage, "%s leads to the %s stage %q, which cannot run", exitName(stage, exit), exit.To.Type, exit.To.Name)
 		}
 	}
-	if !reached && stage.Page.Start != nil && doesWork(stage) {
-		c.report(unreachable, stage, "no path from Start or a Recover leads to this %s stage", stage.Type)
+}
+
+// checkDeadBranches reports each linked group of stages that nothing leads to, at its first stage.
+func (c *checker) checkDeadBranches(page *model.Page) {
+	dead := slices.DeleteFunc(slices.Clone(page.Stages), func(s *model.Stage) bool { return c.reached.has(s) || !s.Runs() })
+	if page.Start == nil || len(dead) == 0 {
+		return
+	}
+	neighbours, entered := map[*model.Stage][]*model.Stage{}, map[*model.Stage]bool{}
+	for _, stage := range dead {
+		for _, next := range successors(stage) {
+			if next != nil && !c.reached.has(next) {
+				neighbours[stage] = append(neighbours[stage], next)
+				neighbours[next] = append(neighbours[next], stage)
+				entered[next] = true
+			}
+		}
+	}
+	// The stages that nothing links to come first, so that a branch is walked from its head.
+	heads := slices.DeleteFunc(slices.Clone(dead), func(s *model.Stage) bool { return entered[s] })
+	done := map[*model.Stage]bool{}
+	for _, head := range append(heads, dead...) {
+		if done[head] {
+			continue
+		}
+		var working []*model.Stage
+		c.walk([]*model.Stage{head}, func(stage *model.Stage) []*model.Stage {
+			done[stage] = true
+			if doesWork(stage) {
+				working = append(working, stage)
+			}
+			return neighbours[stage]
+		})
+		switch {
+		case len(working) == 1:
+			c.report(unreachable, working[0], "no path from Start or a Recover leads to this %s stage", working[0].Type)
+		case len(working) > 1:
+			c.report(unreachable, working[0], "no path from Start or a Recover leads to this branch of %d stages", len(working))
+		}
 	}
 }
 

@@ -11,7 +11,8 @@ func (c *checker) checkWaits() {
 	for _, page := range c.def.Pages {
 		for _, stage := range c.flows[page] {
 			switch {
-			case stage.Type == model.Action && strings.EqualFold(stage.Action, "Sleep"):
+			case isSleep(stage) && c.pacesLoop(stage):
+			case stage.Type == model.Action && isSleep(stage):
 				c.report(fixedSleep, stage, "it sleeps instead of waiting for something")
 			case stage.Type != model.WaitStart || stage.Partner == nil:
 			case len(stage.Choices) == 0:
@@ -21,6 +22,63 @@ func (c *checker) checkWaits() {
 			}
 		}
 	}
+}
+
+func isSleep(stage *model.Stage) bool {
+	return stage.Type == model.Action && strings.EqualFold(stage.Action, "Sleep") || stage.Type == model.WaitStart && len(stage.Choices) == 0
+}
+
+// pacesLoop reports whether a sleep lies in a loop that polls or retries up to a
+// limit. A loop over rows or queue items does neither.
+func (c *checker) pacesLoop(sleep *model.Stage) bool {
+	follow := func(from []*model.Stage, visit func(*model.Stage)) {
+		budget := retryHorizon
+		c.walk(from, func(stage *model.Stage) []*model.Stage {
+			budget--
+			if budget < 0 || takesItem(stage) || stage.Type == model.LoopEnd {
+				return nil
+			}
+			visit(stage)
+			if mayThrow(stage) && !c.recovering.has(stage) {
+				return append(successors(stage), stage.Page.Handler(stage))
+			}
+			return successors(stage)
+		})
+	}
+	var limits []*model.Stage
+	follow(successors(sleep), func(stage *model.Stage) {
+		if c.isLimit(stage) {
+			limits = append(limits, stage)
+		}
+	})
+	returns := false
+	follow(limits, func(stage *model.Stage) { returns = returns || stage == sleep })
+	return returns
+}
+
+// isLimit reports whether a stage counts attempts: a Recover with a limit, or a test of the clock or of a number that changes.
+func (c *checker) isLimit(stage *model.Stage) bool {
+	if stage.Type != model.Decision && stage.Type != model.ChoiceStart {
+		return stage.Attempts > 0
+	}
+	for _, source := range stage.Expressions() {
+		e := c.parse(source)
+		if e.err != nil {
+			continue
+		}
+		for name := range e.Items() {
+			item := stage.Page.Item(name)
+			if c.written.has(item) && slices.Contains([]string{"number", "datetime", "time", "timespan"}, item.Item.DataType) {
+				return true
+			}
+		}
+		for function := range e.Functions() {
+			if slices.Contains([]string{"Now", "LocalTime", "UTCTime"}, function) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (c *checker) checkTimeout(wait *model.Stage) {

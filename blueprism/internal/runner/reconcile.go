@@ -36,6 +36,8 @@ type Case struct {
 	Observation
 	// Candidates is set for an unknown launch.
 	Candidates []Candidate
+	// Unlisted says that the sign-in could not list sessions, so that no candidates is no evidence.
+	Unlisted bool
 }
 
 // Examine observes a run and, if its launch is unknown, looks for its session.
@@ -72,6 +74,7 @@ func (w *work) findCandidates(ctx context.Context, c *Case) error {
 	if err != nil {
 		c.Problems = append(c.Problems, "only the listener's sessions were searched: "+err.Error())
 	}
+	c.Unlisted = errors.Is(err, bridge.ErrNeedsUser)
 	excluded, err := store.Rows(ctx, w.db, func(id *string) []any { return []any{id} }, `SELECT session_id FROM runs`)
 	if err != nil {
 		return err
@@ -157,6 +160,8 @@ func (c Case) checkNothingStarted(sessionID string) error {
 	switch {
 	case sessionID == "" && len(c.Candidates) > 0:
 		return fmt.Errorf("the launch may have started session %s; add --session with the right id, or --session %s", c.Candidates[0].SessionID, NoSession)
+	case sessionID == "" && c.Unlisted:
+		return fmt.Errorf("%w; then add --session with the right id, or --session %s", bridge.ErrNeedsUser, NoSession)
 	case sessionID != "" && sessionID != NoSession:
 		return fmt.Errorf("--session takes a session id or %q", NoSession)
 	}

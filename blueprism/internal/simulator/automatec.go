@@ -171,7 +171,11 @@ func (in *Installation) requestStop(call Call) Reply {
 	}
 }
 
-func (in *Installation) resourceStatus(Call) Reply {
+func (in *Installation) resourceStatus(call Call) Reply {
+	// The help lists only /user for this switch. What /sso then gives is not known; silence is the worst case.
+	if call.Has("/sso") {
+		return Reply{}
+	}
 	var lines []string
 	for _, s := range in.sessions {
 		lines = append(lines, s.id+" "+s.process+" "+s.status)

@@ -12,16 +12,17 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/diff"
 	"example.com/rpa-mcp.git/blueprism/internal/loader"
 	"example.com/rpa-mcp.git/blueprism/internal/model"
-	"example.com/rpa-mcp.git/blueprism/internal/review"
+	"example.com/rpa-mcp.git/blueprism/internal/xref"
 	"example.com/rpa-mcp.git/shared/columnar"
 	"example.com/rpa-mcp.git/shared/tool"
 )
 
 func (s *Server) exportTools() []tool.Tool {
 	return []tool.Tool{
-		tool.Read("bp_outline", "Totals, calls, queues, credentials and variables of Blue Prism exports. With definition: its pages and selectors. With page: its flow.", s.outlineExports).WithTitle("Outline export").Offline(),
-		tool.Read("bp_review", "Find what must fail (errors) and bad practice (warnings) in exports, each with its place and fix.", s.reviewExports).WithTitle("Review export").Offline(),
-		tool.Read("bp_diff", "What changed in logic, selectors and data between two exports, ignoring layout and ids.", s.diffExports).WithTitle("Compare exports").Offline(),
+		tool.Read("bp_outline", "Totals, calls, queues, credentials and variables of Blue Prism exports. With definition: its pages and selectors. With page: its flow. With stage: its notes and code too.", s.outlineExports).WithTitle("Outline exports").Offline(),
+		tool.Read("bp_find", "Find the stages that use something, and the processes affected.", s.find).WithTitle("Find uses").Offline(),
+		tool.Read("bp_review", "Find what must fail (errors) and bad practice (warnings) in exports, each with its place and fix.", s.reviewExports).WithTitle("Review exports").Offline(),
+		tool.Read("bp_diff", "What changed in logic, selectors and data between two exports, ignoring layout and ids, and the callers affected.", s.diffExports).WithTitle("Compare exports").Offline(),
 	}
 }
 
@@ -54,44 +55,12 @@ func shortPath(given, file string) string {
 	return filepath.ToSlash(relative)
 }
 
-type reviewArgs struct {
-	Path   string   `json:"path" jsonschema:"Export file or folder"`
-	Skip   []string `json:"skip,omitempty" jsonschema:"Rules to switch off"`
-	Offset int      `json:"offset,omitempty" min:"0"`
-}
-
-type reviewReply struct {
-	Verdict  string `json:"verdict"`
-	Errors   int    `json:"errors"`
-	Warnings int    `json:"warnings"`
-	// Rules counts the findings of all pages by rule.
-	Rules        map[string]int                `json:"rules,omitempty"`
-	Findings     columnar.Rows[review.Finding] `json:"findings,omitempty"`
-	Dependencies []string                      `json:"dependencies,omitempty"`
-	More         string                        `json:"more,omitempty"`
-}
-
-func (s *Server) reviewExports(ctx context.Context, in reviewArgs) (reviewReply, error) {
-	exports, err := s.readExports(ctx, "path", in.Path)
-	if err != nil {
-		return reviewReply{}, err
+func unreadableFiles(given string, set *loader.Set) []string {
+	var files []string
+	for _, file := range set.Unreadable {
+		files = append(files, shortPath(given, file.Path))
 	}
-	report, err := review.Run(exports.Exports, review.Options{Catalog: s.Catalog, Skip: in.Skip})
-	if err != nil {
-		return reviewReply{}, fmt.Errorf("skip: %w", err)
-	}
-	reply := reviewReply{
-		Verdict: report.Verdict(), Errors: report.Errors, Warnings: report.Warnings,
-		Rules: map[string]int{}, Dependencies: model.ShortList(report.Dependencies, 1500),
-	}
-	for i, finding := range report.Findings {
-		reply.Rules[finding.Rule]++
-		report.Findings[i].File = shortPath(in.Path, finding.File)
-	}
-	return tool.Page(report.Findings, tool.Paging{Offset: in.Offset, Noun: "findings"}, func(findings []review.Finding, more string) reviewReply {
-		reply.Findings, reply.More = findings, more
-		return reply
-	}), nil
+	return model.ShortList(files, rowList)
 }
 
 type diffArgs struct {
@@ -104,8 +73,14 @@ type diffReply struct {
 	Verdict string                     `json:"verdict"`
 	Total   int                        `json:"total"`
 	Changes columnar.Rows[diff.Change] `json:"changes,omitempty"`
-	More    string                     `json:"more,omitempty"`
+	// Callers and Processes are those that the changes of all pages affect.
+	Callers   []string `json:"callers,omitempty"`
+	Processes []string `json:"processes,omitempty"`
+	More      string   `json:"more,omitempty"`
 }
+
+// diffKey names the earlier version by its serial number, so that a remembered diff does not keep it in memory.
+type diffKey struct{ before uint64 }
 
 func (s *Server) diffExports(ctx context.Context, in diffArgs) (diffReply, error) {
 	before, err := s.readExports(ctx, "before", in.Before)
@@ -120,11 +95,28 @@ func (s *Server) diffExports(ctx context.Context, in diffArgs) (diffReply, error
 	if broken := slices.Concat(before.Unreadable, after.Unreadable); len(broken) > 0 {
 		return diffReply{}, tool.Hint(broken[0].Err, "export that file again, or compare single files")
 	}
-	changes := diff.Compare(before.Exports, after.Exports)
-	verdict := diffVerdict(changes)
-	return tool.Page(changes, tool.Paging{Offset: in.Offset, Noun: "changes"}, func(rows []diff.Change, more string) diffReply {
-		return diffReply{verdict, len(changes), rows, more}
+	reply, err := loader.Remember(after, diffKey{before: before.Serial}, func() (diffReply, error) {
+		changes, err := diff.Compare(ctx, before.Exports, after.Exports)
+		return wholeDiff(changes, before.Index(), after.Index()), err
+	})
+	if err != nil {
+		return diffReply{}, err
+	}
+	return tool.Page(reply.Changes, tool.Paging{Offset: in.Offset, Noun: "changes"}, func(rows []diff.Change, more string) diffReply {
+		reply.Changes, reply.More = rows, more
+		return reply
 	}), nil
+}
+
+func wholeDiff(changes []diff.Change, before, after *xref.Index) diffReply {
+	impact := diff.ImpactOf(changes, before, after)
+	for i := range changes {
+		changes[i].Was, changes[i].Is = diff.Site{}, diff.Site{}
+	}
+	return diffReply{
+		Verdict: diffVerdict(changes), Total: len(changes), Changes: changes,
+		Callers: model.ShortList(impact.Callers, replyList), Processes: model.ShortList(impact.Processes, processList),
+	}
 }
 
 func diffVerdict(changes []diff.Change) string {

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"example.com/rpa-mcp.git/blueprism/internal/describe"
+	"example.com/rpa-mcp.git/blueprism/internal/loader"
 	"example.com/rpa-mcp.git/blueprism/internal/model"
 	"example.com/rpa-mcp.git/blueprism/internal/outline"
-	"example.com/rpa-mcp.git/blueprism/internal/secret"
 	"example.com/rpa-mcp.git/blueprism/internal/xref"
 	"example.com/rpa-mcp.git/shared/columnar"
 	"example.com/rpa-mcp.git/shared/phrase"
@@ -18,41 +18,65 @@ import (
 
 // The bytes that one list of names may take, in a reply and in a row of it.
 const (
-	replyList = 1500
-	rowList   = 1000
+	replyList   = 1500
+	rowList     = 1000
+	processList = 3000
 )
 
 type outlineArgs struct {
 	Path       string `json:"path" jsonschema:"Export file or folder"`
 	Definition string `json:"definition,omitempty" jsonschema:"Process or object name"`
 	Page       string `json:"page,omitempty"`
-	Format     string `json:"format,omitempty" enum:"text,mermaid"`
+	Stage      string `json:"stage,omitempty"`
+	Format     string `json:"format,omitempty" enum:"text,mermaid,full"`
 	Offset     int    `json:"offset,omitempty" min:"0"`
 }
+
+// pager gives the page of a prepared reply that starts at an offset.
+type pager func(offset int) any
 
 func (s *Server) outlineExports(ctx context.Context, in outlineArgs) (any, error) {
 	set, err := s.readExports(ctx, "path", in.Path)
 	if err != nil {
 		return nil, err
 	}
-	o := outliner{outlineArgs: in, exports: set.Exports, index: set.Index()}
-	if in.Definition == "" && in.Page == "" {
-		return o.overview()
-	}
-	page, err := set.FindPage(in.Definition, in.Page)
+	offset := in.Offset
+	in.Offset = 0
+	reply, err := loader.Remember(set, in, outliner{outlineArgs: in, set: set, index: set.Index()}.prepare)
 	if err != nil {
 		return nil, err
 	}
-	if in.Page == "" {
-		return o.definition(page.Definition)
-	}
-	return o.page(page)
+	return reply(offset), nil
 }
 
 type outliner struct {
 	outlineArgs
-	exports *model.Exports
-	index   *xref.Index
+	set   *loader.Set
+	index *xref.Index
+}
+
+func (o outliner) prepare() (pager, error) {
+	if o.Stage != "" {
+		stage, err := o.set.FindStage(o.Definition, o.Page, o.Stage, nil)
+		if err != nil {
+			return nil, err
+		}
+		return linePager(heading(stage.Page), outline.Whole(o.index, stage.Page, stage)), nil
+	}
+	if o.Definition == "" && o.Page == "" {
+		return o.overview(), nil
+	}
+	if api := o.set.WebAPI(nil, o.Definition); api != nil && len(o.set.Named(o.Definition)) == 0 {
+		return webAPIPager(o.index, api), nil
+	}
+	page, err := o.set.FindPage(o.Definition, o.Page)
+	if err != nil {
+		return nil, err
+	}
+	if o.Page == "" {
+		return o.definition(page.Definition), nil
+	}
+	return o.page(page), nil
 }
 
 // resources is what the environment must provide.
@@ -63,7 +87,11 @@ type resources struct {
 }
 
 func resourcesOf(uses outline.Uses) resources {
-	return resources{model.ShortList(uses.Queues, replyList), model.ShortList(uses.Credentials, replyList), model.ShortList(uses.Variables, replyList)}
+	return resources{
+		Queues:      model.ShortList(uses.Queues, replyList),
+		Credentials: model.ShortList(uses.Credentials, replyList),
+		Variables:   model.ShortList(uses.Variables, replyList),
+	}
 }
 
 type overviewReply struct {
@@ -71,6 +99,10 @@ type overviewReply struct {
 	Release     string                       `json:"release,omitempty"`
 	Definitions columnar.Rows[definitionRow] `json:"definitions,omitempty"`
 	resources
+	UsedNotShipped []string `json:"usedNotShipped,omitempty"`
+	ShippedNotUsed []string `json:"shippedNotUsed,omitempty"`
+	// WebAPIs lists each action with its request.
+	WebAPIs []string `json:"webApis,omitempty"`
 	// Others are the entries of a release that hold no stages, such as schedules and web APIs.
 	Others     []string `json:"others,omitempty"`
 	Unreadable []string `json:"unreadable,omitempty"`
@@ -89,43 +121,95 @@ type definitionRow struct {
 	ModelFrom string `json:"modelFrom,omitempty"`
 }
 
-func (o outliner) overview() (any, error) {
+func (o outliner) overview() pager {
 	var graph outline.Graph
-	rows := make([]definitionRow, len(o.exports.Definitions))
-	for i, def := range o.exports.Definitions {
+	rows := make([]definitionRow, len(o.set.Definitions))
+	for i, def := range o.set.Definitions {
 		calls := outline.UsesOf(o.index, def.Pages...).Callees
-		graph.Add(def.Name, calls)
+		if o.Format == "mermaid" {
+			graph.Add(def.Name, calls)
+		}
 		rows[i] = definitionRow{
-			phrase.Line(def.Name, 300), def.Kind(), shortPath(o.Path, o.exports.Document(def).Path), phrase.Line(def.BPVersion, 20),
-			len(def.Pages), len(def.Stages), model.ShortList(calls, rowList), phrase.Line(def.ParentObject, 300),
+			Name: phrase.Line(def.Name, 300), Kind: def.Kind(), File: shortPath(o.Path, o.set.Document(def).Path),
+			SavedBy: phrase.Line(def.BPVersion, 20), Pages: len(def.Pages), Stages: len(def.Stages),
+			Calls: model.ShortList(calls, rowList), ModelFrom: phrase.Line(def.ParentObject, 300),
 		}
 	}
 	if o.Format == "mermaid" {
-		return o.diagram(graph.Lines, "calls")
+		return diagramPager(graph.Lines, "calls")
 	}
-	reply := overviewReply{Totals: outline.Count(o.exports.Definitions...), resources: resourcesOf(outline.Everything(o.index))}
-	for _, doc := range o.exports.Documents {
-		if doc.Release == nil {
-			continue
+	whole := overviewReply{Totals: outline.Count(o.set.Definitions...), resources: resourcesOf(outline.Everything(o.index)), Unreadable: unreadableFiles(o.Path, o.set)}
+	o.addReleases(&whole)
+	return func(offset int) any {
+		return tool.Page(rows, tool.Paging{Offset: offset, Noun: "definitions"}, func(rows []definitionRow, more string) overviewReply {
+			reply := whole
+			reply.Definitions, reply.More = rows, more
+			return reply
+		})
+	}
+}
+
+func (o outliner) addReleases(reply *overviewReply) {
+	for _, release := range o.set.Releases {
+		if len(o.set.Documents) == 1 {
+			reply.Release = phrase.Line(release.Name, 200)
 		}
-		if len(o.exports.Documents) == 1 {
-			reply.Release = phrase.Line(doc.Release.Name, 200)
-		}
-		for _, api := range doc.Release.WebAPIs {
+		for _, api := range release.WebAPIs {
 			reply.Others = append(reply.Others, "webapiservice "+api.Name)
+			for _, action := range api.Actions {
+				reply.WebAPIs = append(reply.WebAPIs, api.Name+"::"+action.Name+" "+describe.Request(api, action))
+			}
 		}
-		for _, entry := range doc.Release.Others {
+		for _, entry := range release.Others {
 			reply.Others = append(reply.Others, entry.Name+" "+entry.Attr("name"))
 		}
 	}
-	for _, file := range o.exports.Unreadable {
-		reply.Unreadable = append(reply.Unreadable, shortPath(o.Path, file.Path))
+	shipping := o.index.Shipping()
+	for _, missing := range shipping.Missing {
+		reply.UsedNotShipped = append(reply.UsedNotShipped, string(missing.Kind)+" "+missing.Name)
 	}
-	reply.Others, reply.Unreadable = model.ShortList(reply.Others, replyList), model.ShortList(reply.Unreadable, replyList)
-	return tool.Page(rows, tool.Paging{Offset: o.Offset, Noun: "definitions"}, func(rows []definitionRow, more string) overviewReply {
-		reply.Definitions, reply.More = rows, more
-		return reply
-	}), nil
+	for _, unused := range shipping.Unused {
+		reply.ShippedNotUsed = append(reply.ShippedNotUsed, string(unused.Kind)+" "+unused.Name)
+	}
+	for _, list := range []*[]string{&reply.Others, &reply.WebAPIs, &reply.UsedNotShipped, &reply.ShippedNotUsed} {
+		*list = model.ShortList(*list, rowList)
+	}
+}
+
+type webAPIReply struct {
+	Name        string                      `json:"name"`
+	Kind        string                      `json:"kind"`
+	CalledBy    []string                    `json:"calledBy,omitempty"`
+	Credentials []string                    `json:"credentials,omitempty"`
+	Actions     columnar.Rows[webActionRow] `json:"actions,omitempty"`
+	More        string                      `json:"more,omitempty"`
+}
+
+type webActionRow struct {
+	Name     string   `json:"name"`
+	Request  string   `json:"request"`
+	Disabled bool     `json:"disabled,omitempty"`
+	Inputs   []string `json:"inputs,omitempty"`
+	Outputs  []string `json:"outputs,omitempty"`
+}
+
+func webAPIPager(index *xref.Index, api *model.WebAPI) pager {
+	rows := make([]webActionRow, len(api.Actions))
+	for i, action := range api.Actions {
+		rows[i] = webActionRow{
+			Name: phrase.Line(action.Name, 300), Request: phrase.Line(describe.Request(api, action), rowList), Disabled: !api.Enabled || !action.Enabled,
+			Inputs: model.ShortList(describe.Signature(action.Inputs), rowList), Outputs: model.ShortList(describe.Signature(action.Outputs), rowList),
+		}
+	}
+	calledBy := model.ShortList(outline.Owners(index.WebAPICallers(api)), replyList)
+	return func(offset int) any {
+		return tool.Page(rows, tool.Paging{Offset: offset, Noun: "actions"}, func(rows []webActionRow, more string) webAPIReply {
+			return webAPIReply{
+				Name: phrase.Line(api.Name, 300), Kind: "web API", CalledBy: calledBy,
+				Credentials: model.ShortList(api.Credentials, replyList), Actions: rows, More: more,
+			}
+		})
+	}
 }
 
 type definitionReply struct {
@@ -156,7 +240,7 @@ type elementRow struct {
 	Selector string `json:"selector,omitempty"`
 }
 
-func (o outliner) definition(def *model.Definition) (any, error) {
+func (o outliner) definition(def *model.Definition) pager {
 	var graph outline.Graph
 	var pages []pageRow
 	for _, page := range def.Pages {
@@ -165,67 +249,97 @@ func (o outliner) definition(def *model.Definition) (any, error) {
 		graph.Add(page.Name, calls)
 		row := pageRow{
 			Name: phrase.Line(page.Name, 300), Published: def.Object && page.Published && !page.CleanUp, Stages: len(page.Stages),
-			Outputs: model.ShortList(outline.Signature(page.Outputs()), rowList), Calls: model.ShortList(calls, rowList),
+			Outputs: model.ShortList(describe.Signature(page.Outputs()), rowList), Calls: model.ShortList(calls, rowList),
 		}
 		if page.Start != nil {
-			row.Inputs = model.ShortList(outline.Signature(page.Start.Inputs), rowList)
+			row.Inputs = model.ShortList(describe.Signature(page.Start.Inputs), rowList)
 		}
 		pages = append(pages, row)
 	}
 	if o.Format == "mermaid" {
-		return o.diagram(graph.Lines, "calls")
+		return diagramPager(graph.Lines, "calls")
 	}
-	reply := definitionReply{
-		Name: phrase.Line(def.Name, 300), Totals: outline.Count(def), Description: prose(def.Narrative),
-		CalledBy: model.ShortList(outline.Callers(o.index, def), replyList), resources: resourcesOf(outline.UsesOf(o.index, def.Pages...)),
+	whole := definitionReply{
+		Name: phrase.Line(def.Name, 300), Totals: outline.Count(def), Description: phrase.Line(o.index.Prose(def.Narrative), o.longest()),
+		CalledBy: model.ShortList(outline.Owners(o.index.DefinitionCallers(def)), replyList), resources: resourcesOf(outline.UsesOf(o.index, def.Pages...)),
 		Application: phrase.Line(describe.Line(describe.Application(def.Application)), rowList), ModelFrom: phrase.Line(def.ParentObject, 300),
 	}
-	elements := elementRows(def.Application)
+	elements := o.elementRows(def.Application)
 	// One offset runs through the pages and then the elements.
-	return tool.Page(make([]struct{}, len(pages)+len(elements)), tool.Paging{Offset: o.Offset, Noun: "pages and elements"}, func(rows []struct{}, more string) definitionReply {
-		from, to := o.Offset, o.Offset+len(rows)
-		reply.PageList = pages[min(from, len(pages)):min(to, len(pages))]
-		reply.Elements, reply.More = elements[max(from-len(pages), 0):max(to-len(pages), 0)], more
-		return reply
-	}), nil
+	both := make([]struct{}, len(pages)+len(elements))
+	return func(from int) any {
+		return tool.Page(both, tool.Paging{Offset: from, Noun: "pages and elements"}, func(rows []struct{}, more string) definitionReply {
+			reply := whole
+			reply.PageList = tool.Window(pages, from, len(rows))
+			reply.Elements = tool.Window(elements, max(from-len(pages), 0), len(rows)-len(reply.PageList))
+			reply.More = more
+			return reply
+		})
+	}
 }
 
-func elementRows(app *model.Application) (rows []elementRow) {
+// longest is how many characters of a description or a selector's value are shown.
+func (o outliner) longest() int {
+	if o.Format == "full" {
+		return 3000
+	}
+	return describe.LongestValue
+}
+
+func (o outliner) elementRows(app *model.Application) (rows []elementRow) {
 	if app == nil {
 		return nil
 	}
 	for _, element := range app.Elements[1:] {
 		if !element.Group {
+			selector := describe.LineWithin(describe.Selector(element), o.longest())
 			rows = append(rows, elementRow{
-				phrase.Line(element.Path(), 300), phrase.Line(element.Type, 40),
-				phrase.Line(describe.Line(describe.Selector(element)), rowList),
+				Name: phrase.Line(element.Path(), 300), Type: phrase.Line(element.Type, 40), Selector: phrase.Line(selector, max(rowList, o.longest())),
 			})
 		}
 	}
 	return rows
 }
 
-func prose(text string) string { return phrase.Line(secret.Scrub(text), 400) }
-
-func (o outliner) page(page *model.Page) (string, error) {
-	if o.Format == "mermaid" {
-		return o.diagram(outline.Mermaid(page), "stages")
-	}
-	head := fmt.Sprintf(`Page "%s" of the %s "%s"`, phrase.Line(page.Name, 200), page.Definition.Kind(), phrase.Line(page.Definition.Name, 200))
-	if page.Info != nil && page.Info.Narrative != "" {
-		head += ": " + prose(page.Info.Narrative)
-	}
-	return tool.Page(outline.Text(o.exports, page), tool.Paging{Offset: o.Offset, Noun: "lines"}, func(lines []string, more string) string {
-		return strings.TrimSpace(head + "\n" + strings.Join(lines, "\n") + "\n" + more)
-	}), nil
+func heading(page *model.Page) string {
+	return fmt.Sprintf(`Page "%s" of the %s "%s"`, phrase.Line(page.Name, 200), page.Definition.Kind(), phrase.Line(page.Definition.Name, 200))
 }
 
-func (o outliner) diagram(lines []string, noun string) (string, error) {
-	return tool.Page(lines, tool.Paging{Offset: o.Offset, Noun: noun}, func(lines []string, more string) string {
-		text := outline.MermaidHeader + "\n" + strings.Join(lines, "\n")
-		if more != "" {
-			text += "\n%% " + more
-		}
-		return text
-	}), nil
+func (o outliner) page(page *model.Page) pager {
+	head := heading(page)
+	if page.Info != nil && page.Info.Narrative != "" {
+		head += ": " + phrase.Line(o.index.Prose(page.Info.Narrative), o.longest())
+	}
+	switch o.Format {
+	case "mermaid":
+		return diagramPager(outline.Mermaid(page), "stages")
+	case "full":
+		return linePager(head, outline.Whole(o.index, page))
+	}
+	lines := outline.Text(o.set.Exports, page)
+	hasMore := slices.ContainsFunc(page.Stages, func(s *model.Stage) bool { return s.Type == model.Note || s.Type == model.Code })
+	if hasMore || slices.ContainsFunc(lines, func(line string) bool { return strings.Contains(line, "…") }) {
+		lines = append(lines, "For notes, code and whole expressions, add format=full or stage.")
+	}
+	return linePager(head, lines)
+}
+
+func linePager(head string, lines []string) pager {
+	return func(offset int) any {
+		return tool.Page(lines, tool.Paging{Offset: offset, Noun: "lines"}, func(lines []string, more string) string {
+			return strings.TrimSpace(head + "\n" + strings.Join(lines, "\n") + "\n" + more)
+		})
+	}
+}
+
+func diagramPager(lines []string, noun string) pager {
+	return func(offset int) any {
+		return tool.Page(lines, tool.Paging{Offset: offset, Noun: noun}, func(lines []string, more string) string {
+			text := outline.MermaidHeader + "\n" + strings.Join(lines, "\n")
+			if more != "" {
+				text += "\n%% " + more
+			}
+			return text
+		})
+	}
 }

@@ -172,13 +172,14 @@ func FuzzExports(f *testing.F) {
 			return
 		}
 		exports := model.NewExports(mutant)
-		if _, err := review.Run(exports, review.Options{}); err != nil {
+		if _, err := review.Run(exports, review.Options{Advice: true}); err != nil {
 			t.Fatal(err)
 		}
-		if changes := diff.Compare(exports, modeltest.Exports(t, string(doc.Bytes()))); len(changes) > 0 {
+		if changes, _ := diff.Compare(t.Context(), exports, modeltest.Exports(t, string(doc.Bytes()))); len(changes) > 0 {
 			t.Errorf("it differs from itself: %+v", changes)
 		}
-		diff.Compare(original, exports)
+		changes, _ := diff.Compare(t.Context(), original, exports)
+		diff.ImpactOf(changes, xref.New(original), xref.New(exports))
 		outline.Everything(xref.New(exports))
 		for _, def := range exports.Definitions {
 			for _, page := range def.Pages {

@@ -67,6 +67,21 @@ func (n *Node) All(name string) iter.Seq[*Node] {
 	}
 }
 
+// Descendants returns the elements of that name at any depth below the node.
+func (n *Node) Descendants(name string) []*Node {
+	if n == nil {
+		return nil
+	}
+	var found []*Node
+	for _, child := range n.Children {
+		if child.Name == name {
+			found = append(found, child)
+		}
+		found = append(found, child.Descendants(name)...)
+	}
+	return found
+}
+
 // ChildText returns the text of the first child of that name, without the
 // white space around it.
 func (n *Node) ChildText(name string) string {

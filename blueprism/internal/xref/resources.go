@@ -165,7 +165,7 @@ type Shipping struct {
 	// Missing has, for each that is used but not shipped, its first use.
 	Missing []MissingResource
 	// Unused are shipped, and nothing in the files uses or names them.
-	Unused []UnusedResource
+	Unused []ShippedResource
 }
 
 // MissingResource is used by a stage, and not held by any release.
@@ -174,8 +174,8 @@ type MissingResource struct {
 	Stage *model.Stage
 }
 
-// UnusedResource is held by a release, and not used.
-type UnusedResource struct {
+// ShippedResource is held by a release.
+type ShippedResource struct {
 	Named
 	Document *model.Document
 	Line     int
@@ -183,7 +183,7 @@ type UnusedResource struct {
 
 // Shipping is empty when the exports hold no release, since a single definition's file cannot ship anything.
 func (x *Index) Shipping() Shipping {
-	shipped := x.shipped()
+	shipped := x.Shipped()
 	held, used := map[Named]bool{}, map[Named]bool{}
 	for _, entry := range shipped {
 		held[entry.folded()] = true
@@ -202,10 +202,10 @@ func (x *Index) Shipping() Shipping {
 			}
 		}
 	}
-	shipping.Unused = slices.DeleteFunc(shipped, func(entry UnusedResource) bool { return used[entry.folded()] })
+	shipping.Unused = slices.DeleteFunc(shipped, func(entry ShippedResource) bool { return used[entry.folded()] })
 	if len(shipping.Unused) > 0 {
 		spelled := x.spelledTexts()
-		shipping.Unused = slices.DeleteFunc(shipping.Unused, func(entry UnusedResource) bool {
+		shipping.Unused = slices.DeleteFunc(shipping.Unused, func(entry ShippedResource) bool {
 			return entry.Kind != Variable && spelled[model.Fold(entry.Name)]
 		})
 	}
@@ -214,14 +214,15 @@ func (x *Index) Shipping() Shipping {
 
 func (n Named) folded() Named { return Named{Kind: n.Kind, Name: model.Fold(n.Name)} }
 
-func (x *Index) shipped() []UnusedResource {
-	var all []UnusedResource
+// Shipped lists what the releases hold.
+func (x *Index) Shipped() []ShippedResource {
+	var all []ShippedResource
 	for _, doc := range x.Exports.Documents {
 		if doc.Release == nil {
 			continue
 		}
 		add := func(kind ResourceKind, name string, line int) {
-			all = append(all, UnusedResource{Named: Named{Kind: kind, Name: name}, Document: doc, Line: line})
+			all = append(all, ShippedResource{Named: Named{Kind: kind, Name: name}, Document: doc, Line: line})
 		}
 		for _, queue := range doc.Release.Queues {
 			add(Queue, queue.Name, doc.Root.Line)

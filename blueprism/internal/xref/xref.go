@@ -8,11 +8,15 @@ import (
 	"sync"
 
 	"example.com/rpa-mcp.git/blueprism/internal/model"
+	"example.com/rpa-mcp.git/blueprism/internal/secret"
+	"example.com/rpa-mcp.git/shared/mask"
 )
 
 // Index is safe for concurrent use. Each part is gathered when it is first asked for.
 type Index struct {
 	Exports *model.Exports
+	// Secrets masks the secrets that the exports store as values.
+	Secrets func() *mask.Masker
 
 	calls     func() *callGraph
 	elements  func() map[*model.Element][]*model.Stage
@@ -24,20 +28,29 @@ type Index struct {
 // New returns the index of some exports.
 func New(exports *model.Exports) *Index {
 	x := &Index{Exports: exports}
+	x.Secrets = sync.OnceValue(func() *mask.Masker { return secret.Known(exports) })
 	x.calls = sync.OnceValue(x.gatherCalls)
 	x.elements = sync.OnceValue(x.gatherElements)
 	x.variables = sync.OnceValue(x.gatherVariables)
 	return x
 }
 
+// Prose returns a note or a description with what may be a secret hidden.
+func (x *Index) Prose(text string) string { return x.Secrets().Mask(secret.Prose(text)) }
+
 type callGraph struct {
 	pages map[*model.Page][]*model.Stage
 	// definitions also has the calls to actions that the object lacks.
 	definitions map[*model.Definition][]*model.Stage
+	webAPIs     map[*model.WebAPI][]*model.Stage
 }
 
 func (x *Index) gatherCalls() *callGraph {
-	graph := &callGraph{pages: map[*model.Page][]*model.Stage{}, definitions: map[*model.Definition][]*model.Stage{}}
+	graph := &callGraph{
+		pages:       map[*model.Page][]*model.Stage{},
+		definitions: map[*model.Definition][]*model.Stage{},
+		webAPIs:     map[*model.WebAPI][]*model.Stage{},
+	}
 	for _, def := range x.Exports.Definitions {
 		for _, stage := range def.Stages {
 			if stage.Page == nil {
@@ -45,6 +58,9 @@ func (x *Index) gatherCalls() *callGraph {
 			}
 			if page := stage.CalledPage(); page != nil {
 				graph.pages[page] = append(graph.pages[page], stage)
+			}
+			if api := x.Exports.WebAPI(def, stage.Object); api != nil && stage.Type == model.Action {
+				graph.webAPIs[api] = append(graph.webAPIs[api], stage)
 			}
 			for _, callee := range x.versionsCalled(stage) {
 				graph.definitions[callee] = append(graph.definitions[callee], stage)
@@ -87,6 +103,22 @@ func (x *Index) Callers(page *model.Page) []*model.Stage { return x.calls().page
 // DefinitionCallers returns the Action or Process stages that call a definition. Callers share the list.
 func (x *Index) DefinitionCallers(def *model.Definition) []*model.Stage {
 	return x.calls().definitions[def]
+}
+
+// WebAPICallers returns the stages that call a web API. Callers share the list.
+func (x *Index) WebAPICallers(api *model.WebAPI) []*model.Stage { return x.calls().webAPIs[api] }
+
+// PagesOf returns the pages whose runs depend on a stage: its own or, for a
+// global data item that is in use, those that use it.
+func (x *Index) PagesOf(stage *model.Stage) []*model.Page {
+	if stage.Item == nil || stage.Item.Private || len(x.ItemUses(stage)) == 0 {
+		return []*model.Page{stage.Page}
+	}
+	var pages []*model.Page
+	for _, user := range x.ItemUses(stage) {
+		pages = append(pages, user.Page)
+	}
+	return pages
 }
 
 // Impact is what depends on some pages.
