@@ -57,3 +57,19 @@ func Corpus(t testing.TB, elem ...string) string {
 	}
 	return path
 }
+
+// Root returns the top folder of the repository.
+func Root(t testing.TB) string {
+	t.Helper()
+	dir, err := os.Getwd()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.work")); err == nil {
+			return dir
+		}
+	}
+	Missing(t, "this module is outside its workspace: run the tests in a clone of the repository")
+	return ""
+}

@@ -72,7 +72,7 @@ func (s *session) storedSecrets(ctx context.Context) (secrets []string) {
 		}
 	}
 	var stored [][2]string
-	if s.eval(ctx, &stored, `() => [...Object.entries(localStorage), ...Object.entries(sessionStorage)]`) == nil {
+	if s.eval(ctx, &stored, storageScript) == nil {
 		for _, entry := range stored {
 			if name, value := entry[0], entry[1]; mask.MentionsSecret(name) {
 				secrets = append(secrets, value)
@@ -187,3 +187,5 @@ func (w *Window) Style(ctx context.Context, selector string, properties []string
 	}
 	return style, nil
 }
+
+const storageScript = `() => [...Object.entries(localStorage), ...Object.entries(sessionStorage)]`

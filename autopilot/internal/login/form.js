@@ -35,7 +35,7 @@ function (method, ...args) {
   const isCode = (el) => completes(el, "one-time-code") || (CODE.test(hints(el)) && !NOT_CODE.test(hints(el)) && !completes(el, "current-password"));
   const looksLikeUsername = (el) => el.type === "email" || completes(el, "username") || completes(el, "email") || (USERNAME.test(hints(el)) && !MAYBE_CODE.test(hints(el)));
   const isPassword = (el) => el.type === "password" || completes(el, "current-password") ||
-    getComputedStyle(el).webkitTextSecurity !== "none" || !!globalThis[Symbol.for("login guard")]?.fields.has(el);
+    getComputedStyle(el).getPropertyValue("-webkit-text-security") !== "none" || !!globalThis[Symbol.for("login guard")]?.fields.has(el);
 
   // faintness says why a person would not see an element, wherever it is scrolled.
   function faintness(el) {
@@ -43,7 +43,7 @@ function (method, ...args) {
     const { width, height } = el.getBoundingClientRect();
     if (width < MIN_SIZE || height < MIN_SIZE) return "is hidden (too small to see)";
     const opacity = ancestry(el).map((e) => getComputedStyle(e))
-      .reduce((product, style) => product * style.opacity * (/opacity\(([\d.]+)\)/.exec(style.filter)?.[1] ?? 1), 1);
+      .reduce((product, style) => product * style.opacity * Number(/opacity\(([\d.]+)\)/.exec(style.filter)?.[1] ?? 1), 1);
     return opacity < MIN_OPACITY ? "is hidden (transparent)" : "";
   }
 
@@ -86,11 +86,11 @@ function (method, ...args) {
   // A login has one password field. A form to sign up or change it has more.
   function findPassword(fields) {
     const alone = (el) => !fields.some((other) => other !== el && other.form === el.form);
-    return best(fields, (el) => 4 * alone(el) + 2 * completes(el, "current-password") - completes(el, "new-password"));
+    return best(fields, (el) => 4 * Number(alone(el)) + 2 * completes(el, "current-password") - completes(el, "new-password"));
   }
 
   function findUsername(fields, password) {
-    const evidence = (el) => 8 * completes(el, "username") + 4 * looksLikeUsername(el) + /user|login/.test(hints(el));
+    const evidence = (el) => 8 * completes(el, "username") + 4 * looksLikeUsername(el) + Number(/user|login/.test(hints(el)));
     const plausible = fields.filter((el) => completes(el, "username") || !NOT_USERNAME.test(hints(el)));
     if (!password) {
       const captioned = fields.length === 1 && shortPageSays(ASKS_FOR_USERNAME);
@@ -99,7 +99,7 @@ function (method, ...args) {
     // The smallest part of the page that holds the password and a candidate is the form.
     for (const part of ancestry(password)) {
       const near = plausible.filter((el) => within(el, part) && (el.form === password.form || !el.form)).filter(isUsable);
-      if (near.length) return best(near.reverse(), (el) => evidence(el) + 2 * isBefore(el, password));
+      if (near.length) return best(near.reverse(), (el) => evidence(el) + 2 * Number(isBefore(el, password)));
     }
   }
 
@@ -193,7 +193,7 @@ function (method, ...args) {
   function findButton(el) {
     const mayBe = (b) => !faintness(b) && !GOES_ELSEWHERE.test(caption(b)) && (!b.form || !el.form || b.form === el.form);
     const isTerse = (b) => caption(b).split(" ").length <= TERSE_WORDS;
-    const choose = (list) => best(list, (b) => 4 * GOES_ON.test(caption(b)) + 2 * isBefore(el, b) + isTerse(b));
+    const choose = (list) => best(list, (b) => 4 * Number(GOES_ON.test(caption(b))) + 2 * Number(isBefore(el, b)) + Number(isTerse(b)));
     const buttons = all("button, input[type=submit], input[type=button], input[type=image], [role=button]").filter(mayBe);
     const submits = buttons.filter((b) => el.form && b.form === el.form && ["submit", "image"].includes(b.type));
     if (submits.length) return choose(submits);

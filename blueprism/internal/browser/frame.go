@@ -26,6 +26,11 @@ var ErrUnreachable = errors.New("the page did not answer")
 //go:embed prelude.js
 var prelude string
 
+// Function is what the browser receives for a script, which evaluates to an object of methods.
+func Function(script string) string {
+	return "function (method, ...values) {\n" + prelude + "\nconst methods =\n" + script + ";\nreturn methods[method](...values);\n}"
+}
+
 // Frame is one document of a tab. It is of no use once that frame navigates.
 type Frame struct {
 	ID string
@@ -141,7 +146,7 @@ func CallAll[T any](ctx context.Context, frames []*Frame, script, method string,
 
 func (f *Frame) call(ctx context.Context, script, method string, byValue bool, arguments ...any) (*proto.RuntimeRemoteObject, error) {
 	request := proto.RuntimeCallFunctionOn{
-		FunctionDeclaration: "function (method, ...values) {\n" + prelude + "\nconst methods =\n" + script + ";\nreturn methods[method](...values);\n}",
+		FunctionDeclaration: Function(script),
 		ExecutionContextID:  f.world,
 		Arguments:           []*proto.RuntimeCallArgument{{Value: gson.New(method)}},
 		ReturnByValue:       byValue,

@@ -1,3 +1,5 @@
+/* eslint-disable no-unused-vars -- each script uses a part of this library */
+
 // A form's fields hide its own members of the same name, so these are taken
 // from the prototypes.
 const is = (element, selector) => Element.prototype.matches.call(element, selector);
@@ -55,3 +57,5 @@ function childFrames() {
   const frames = Map.groupBy(document.querySelectorAll('iframe, frame'), isVisible);
   return [...frames.get(true) ?? [], ...frames.get(false) ?? []];
 }
+
+/* eslint-enable no-unused-vars */

@@ -242,6 +242,7 @@
   }
 
   // scopes yields steps for the containers that tell an element from its namesakes.
+  /** @returns {Generator<{scope: string, byOrder?: boolean}>} */
   function* scopes(element) {
     for (let outer = parentOf(element); outer && outer !== document.body; outer = parentOf(outer)) {
       const title = titleOf(outer, element);
@@ -344,15 +345,15 @@
         url: location.href,
         cut: all.length > count,
         shadowRoots: nodes.filter(element => element.shadowRoot?.querySelector(`${controls}, ${links}`)).length,
-        ranks: listed.map(element => kindOf(element)[2]),
-        order: listed.filter(element => is(element, fields)).slice(0, maxLabels).map(labelOf),
+        ranks: globalThis.listed.map(element => kindOf(element)[2]),
+        order: globalThis.listed.filter(element => is(element, fields)).slice(0, maxLabels).map(labelOf),
       };
     },
 
     // describe stops early rather than overrun its time.
     describe(indexes, milliseconds) {
       const deadline = performance.now() + milliseconds, described = [];
-      for (const element of indexes.map(index => listed[index])) {
+      for (const element of indexes.map(index => globalThis.listed[index])) {
         if (described.length && performance.now() > deadline) break;
         described.push({...identify(element), notes: notes(element), candidates: element.isConnected ? candidates(element) : []});
       }

@@ -10,7 +10,7 @@ async function () {
     while (path.length && path.at(-1).shown !== this) path.pop();
     if (path.some((step) => step.item === item)) return "[circular]";
     if (item === window) return "[window]";
-    if (item instanceof Element) return item.cloneNode(false).outerHTML;
+    if (item instanceof Element) return /** @type {Element} */ (item.cloneNode(false)).outerHTML;
     if (item instanceof Node) return item.textContent ?? item.nodeName;
     if (item instanceof Error || item instanceof RegExp) return String(item);
     const shown = item instanceof Map ? Object.fromEntries(item) : !Array.isArray(item) && item[Symbol.iterator] ? [...item] : item;

@@ -1,0 +1,12 @@
+package debugwindow
+
+import (
+	"testing"
+
+	"example.com/rpa-mcp.git/shared/jstest"
+)
+
+func TestJavaScript(t *testing.T) {
+	t.Parallel()
+	jstest.Check(t, "["+styleScript+", "+waitForLoad+", "+storageScript+"]")
+}

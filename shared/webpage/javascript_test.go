@@ -1,0 +1,12 @@
+package webpage
+
+import (
+	"testing"
+
+	"example.com/rpa-mcp.git/shared/jstest"
+)
+
+func TestJavaScript(t *testing.T) {
+	t.Parallel()
+	jstest.CheckProgram(t, searchScript)
+}
