@@ -15,6 +15,7 @@ require (
 	github.com/santhosh-tekuri/jsonschema/v6 v6.0.2
 	github.com/shopspring/decimal v1.6.0
 	github.com/ysmood/gson v0.7.3
+	golang.org/x/sync v0.25.0
 	golang.org/x/text v0.45.0
 	modernc.org/sqlite v1.64.0
 )

@@ -50,11 +50,19 @@ func demo(ctx context.Context, env cli.Env[config]) error {
 	}
 	defer server.Close()
 	server.BluePrism.Env = []string{installation.Env()}
+	disconnect, err := connectEstate(ctx, server, config{Demo: true})
+	if err != nil {
+		return err
+	}
+	defer func() { _ = disconnect() }() // only a temporary folder can be left
 
-	fmt.Fprintln(env.Stdout, "Sample data: a built-in site, and a SIMULATED Blue Prism that runs the generated XML. Nothing here is native proof.")
+	fmt.Fprintln(env.Stdout, "Sample data: a built-in site, and a SIMULATED Blue Prism and REST API that run the generated XML. Nothing here is native proof.")
 	_, noBrowser := chrome.Find(account.ChromePath)
 	return onTour(ctx, server, func(t *tour.Tour) error {
 		t.Prefix, t.Rehearse, t.Report = "BPDEV ", true, stepPrinter(env.Stdout)
+		if err := showNight(ctx, env.Stdout, t.Client); err != nil {
+			return err
+		}
 		if noBrowser != nil {
 			err := t.Seed(ctx)
 			fmt.Fprintf(env.Stdout, "\nSkipped the scan, the rehearsals and the browser runs: %v\nTo see them, install Chrome, Edge or Chromium, or set CHROME_PATH.\n", noBrowser)

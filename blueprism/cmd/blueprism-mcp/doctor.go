@@ -25,7 +25,7 @@ func doctor(ctx context.Context, env cli.Env[config]) []cli.Check {
 		return []cli.Check{{Name: "settings", Err: err}}
 	}
 	defer server.Close()
-	return examine(ctx, server)
+	return append(examine(ctx, server), examineEstate(ctx, server, env.Config)...)
 }
 
 // examine fails a check of Blue Prism only for a user who has begun to set it

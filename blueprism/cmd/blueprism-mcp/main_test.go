@@ -4,6 +4,7 @@ import (
 	"log/slog"
 	"testing"
 
+	"example.com/rpa-mcp.git/blueprism/internal/restapi"
 	"example.com/rpa-mcp.git/shared/cli"
 	"example.com/rpa-mcp.git/shared/mcptest"
 	"example.com/rpa-mcp.git/shared/tool"
@@ -12,7 +13,7 @@ import (
 func declaredTools(t *testing.T) []tool.Tool {
 	t.Helper()
 	service, err := open(t.Context(), cli.Env[config]{
-		Config:  config{DataDir: t.TempDir()},
+		Config:  config{DataDir: t.TempDir(), API: restapi.Settings{URL: "https://api.invalid"}},
 		Process: cli.Process{Getenv: func(string) string { return "" }},
 		Log:     slog.New(slog.DiscardHandler),
 	})

@@ -96,7 +96,8 @@ func TestDemo(t *testing.T) {
 	t.Parallel()
 	testenv.Browser(t)
 	l := newLab(t, simulator.Options{})
-	l.cli(0, []string{"demo"}, "SIMULATED", "passed: Completed", "success: Completed", "7 of 7", "4 items: 2 completed, 2 exception, 0 locked", "selector wXPath=//label")
+	l.cli(0, []string{"demo"}, "SIMULATED", "passed: Completed", "success: Completed", "7 of 7", "4 items: 2 completed, 2 exception, 0 locked", "selector wXPath=//label",
+		"23 problems", `Element "Submit": wXPath=//button`)
 	l.wantCalls("/locale", 0)
 }
 
@@ -104,7 +105,7 @@ func TestDemoWithoutABrowser(t *testing.T) {
 	t.Parallel()
 	l := newLab(t, simulator.Options{})
 	l.env = append(l.env, "CHROME_PATH="+filepath.Join(l.dir, "none"))
-	l.cli(0, []string{"demo"}, "success", "4 pending", "install Chrome")
+	l.cli(0, []string{"demo"}, "success", "4 pending", "install Chrome", "22 problems")
 }
 
 func TestQualify(t *testing.T) {

@@ -35,6 +35,8 @@ const (
 type Options struct {
 	// Ending is Blue Prism's own word, if known. Otherwise the log decides.
 	Ending Ending
+	// Record, if known, tells the failure from handled exceptions, and stands in for an unlogged one.
+	Record *Record
 	// Mask hides secrets in every text that the explanation quotes.
 	Mask func(string) string
 }
@@ -76,8 +78,8 @@ type Incident struct {
 	HandledAt string `json:"handledAt,omitempty"`
 	// Count is how often it arose, if more than once.
 	Count int `json:"count,omitempty"`
-	// Row counts from 1.
-	Row int    `json:"row"`
+	// Row counts from 1, and is 0 for a failure that was not logged.
+	Row int    `json:"row,omitempty"`
 	At  string `json:"at,omitempty"`
 	// Wait is the wait whose timeout led to the stage.
 	Wait string `json:"timedOutWait,omitempty"`
@@ -103,35 +105,46 @@ type explainer struct {
 // Explain finds how a session ended, where its exceptions arose and where its
 // time went. Its cost is linear in the rows, and its result is bounded.
 func Explain(log *Log, index *Index, options Options) Explanation {
-	x := &explainer{trace: follow(log.Rows, index), log: log, mask: options.Mask}
-	ending, failure := x.conclude(options.Ending)
+	x := &explainer{trace: follow(log, index), log: log, mask: options.Mask}
+	ending, failure := x.conclude(options)
 	result := Explanation{Verdict: ending}
 	if failure != nil {
 		result.Failure = new(x.describe(failure))
-		if result.Failure.HandledAt = ""; ending == Failed {
+	} else if ending == Failed {
+		result.Failure = x.fromRecord(options.Record)
+	}
+	if result.Failure != nil {
+		result.Failure.HandledAt = ""
+		if ending == Failed {
 			result.Failure.Handled = new(false)
 		}
 	}
 	result.OtherErrorCount, result.OtherErrors = x.others(failure, ending)
-	result.Timing = x.timing()
+	if !log.Partial {
+		result.Timing = x.timing()
+	}
 	result.Summary = x.summarize(result)
-	x.noteUnknownStages()
+	x.noteVersion()
 	result.Notes = x.notes
 	return result
 }
 
-func (x *explainer) conclude(known Ending) (Ending, *thrown) {
+func (x *explainer) conclude(options Options) (Ending, *thrown) {
+	known := options.Ending
 	last := cmp.Or(x.escaped, x.flying)
 	switch {
 	case known == Failed && last == nil:
 		for _, e := range slices.Backward(x.errors) {
-			if !e.resumed {
+			if !e.resumed && options.Record.agrees(e) {
 				x.note("The log goes on after this exception, so the stage that ended the session is not logged.")
 				return Failed, e
 			}
 		}
 		return Failed, nil
 	case known == Failed:
+		if !options.Record.agrees(last) {
+			x.note("The session's record gives another message: %s.", x.exception(options.Record.Exception))
+		}
 		return Failed, last
 	case known != "":
 		return known, nil
@@ -198,7 +211,7 @@ func (x *explainer) describe(e *thrown) Incident {
 	s, row := x.steps[e.origin], x.rows[e.origin]
 	incident := Incident{
 		Place: x.place(e.origin), StageType: x.name(string(s.stageType())), StageID: x.name(row.StageID),
-		Type: x.name(e.Type), Detail: x.text(e.Detail, maxDetail), Row: e.origin + 1, At: x.clock(timeOf(row)),
+		Type: x.name(e.Type), Detail: x.text(e.Detail, maxDetail), Row: x.number(e.origin), At: x.clock(timeOf(row)),
 	}
 	if e.caught >= 0 {
 		incident.Handled = new(true)
@@ -207,7 +220,7 @@ func (x *explainer) describe(e *thrown) Incident {
 		}
 	}
 	if e.during != nil {
-		incident.During = fmt.Sprintf("%s at %s (row %d)", x.exception(e.during.Exception), x.place(e.during.origin), e.during.origin+1)
+		incident.During = fmt.Sprintf("%s at %s (row %d)", x.exception(e.during.Exception), x.place(e.during.origin), x.number(e.during.origin))
 	}
 	callers := x.callers(e)
 	if extra := len(callers) - maxCallers; extra > 0 {
@@ -234,6 +247,9 @@ func (x *explainer) describe(e *thrown) Incident {
 	}
 	return incident
 }
+
+// number is the place of a row in the whole log, from 1.
+func (x *explainer) number(row int) int { return cmp.Or(x.rows[row].Number, row+1) }
 
 // samePlace holds for one stage in several copies of an export.
 func (x *explainer) samePlace(stages []*model.Stage) bool {
@@ -284,24 +300,6 @@ func (x *explainer) summarize(result Explanation) string {
 		summary += fmt.Sprintf(" Exceptions that did not end it: %d.", result.OtherErrorCount)
 	}
 	return summary
-}
-
-func (x *explainer) noteUnknownStages() {
-	unknown, renamed := 0, 0
-	for _, s := range x.steps {
-		switch {
-		case s.stage == nil && s.id != NoStage:
-			unknown++
-		case s.stage != nil && s.name != "" && !strings.EqualFold(strings.TrimSpace(s.stage.Name), strings.TrimSpace(s.name)):
-			renamed++
-		}
-	}
-	if unknown > 0 {
-		x.note("%d of %d rows name stages that are not in the exports, so their pages and selectors are unknown; give the process and every object that ran.", unknown, len(x.rows))
-	}
-	if renamed > 0 {
-		x.note("%d rows name their stage differently from the exports, which may not be the version that ran.", renamed)
-	}
 }
 
 func (x *explainer) note(format string, arguments ...any) {

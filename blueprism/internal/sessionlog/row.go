@@ -17,6 +17,8 @@ const (
 
 // Row is one stage's entry in a session log.
 type Row struct {
+	// Number is the row's place in the whole log, or 0 if that is its place in [Log.Rows].
+	Number int
 	// Time is when the stage began, on the runtime's clock. A log names no zone,
 	// so one that was read holds the clock's reading as if it were UTC.
 	Time      time.Time
@@ -25,7 +27,7 @@ type Row struct {
 	// Result is True or False for a Decision, the value for a Calculation,
 	// "(n) choice" for a Wait, [ErrorResult] for a failure, and otherwise empty.
 	Result string
-	// Viewer holds the columns that only the log viewer's CSV has, or is nil.
+	// Viewer holds the columns that the log viewer's CSV and the REST API add, or is nil.
 	Viewer *ViewerColumns
 }
 
@@ -43,6 +45,8 @@ type Log struct {
 	// AmbiguousDate is a date, as written, that reads both day first and month
 	// first, when no row settles it. The rows' times of day hold, but not their dates.
 	AmbiguousDate string
+	// Partial says that Rows has only the end of the log, after some earlier ERROR rows.
+	Partial bool
 }
 
 // Exception is the content of an ERROR row.

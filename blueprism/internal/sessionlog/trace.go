@@ -90,8 +90,9 @@ type trace struct {
 	flying, escaped *thrown
 }
 
-func follow(rows []Row, index *Index) *trace {
-	t := &trace{index: index, rows: rows, steps: make([]step, len(rows)), top: &frame{caller: -1, last: -1}}
+func follow(log *Log, index *Index) *trace {
+	rows := log.Rows
+	t := &trace{index: index, rows: rows, steps: make([]step, len(rows)), top: &frame{caller: -1, last: -1}, begun: log.Partial}
 	t.byText, t.byPage = map[Exception]*thrown{}, map[*model.Page]*thrown{}
 	var matches []*match
 	matches, t.votes = index.matchAll(rows)

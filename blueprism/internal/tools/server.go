@@ -11,6 +11,7 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/artifact"
 	"example.com/rpa-mcp.git/blueprism/internal/bridge"
 	"example.com/rpa-mcp.git/blueprism/internal/catalog"
+	"example.com/rpa-mcp.git/blueprism/internal/estate"
 	"example.com/rpa-mcp.git/blueprism/internal/loader"
 	"example.com/rpa-mcp.git/blueprism/internal/probe"
 	"example.com/rpa-mcp.git/blueprism/internal/rehearsal"
@@ -38,6 +39,10 @@ type Server struct {
 	BluePrism            bridge.Client
 	// Probe replaces Catalog, and adds to validation, where Blue Prism is installed.
 	Probe probe.Probe
+	// Estate is nil unless the REST API is set up.
+	Estate *estate.Estate
+	// SampleExports is the folder of the demo estate's exports, if that is the estate.
+	SampleExports string
 
 	exports    loader.Cache
 	runner     runner.Runner
@@ -49,6 +54,9 @@ type Server struct {
 // Tools lists every tool, in the order in which work uses them.
 func (s *Server) Tools() []tool.Tool {
 	return slices.Concat(
+		// Reading a live estate.
+		s.estateTools(),
+
 		// Reading existing work.
 		s.exportTools(),
 		s.explainTools(),
