@@ -22,6 +22,10 @@ type File struct {
 	Hash string `json:"hash,omitempty"`
 	// Archived marks an earlier version, taken because the bot has changed since.
 	Archived bool `json:"archived,omitempty"`
+	// Version is the Control Room's number for this content, or 0 if that is unknown.
+	Version int `json:"version,omitempty"`
+	// OtherVersion, if set, says that a run used another version than this, and why that is out of reach.
+	OtherVersion string `json:"other_version,omitempty"`
 	// Problem says why Bot is nil.
 	Problem string `json:"problem,omitempty"`
 	Bot     *Bot   `json:"-"`

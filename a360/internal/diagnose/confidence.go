@@ -35,7 +35,7 @@ func deny(run controlroom.Execution, at location) string {
 	}
 	// Progress can lag behind the failure, or stay on the call of a sub-bot.
 	agrees := func(p place) bool { return p.action() != nil && isCommand(p.action(), run.Command) }
-	if run.Command == "" || agrees(at.place) || agrees(at.progress) || slices.ContainsFunc(at.calls, agrees) {
+	if run.Command == "" || agrees(at.place) || agrees(at.progress) || slices.ContainsFunc(slices.Concat(at.calls, at.rethrows), agrees) {
 		return ""
 	}
 	denial := fmt.Sprintf("the run reports the command %s, but line %d is now %s", phrase.Compact(run.Command, 60), at.line, a.Name())
@@ -65,13 +65,15 @@ func driftDoubts(run controlroom.Execution, at location) (doubts []string) {
 	if at.file.Bot == nil || at.line == 0 {
 		return nil
 	}
-	chain := append(slices.Clone(at.calls), at.place)
+	chain := slices.Concat(at.calls, at.rethrows, []place{at.place})
 	counted := func(p place) bool { return p.file.Bot != nil && len(p.file.Bot.Lines) == int(run.TotalLines) }
 	if current := at.progress.file; run.TotalLines > 0 && current.Bot != nil && !counted(at.progress) && !slices.ContainsFunc(chain, counted) {
 		doubts = append(doubts, fmt.Sprintf("the run's totalLines is %d, but %s now has %d lines", run.TotalLines, current.Name, len(current.Bot.Lines)))
 	}
 	for _, p := range chain {
-		if !run.Began().IsZero() && p.file.Modified.After(run.Began()) {
+		if p.file.OtherVersion != "" {
+			doubts = append(doubts, p.file.OtherVersion)
+		} else if !run.Began().IsZero() && p.file.Modified.After(run.Began()) {
 			doubts = append(doubts, fmt.Sprintf("%s changed after the run, on %s", p.file.Name, p.file.Modified.UTC().Format(minute)))
 		}
 	}
@@ -91,6 +93,8 @@ func reportDoubts(run controlroom.Execution, at location) []string {
 	const lags = "the line is the last that the device reported, which can lag"
 	switch other := foreignHeadline(run); {
 	case at.line == 0:
+	case at.strayLine > 0:
+		return []string{fmt.Sprintf("the throw passes on an error from line %d, which is not in its try; it may be a sub-bot's line", at.strayLine)}
 	case at.ambiguous:
 		return []string{"the message does not say which bot its line is in"}
 	case !at.byProgress || other == at.line:

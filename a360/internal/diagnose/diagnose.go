@@ -34,19 +34,23 @@ type Diagnosis struct {
 	Confidence       string `json:"confidence"`
 	ConfidenceReason string `json:"confidence_reason,omitempty"`
 	Reason           string `json:"reason,omitempty"`
-	Kind             Kind   `json:"kind"`
+	Kind             Kind   `json:"kind,omitempty"`
 
-	Context   []string            `json:"context,omitempty"`
+	Context []string `json:"context,omitempty"`
+	// Rethrown names the throws that passed the error on, when Line is the first error's.
+	Rethrown  string              `json:"rethrown,omitempty"`
 	CallChain columnar.Rows[Step] `json:"call_chain,omitempty"`
 	Hides     *HiddenTry          `json:"hides,omitempty"`
 	Missing   []string            `json:"missing,omitempty"`
 	Variables []string            `json:"variables,omitempty"`
 	Changed   string              `json:"changed,omitempty"`
 
-	Fix          string   `json:"fix"`
+	Fix          string   `json:"fix,omitempty"`
 	Prescription string   `json:"prescription,omitempty"`
 	Notes        []string `json:"notes,omitempty"`
 	FileID       string   `json:"file_id,omitempty"`
+	// Version is the Control Room's number of the bot that was read, for a labelled run.
+	Version int `json:"version,omitempty"`
 
 	// File is the bot that Bot names.
 	File   *bot.File `json:"-"`
@@ -69,42 +73,78 @@ func Applies(run controlroom.Execution) bool {
 // Diagnose explains a run. The first of bots is the one that was started; any of
 // them may be unreadable.
 func Diagnose(run controlroom.Execution, bots *bot.Set) Diagnosis {
-	m := readMessage(run)
-	at := locate(run, m, bots)
-	d := outline(run, m, at)
+	return diagnose(run, readMessage(run), bots)
+}
+
+func diagnose(run controlroom.Execution, reported message, bots *bot.Set) Diagnosis {
+	index := flows{}
+	at, m := trace(run, reported, bots, index)
+	d := outline(run, m, at, index)
 	if len(at.calls) > 0 {
 		d.CallChain = callChain(at)
 	}
 	if d.failed != nil {
-		d.explain(run, at)
+		d.explain(run, at, index)
+	}
+	if run.Labelled() {
+		d.Version = at.file.Version
 	}
 	started := run.Status != controlroom.DeployFailed && !m.uncompiled
-	if started && d.Kind != Stopped && !d.Protected && (d.failed != nil || hasNoCatch(at.file.Bot)) {
+	if started && d.Kind != Stopped && !d.Protected && !d.passesOn() && (d.failed != nil || hasNoCatch(at.file.Bot)) {
 		d.Prescription = "No catch covers the failure. " + prescription
 	}
 	return d
 }
 
 // outline fills in what every diagnosis has, with or without a line.
-func outline(run controlroom.Execution, m message, at location) Diagnosis {
+func outline(run controlroom.Execution, m message, at location, index flows) Diagnosis {
 	d := Diagnosis{Bot: phrase.Compact(at.file.Name, maxName), Line: at.line, FileID: at.file.ID, File: at.file, Confidence: "high"}
-	d.Reason = phrase.Compact(withoutSecrets(m.reason, append(slices.Clone(at.calls), at.place)), maxReason)
-	d.Kind, d.Fix = classify(run, m)
+	d.Reason = phrase.Compact(withoutSecrets(m.reason, slices.Concat(at.calls, at.rethrows, []place{at.place})), maxReason)
+	d.Rethrown = describeRethrows(at)
 
 	var doubts []string
-	if d.failed, doubts = confirm(run, at); run.Status == controlroom.DeployFailed && at.line == 0 && d.Kind != Unknown {
+	d.failed, doubts = confirm(run, at)
+	action, line := reportedAction(run, at), "the failing action"
+	if d.failed != nil {
+		d.Action, d.Protected = d.failed.Name(), d.failed.Catch() != nil
+		d.Hides = hiddenTry(at.file.Bot, index.of(at.file.Bot), d.failed)
+		action, line = actionName(d.failed), fmt.Sprint("line ", d.Line)
+	}
+	decided := classify(run, m, action)
+	d.Kind = decided.kind
+	switch {
+	case d.passesOn():
+		line = "the action that failed first"
+		doubts = append(doubts, fmt.Sprintf("this throw only passes on an error from the try at line %d", d.Hides.TryLine))
+	case run.Status == controlroom.DeployFailed && at.line == 0 && d.Kind != Unknown:
 		doubts = nil // a bot that never started has no line to miss
+	case m.unsure:
+		doubts = append(doubts, "the text only mentions this line, which may be a file's or another bot's")
 	}
 	if len(doubts) > 0 {
 		d.Confidence, d.ConfidenceReason = "low", phrase.Compact(strings.Join(doubts, "; "), 2*maxReason)
 	}
-	line := "the failing action"
-	if d.failed != nil {
-		d.Action, d.Protected, line = d.failed.Name(), d.failed.Catch() != nil, fmt.Sprint("line ", d.Line)
-	}
-	d.Fix = strings.ReplaceAll(d.Fix, "{line}", line)
+	d.Fix = strings.ReplaceAll(decided.fix, "{line}", line)
 	d.Verdict = d.verdict(run, m)
 	return d
+}
+
+// passesOn reports a throw that stands for an earlier error, whose line is unknown.
+func (d *Diagnosis) passesOn() bool { return d.Hides != nil && d.failed.Is("ErrorHandler", "throw") }
+
+func describeRethrows(at location) string {
+	var places []string
+	for _, throw := range slices.Backward(at.rethrows) {
+		text := fmt.Sprint("line ", throw.line)
+		if throw.file != at.file {
+			text += " of " + phrase.Compact(throw.file.Name, maxName)
+		}
+		places = append(places, text)
+	}
+	if places == nil {
+		return ""
+	}
+	return "by the throw at " + strings.Join(places, ", then ")
 }
 
 func (d *Diagnosis) verdict(run controlroom.Execution, m message) string {
@@ -164,7 +204,7 @@ func callChain(at location) (steps []Step) {
 		case call.line == 0:
 			step.Handling = "the run does not say which of its calls this was"
 		case !call.isCall():
-		case a.Enabled("continueOnError"):
+		case review.ContinuesOnError(a):
 			step.Handling = "continues on error"
 		case a.Catch() != nil:
 			step.Handling = fmt.Sprint("catch at line ", a.Catch().Line)

@@ -88,22 +88,24 @@ func TestPlace(t *testing.T) {
 		"never started":         {run{Status: controlroom.DeployFailed, Message: "Auto-login failed", CurrentLine: 1}, "Main:0", ""},
 		"not compiled":          {run{Status: controlroom.DeployFailed, Message: "Line 7: no action", Error: controlroom.RunError{Code: "deployment.compilation.failed"}}, log, ""},
 
-		"parent first":          {run{Message: at(3) + "Location: Main (line 3) > Load Sheet (line 2)"}, open, ""},
-		"child first":           {run{Message: at(2) + "Location: Load Sheet (line 2), Main (line 3)", Command: "runTask", TotalLines: 8}, open, ""},
-		"child alone":           {run{Message: at(2) + "Failed in Load Sheet (line 2)"}, open, ""},
-		"three deep":            {run{Message: "Location: Load Sheet (line 4)\nLocation: Sheet (line 2)\nLocation: Main (line 3)"}, purge, ""},
-		"two headlines":         {run{Message: at(3) + at(2)}, open, ""},
-		"child's headline":      {run{Message: at(2), CurrentBotName: "Load Sheet", CurrentLine: 2, TotalLines: 4}, open, ""},
-		"parent's headline":     {run{Message: at(3), CurrentBotName: "Load Sheet", CurrentLine: 2, Command: "OpenSpreadsheet"}, open, ""},
-		"parent's mark":         {run{Message: at(3) + "Location: Main (line 3)", CurrentBotName: "Sheet", CurrentLine: 2, Command: "deleteFiles"}, purge, ""},
-		"progress in the child": {run{Message: "壊れた", CurrentBotName: "Sheet", CurrentLine: 2, Command: "deleteFiles"}, purge, ""},
-		"same line in both":     {run{Message: at(3), CurrentBotName: "Load Sheet", CurrentLine: 3, Command: "SetCell"}, "Main:3 > Load Sheet:3 Excel_MS/SetCell", ""},
-		"either bot's line":     {run{Message: at(2), CurrentBotName: "Load Sheet", CurrentLine: 1}, open, "which bot"},
-		"the call alone":        {run{Message: at(3), CurrentBotName: "Main", CurrentLine: 3}, "Main:3 TaskBot/runTask", ""},
-		"chosen at run time":    {run{Message: "Location: Main (line 6) > Sheet (line 2)"}, "Main:6 > Sheet:2 File/deleteFiles", ""},
-		"unknown child":         {run{Message: "Location: Main (line 6) > Old Sheet Loader (line 2)"}, "Main:6 > Old Sheet Loader:2", "cannot be read"},
-		"name with a known end": {run{Message: "Location: Main (line 6) > Old Sheet (line 2)"}, "Main:6 > Old Sheet:2", "cannot be read"},
-		"call has moved":        {run{Message: "Location: Main (line 1) > Load Sheet (line 2)"}, "Main:1 > Load Sheet:2 Excel_MS/OpenSpreadsheet", "not a call"},
+		"parent first":             {run{Message: at(3) + "Location: Main (line 3) > Load Sheet (line 2)"}, open, ""},
+		"child first":              {run{Message: at(2) + "Location: Load Sheet (line 2), Main (line 3)", Command: "runTask", TotalLines: 8}, open, ""},
+		"child alone":              {run{Message: at(2) + "Failed in Load Sheet (line 2)"}, open, ""},
+		"three deep":               {run{Message: "Location: Load Sheet (line 4)\nLocation: Sheet (line 2)\nLocation: Main (line 3)"}, purge, ""},
+		"two headlines":            {run{Message: at(3) + at(2)}, open, ""},
+		"child's headline":         {run{Message: at(2), CurrentBotName: "Load Sheet", CurrentLine: 2, TotalLines: 4}, open, ""},
+		"parent's headline":        {run{Message: at(3), CurrentBotName: "Load Sheet", CurrentLine: 2, Command: "OpenSpreadsheet"}, open, ""},
+		"parent's mark":            {run{Message: at(3) + "Location: Main (line 3)", CurrentBotName: "Sheet", CurrentLine: 2, Command: "deleteFiles"}, purge, ""},
+		"progress in the child":    {run{Message: "壊れた", CurrentBotName: "Sheet", CurrentLine: 2, Command: "deleteFiles"}, purge, ""},
+		"same line in both":        {run{Message: at(3), CurrentBotName: "Load Sheet", CurrentLine: 3, Command: "SetCell"}, "Main:3 > Load Sheet:3 Excel_MS/SetCell", ""},
+		"either bot's line":        {run{Message: at(2), CurrentBotName: "Load Sheet", CurrentLine: 1}, open, "which bot"},
+		"the call alone":           {run{Message: at(3), CurrentBotName: "Main", CurrentLine: 3}, "Main:3 TaskBot/runTask", ""},
+		"chosen at run time":       {run{Message: "Location: Main (line 6) > Sheet (line 2)"}, "Main:6 > Sheet:2 File/deleteFiles", ""},
+		"unknown child":            {run{Message: "Location: Main (line 6) > Old Sheet Loader (line 2)"}, "Main:6 > Old Sheet Loader:2", "cannot be read"},
+		"name with a known end":    {run{Message: "Location: Main (line 6) > Old Sheet (line 2)"}, "Main:6 > Old Sheet:2", "cannot be read"},
+		"child's line at the call": {run{Message: at(2), CurrentLine: 3, Command: "runTask", TotalLines: 8}, open, "which bot"},
+		"beyond the child":         {run{Message: at(7), CurrentLine: 3, Command: "runTask", TotalLines: 8}, log, ""},
+		"call has moved":           {run{Message: "Location: Main (line 1) > Load Sheet (line 2)"}, "Main:1 > Load Sheet:2 Excel_MS/OpenSpreadsheet", "not a call"},
 	} {
 		d := Diagnose(failed(c.run), estate(t))
 		if where(d) != c.want || !strings.Contains(d.ConfidenceReason, c.doubt) || (d.Confidence == "high") != (c.doubt == "") {
@@ -177,35 +179,6 @@ func TestReasonHoldsNoSecret(t *testing.T) {
 	d := Diagnose(failed(run{Message: "Login with Tr0ub4dor was refused; Pwd=other1", CurrentLine: 1}), bots)
 	if want := "Login with … was refused; Pwd=…"; d.Reason != want {
 		t.Errorf("got %q", d.Reason)
-	}
-}
-
-func TestKind(t *testing.T) {
-	for want, reasons := range map[Kind][]string{
-		FileMissing: {
-			`Unable to log the text to the file because the file path is not found. Verify the file path 'C:\timeout\credential.txt' and try again.`,
-			`C:\Locked Files\window list.xlsx (The system cannot find the file specified)`,
-			"Unable to convert the PDF because the file does not exist", "The key file was not found", "The file path specified is invalid", "The Control Room path was not found",
-			"ファイル パスが見つからないため、ファイルにテキストを記録できません。", "파일 경로를 찾을 수 없으므로 텍스트를 파일에 기록할 수 없습니다.",
-			"Der Text kann nicht in der Datei protokolliert werden, da der Dateipfad nicht gefunden wurde.",
-		},
-		FileLocked: {"The 'a.txt' file is opened in edit mode and is not available to log the data.", "Unable to log the data to the file 'a' because access is denied."},
-		UIObject:   {"Unable to find TEXTBOX. Search Criteria did not match.", "Unable to find the window titled 'Password - Chrome'", "Timed out: the object was not found", "Unable to find the password field. Search criteria did not match"},
-		Credential: {"The credential 'SAP' was not found in locker 'Finance'", "ORA-01017: invalid username/password; logon denied"},
-		Device:     {"Auto-login failed: the password is wrong", "The device RUNNER-7 is disconnected"},
-		Package:    {"could not find the variable 'Date' in the package 'System'", "could not find the action 'toString' in package 'Number'"},
-		TypeOrKey: {
-			"Cannot assign value to 'n', expected 'NUMBER' received  'STRING'", "The key 'file' does not exist in the dictionary",
-			"Expected RecordValue with schema but missing, given: com.automationanywhere.botcommand.data.impl.RecordValue@4f10d90a",
-		},
-		Timeout: {"Read timed out"},
-		Unknown: {"Unable to set the value in the specified cell because it is in the header row", "Excel session 'Default' does not exist", ""},
-	} {
-		for _, reason := range reasons {
-			if got, _ := classify(failed(run{}), message{reason: reason}); got != want {
-				t.Errorf("%s: got %s, want %s", reason, got, want)
-			}
-		}
 	}
 }
 

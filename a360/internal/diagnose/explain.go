@@ -15,7 +15,7 @@ import (
 
 const (
 	linesEitherSide = 2
-	maxNeighbour    = 100
+	maxNeighbour    = 80
 	maxListed       = 5
 )
 
@@ -25,16 +25,18 @@ type HiddenTry struct {
 	Note    string `json:"note"`
 	// Suspects are the first actions in it that depend on something outside the bot.
 	Suspects []string `json:"suspects,omitempty"`
+	// Logs are where its catch records the error.
+	Logs []string `json:"logs,omitempty"`
 }
 
 // explain adds what the bot's logic says about the action that failed.
-func (d *Diagnosis) explain(run controlroom.Execution, at location) {
+func (d *Diagnosis) explain(run controlroom.Execution, at location, index flows) {
 	b, a := at.file.Bot, d.failed
-	flow := review.NewFlow(b)
+	flow := index.of(b)
 	var callers []review.Caller
 	for _, call := range at.calls {
 		if call.isCall() {
-			callers = append(callers, review.Caller{Flow: review.NewFlow(call.file.Bot), Call: call.action()})
+			callers = append(callers, review.Caller{Flow: index.of(call.file.Bot), Call: call.action()})
 		}
 	}
 	for _, near := range b.Lines[max(0, a.Line-1-linesEitherSide):min(len(b.Lines), a.Line+linesEitherSide)] {
@@ -44,20 +46,104 @@ func (d *Diagnosis) explain(run controlroom.Execution, at location) {
 			d.Context = append(d.Context, brief(near))
 		}
 	}
-	gaps := flow.Missing(a, callers...)
-	d.Missing = slices.DeleteFunc([]string{gaps.Check, gaps.Wait, gaps.Session}, func(gap string) bool { return gap == "" })
+	d.Missing = d.bearing(flow.Missing(a, callers...))
+	origin := func(name string) string {
+		text := flow.Origin(name, a)
+		last := len(callers) - 1
+		if text == review.FromCaller && last >= 0 && callers[last].Call == at.calls[len(at.calls)-1].action() {
+			text += ", " + passed(name, callers[last])
+		}
+		return text
+	}
 	names := review.Variables(a)
 	for _, name := range names[:min(len(names), maxListed)] {
-		origin := flow.Origin(name, a)
-		if last := len(callers) - 1; origin == review.FromCaller && last >= 0 && callers[last].Call == at.calls[len(at.calls)-1].action() {
-			origin += ", " + passed(name, callers[last])
+		d.Variables = append(d.Variables, phrase.Compact(name, maxName)+": "+origin(name))
+	}
+	if d.passesOn() {
+		d.Fix = d.fixFromLogs()
+	} else {
+		for _, name := range d.blamedVariables(flow) {
+			source := origin(name)
+			if setter := flow.LastSet(name, a); setter != nil {
+				source = fmt.Sprint("set at line ", setter.Line)
+			}
+			d.Fix += fmt.Sprintf(" Check $%s$: %s.", phrase.Compact(name, maxName), source)
 		}
-		d.Variables = append(d.Variables, phrase.Compact(name, maxName)+": "+origin)
 	}
-	if d.Hides = hiddenTry(b, flow, a); d.Hides != nil && a.Is("ErrorHandler", "throw") && d.Kind == Unknown {
-		d.Fix = fmt.Sprintf("Repair the action in the try at line %d. To learn which, put the catch's line number and message into the throw's text.", d.Hides.TryLine)
+	if Applies(run) {
+		d.Notes = notes(run, a, d.Hides != nil, len(at.rethrows) > 0)
 	}
-	d.Notes = notes(run, a, d.Hides != nil)
+}
+
+// bearing keeps the gaps that can explain this kind of failure. With no reason to go by, any can.
+func (d *Diagnosis) bearing(gaps review.Gaps) (missing []string) {
+	keep := func(gap string, kinds ...Kind) {
+		if gap != "" && (slices.Contains(kinds, d.Kind) || d.Kind == Unknown && d.Reason == "") {
+			missing = append(missing, gap)
+		}
+	}
+	keep(gaps.Check, FileMissing)
+	keep(gaps.Wait, UIObject)
+	keep(gaps.Session, Session, Unknown, Database)
+	return missing
+}
+
+// blamedVariables returns the few variables of the failing action that this kind of failure turns on.
+func (d *Diagnosis) blamedVariables(flow *review.Flow) []string {
+	const most = 2
+	a := d.failed
+	if a.Is("TaskBot") {
+		return nil // the fault is somewhere in the sub-bot
+	}
+	var values []*bot.Value
+	switch d.Kind {
+	case Device, Package, Stopped, Timeout:
+		return nil
+	case FileMissing, FileLocked, AccessDenied:
+		values = []*bot.Value{review.PathOf(a), a.Arg("destinationPath", "destinationFolderPath")}
+	case Session:
+		values = []*bot.Value{a.Arg("session", "sessionName")}
+	case UIObject:
+		values = []*bot.Value{a.Arg("uiObject", "window", "windowValue")}
+	case Network:
+		values = []*bot.Value{a.Arg("uri", "connectionURL", "server", "serverHost", "host")}
+	}
+	names := review.Variables(a)
+	if slices.ContainsFunc(values, func(v *bot.Value) bool { return v != nil }) {
+		names = variablesIn(values...)
+	}
+	// A variable that the reason names comes first, then one that the bot sets.
+	weight := func(name string) int {
+		switch {
+		case strings.Contains(d.Reason, "'"+name+"'"):
+			return 2
+		case flow.LastSet(name, a) != nil:
+			return 1
+		}
+		return 0
+	}
+	slices.SortStableFunc(names, func(x, y string) int { return weight(y) - weight(x) })
+	return names[:min(len(names), most)]
+}
+
+func variablesIn(values ...*bot.Value) []string {
+	var a bot.Action
+	for _, v := range values {
+		a.Attributes = append(a.Attributes, bot.Attribute{Value: v})
+	}
+	return review.Variables(&a)
+}
+
+// fixFromLogs is the fix for a throw that does not say which line failed first.
+func (d *Diagnosis) fixFromLogs() string {
+	fix := fmt.Sprintf("Repair the action in the try at line %d. To learn which, put the catch's line number and message into the throw's text.", d.Hides.TryLine)
+	if len(d.Hides.Logs) > 0 {
+		fix = fmt.Sprintf("Read the first error on the device, in %s. To see it here, put the catch's line number and message into the throw's text.", strings.Join(d.Hides.Logs, " or "))
+	}
+	if d.Kind != Unknown {
+		fix += " " + d.Fix
+	}
+	return fix
 }
 
 // brief is a listing cut short, with its indentation and state kept.
@@ -80,7 +166,7 @@ func passed(name string, caller review.Caller) string {
 		return fmt.Sprintf("which the caller's line %d does not pass", caller.Call.Line)
 	}
 	text := fmt.Sprint("passed by the caller's line ", caller.Call.Line)
-	sources := review.Variables(&bot.Action{Attributes: []bot.Attribute{{Value: call.Inputs[at].Value}}})
+	sources := variablesIn(call.Inputs[at].Value)
 	if len(sources) > 0 {
 		text += fmt.Sprintf(" from %s, there %s", phrase.Compact(sources[0], maxName), caller.Flow.Origin(sources[0], caller.Call))
 	}
@@ -97,6 +183,9 @@ func hiddenTry(b *bot.Bot, flow *review.Flow, a *bot.Action) *HiddenTry {
 	}
 	try := handler.Parent
 	hidden := &HiddenTry{TryLine: try.Line}
+	if catch := try.OwnCatch(); catch != nil && a.Is("ErrorHandler", "throw") {
+		hidden.Logs = logsOf(b, flow, catch)
+	}
 	hidden.Note = fmt.Sprintf("%s of the try at line %d, so the first error came from lines %d-%d.", how, try.Line, try.Line+1, try.BodyEnd)
 	if handler.Is("ErrorHandler", "finally") {
 		hidden.Note = fmt.Sprintf("This line is in the finally of the try at line %d, and may hide an error from lines %d-%d.", try.Line, try.Line+1, try.BodyEnd)
@@ -124,7 +213,7 @@ func catchBehind(flow *review.Flow, throw *bot.Action) *bot.Action {
 	return nil
 }
 
-func notes(run controlroom.Execution, a *bot.Action, hides bool) (notes []string) {
+func notes(run controlroom.Execution, a *bot.Action, hides, rethrown bool) (notes []string) {
 	if a.Is("ErrorHandler", "throw") && !hides {
 		note := "The bot raised this itself"
 		if test := a.Within("If"); test != nil {
@@ -132,7 +221,7 @@ func notes(run controlroom.Execution, a *bot.Action, hides bool) (notes []string
 		}
 		notes = append(notes, note+".")
 	}
-	if catch := a.Catch(); catch != nil && run.Status == controlroom.RunFailed {
+	if catch := a.Catch(); catch != nil && !rethrown && run.Status == controlroom.RunFailed {
 		notes = append(notes, fmt.Sprintf("The try at line %d covers this line, yet the run failed: see whether its catch at line %d, or a finally, throws or fails.", catch.Parent.Line, catch.Line))
 	}
 	if _, isCall := a.Call(); isCall {
@@ -170,6 +259,9 @@ func (d *Diagnosis) CompareWithGood(good *bot.Bot, ran time.Time) {
 // action is in the bot as it is now.
 func (d *Diagnosis) CompareWithCurrent(current *bot.Bot) {
 	note := "Lines are those of the archived version that ran; the bot has changed since"
+	if d.Version > 0 {
+		note = fmt.Sprintf("Lines are those of version %d, which has the PRODUCTION label; the latest version differs", d.Version)
+	}
 	if d.failed != nil && d.failed.UID != "" {
 		if at := slices.IndexFunc(current.Lines, func(a *bot.Action) bool { return a.UID == d.failed.UID }); at >= 0 {
 			note += fmt.Sprint(", and this action is now line ", at+1)

@@ -2,103 +2,184 @@ package diagnose
 
 import (
 	"regexp"
+	"slices"
 	"strings"
+	"sync"
 
+	"example.com/rpa-mcp.git/a360/internal/bot"
 	"example.com/rpa-mcp.git/a360/internal/controlroom"
+	"example.com/rpa-mcp.git/shared/phrase"
 )
 
 // Kind is the sort of failure.
 type Kind string
 
 const (
-	FileMissing Kind = "file_missing"
-	FileLocked  Kind = "file_locked"
-	UIObject    Kind = "ui_object"
-	Credential  Kind = "credential"
-	Device      Kind = "device"
-	Package     Kind = "package"
-	TypeOrKey   Kind = "type_or_key"
-	Timeout     Kind = "timeout"
-	Stopped     Kind = "stopped"
-	Unknown     Kind = "unknown"
+	FileMissing  Kind = "file_missing"
+	FileLocked   Kind = "file_locked"
+	UIObject     Kind = "ui_object"
+	Credential   Kind = "credential"
+	Device       Kind = "device"
+	Package      Kind = "package"
+	TypeOrKey    Kind = "type_or_key"
+	Timeout      Kind = "timeout"
+	Stopped      Kind = "stopped"
+	AccessDenied Kind = "access_denied"
+	BadValue     Kind = "bad_value"
+	Session      Kind = "session"
+	Database     Kind = "database"
+	Network      Kind = "network"
+	Script       Kind = "script"
+	// Hung is for a live run: see [Live].
+	Hung    Kind = "hung"
+	Unknown Kind = "unknown"
 )
 
-// symptom is a kind of failure, the words that show it and its repair. In fix,
-// {line} stands for the failing line.
-type symptom struct {
-	kind  Kind
-	words *regexp.Regexp
-	fix   string
+type compiledRule struct {
+	rule
+	patterns        []*regexp.Regexp
+	verbatimPattern *regexp.Regexp
 }
 
-const (
-	absent  = `(?:not (?:be |been )?(?:found|exist|available|present|located)|n't (?:be )?(?:found|exist)|no longer exists|missing)`
-	seeking = `(?:(?:unable|failed|not able) to|can ?not|could not|can't|couldn't) (?:find|locate|identify|detect|open|access)`
-
-	credentialFix = "Check that the credential exists with a current value, and that the run-as user is a consumer of its locker."
-	missingFix    = "Check that the path exists on the device for the run-as user; mapped drives are often absent in unattended runs. Before {line}, test it with If File or Folder exists, and create it, wait for it or stop with a clear message."
-	stoppedFix    = "Call list_audit_events around the run's end to see who stopped it. If nobody did, check the device for a restart or a lost connection."
-	deviceFix     = "Check that the device is on and connected, that its Bot Agent runs, and that the run-as user's device login is current; then run the bot again."
-	packageFix    = "On the bot's Packages page, add the package or choose a version that is enabled in the Control Room. A package used only inside an expression must be listed too."
-)
-
-// symptoms is in order: the first to match decides, so a kind's weaker words come late.
-var symptoms = []symptom{
-	{Package, regexp.MustCompile(`could not find the \w+ .* in (?:the )?package|package.{0,60}(?:` + absent + `|disabled|incompatible)|(?:find|download|load|resolve) (?:the )?package|missing package|compil`), packageFix},
-	{Device, regexp.MustCompile(`auto.?log(?:in|on)|bot agent|bot launcher|\brdp\b|(?:device|runner).{0,40}(?:disconnected|not connected|offline|unreachable|unavailable|not available|locked|credential)|` +
-		`(?:user|windows|desktop) session|(?:connection|log ?in|log ?on|unlock|connect) (?:to |with )?(?:the )?device`), deviceFix},
-	{Credential, regexp.MustCompile(`credential|locker|\bvault\b|anmeldedaten|credencial|資格情報|자격 증명`), credentialFix},
-	{FileLocked, regexp.MustCompile(`edit mode|(?:used|in use|opened|locked) by another|access (?:is |to .{0,40})?denied|permission denied|sharing violation|read-only|(?:file|workbook).{0,40}(?:locked|in use|already open)|` +
-		`anderen prozess|zugriff.{0,20}verweigert|bearbeitungsmodus|otro proceso|別のプロセス|編集モード|アクセスが拒否|다른 프로세스|편집 모드`),
-		"Close whatever holds the file on the device, often an Excel left by an earlier run, and check the run-as user's rights to it. Close it in a Finally, and retry {line} after a short wait."},
-	{Unknown, regexp.MustCompile(`session.{0,60}(?:` + absent + `|closed|not (?:open|active))|no (?:active |open )?session|find (?:the )?session`),
-		"Open the session under the same name on every path that reaches {line}, and close it only after its last use."},
-	{FileMissing, regexp.MustCompile(`\b(?:file|folder|directory|workbook) (?:# )?(?:is |was |does ?|could ?)?` + absent + `|\bpath (?:\S+ )?is (?:invalid|not valid)|invalid (?:file |folder )?path`), missingFix},
-	{TypeOrKey, regexp.MustCompile(`\b(?:key|column|index|field)\b.{0,60}(?:` + absent + `|out of)|` + seeking + ` (?:the )?(?:key|column)|cannot assign|expected .*(?:given|received|but)|(?:convert|cast|parse)\b|` +
-		`out of (?:bounds|range)|not a (?:valid )?(?:number|date)|type mismatch|numberformat|null ?pointer|for input string`),
-		"Log the values that {line} reads. Test for the key, index or format with an If first, or convert the value to the type that the action takes."},
-	{UIObject, regexp.MustCompile(`search criteria|` + seeking + ` (?:the |an? |any )?(?:\S+ ){0,2}(?:object|window|control|element|image|button|textbox|link|tab)\b|` +
-		`\b(?:object|window|control|element|image|button)\b.{0,60}` + absent + `|オブジェクトが見つ|ウィンドウが見つ|개체를 찾을|창을 찾을|(?:objekt|fenster).{0,60}nicht gefunden`),
-		"Wait for the window or object before {line}, with Wait for condition. If it still fails, the page has changed: capture the object again, with stable properties and a wildcard in the window's title."},
-	{Credential, regexp.MustCompile(`password|authentication fail|(?:login|logon) (?:failed|denied|failure)|unauthori[sz]ed`), credentialFix},
-	{FileMissing, regexp.MustCompile(`(?:file|folder|path|directory|workbook|spreadsheet).{0,60}` + absent + `|` + seeking + ` (?:the |a )?(?:\S+ )?(?:file|folder|path|directory|workbook)|no such file|filenotfound|nosuchfile|` +
-		`(?:datei|pfad|ordner).{0,60}nicht (?:gefunden|vorhanden)|(?:ファイル|パス|フォルダ).{0,20}(?:見つか|存在し)|(?:파일|경로|폴더).{0,20}(?:찾을 수 없|존재하지)|` +
-		`(?:fichier|chemin).{0,60}introuvable|no se (?:encuentra|encontró|ha encontrado).{0,20}(?:archivo|ruta)|(?:arquivo|caminho).{0,40}não (?:foi )?encontrado|找不到.{0,6}(?:文件|路径|檔案)`), missingFix},
-	{Timeout, regexp.MustCompile(`time[ds]? ?-?out|time limit|zeitüberschreitung|タイムアウト|시간 초과`),
-		"Find what {line} waits for and why it was slow. Raise its time limit, or retry it a bounded number of times."},
-	{Stopped, regexp.MustCompile(`(?:stopped|aborted|cancell?ed) by`), stoppedFix},
-	{Unknown, regexp.MustCompile(`header row`), `Make {line} write below the header row, or open the workbook with "Sheet contains a header" off.`},
-}
-
-// classify reads the status first, then the reason without the names and paths in it.
-func classify(run controlroom.Execution, m message) (kind Kind, fix string) {
-	switch run.Status {
-	case controlroom.TimedOut:
-		return Timeout, "The run passed its time limit at {line}. Look there for a dialog, an unbounded wait or a loop that does not end; raise the bot's timeout only if the work has grown."
-	case controlroom.Aborted:
-		return Stopped, stoppedFix
-	case controlroom.Unknown:
-		return Device, "The device lost its connection, and the bot may still be running: look at the device before you run it again."
+// compiledRules waits for the first diagnosis, to keep start-up quick.
+var compiledRules = sync.OnceValue(func() (all []compiledRule) {
+	compiled := map[string]*regexp.Regexp{}
+	for _, r := range rules() {
+		c := compiledRule{rule: r}
+		for _, words := range r.words {
+			if compiled[words] == nil {
+				compiled[words] = regexp.MustCompile(words)
+			}
+			c.patterns = append(c.patterns, compiled[words])
+		}
+		if r.verbatim != "" {
+			c.verbatimPattern = regexp.MustCompile(r.verbatim)
+		}
+		all = append(all, c)
 	}
-	words := strings.ReplaceAll(generalize(run, m.reason), "control room", "#") // not a UI control
-	for _, s := range symptoms {
-		if s.words.MatchString(words) {
-			return s.kind, s.fix
+	return all
+})
+
+// covers reports whether the rule is for an action, named as "Package/command".
+func (r rule) covers(action string) bool {
+	pkg, _, _ := strings.Cut(action, "/")
+	return r.actions == nil || slices.ContainsFunc(r.actions, func(name string) bool {
+		return strings.EqualFold(name, action) || strings.EqualFold(name, pkg)
+	})
+}
+
+func (r compiledRule) matches(words, verbatim string) bool {
+	if r.verbatimPattern != nil {
+		return r.verbatimPattern.MatchString(verbatim)
+	}
+	return !slices.ContainsFunc(r.patterns, func(p *regexp.Regexp) bool { return !p.MatchString(words) })
+}
+
+// classify decides by the run's status, then by the failing action, which may
+// be unknown, and then by the words of the reason.
+func classify(run controlroom.Execution, m message, action string) rule {
+	switch {
+	case run.Status == controlroom.TimedOut:
+		return rule{kind: Timeout, fix: "The run passed its time limit at {line}. Look there for a dialog, an unbounded wait or a loop that does not end; raise the bot's timeout only if the work has grown."}
+	case run.Status == controlroom.Aborted:
+		return rule{kind: Stopped, fix: stoppedFix}
+	case run.Status == controlroom.Unknown:
+		return rule{kind: Device, fix: "The device lost its connection, and the bot may still be running: look at the device before you run it again."}
+	case m.uncompiled:
+		return rule{kind: Package, fix: packageFix}
+	}
+	usual := rule{kind: Unknown, fix: "Log the values that {line} reads, and call correlate_failure to see what changed before the run."}
+	if run.Status == controlroom.DeployFailed {
+		action, usual.fix = deployment, deviceFix
+	}
+	var worded []compiledRule
+	for _, r := range compiledRules() {
+		if !r.covers(action) {
+			continue
+		}
+		if r.words == nil && r.verbatim == "" {
+			usual = r.rule
+			break
+		}
+		worded = append(worded, r)
+	}
+	// The first sentence says what happened. Later ones give advice, which names other causes too.
+	words := plainWords.Replace(generalize(run, m.reason))
+	texts := []string{words}
+	if end := sentenceEnd.FindStringIndex(words); end != nil {
+		texts = []string{words[:end[0]], words}
+	}
+	verbatim := phrase.ClipBytes(m.reason, maxWeighed)
+	for _, text := range texts {
+		for _, r := range worded {
+			if r.matches(text, verbatim) {
+				return r.rule
+			}
 		}
 	}
-	switch {
-	case m.uncompiled:
-		return Package, packageFix
-	case run.Status == controlroom.DeployFailed:
-		return Unknown, deviceFix
-	}
-	return Unknown, "Log the values that {line} reads, and call correlate_failure to see what changed before the run."
+	return usual
 }
+
+var (
+	sentenceEnd = regexp.MustCompile(`\. |。`)
+	// plainWords takes out the Control Room, which is no UI control, and Arabic's optional vowel marks.
+	plainWords = strings.NewReplacer("control room", "#", "’", "'", "\u064b", "", "\u064e", "", "\u064f", "", "\u0650", "", "\u0651", "", "\u0652", "")
+)
+
+// actionName is an action's name for the rules. An If or a Loop fails as what it
+// tests or walks does. One that only passes values on says nothing, and has none.
+func actionName(a *bot.Action) string {
+	if a.Is("If") || a.Is("Loop") {
+		source := a.Arg("condition", "iterator")
+		if source == nil || strings.HasSuffix(source.Condition, "Variable") {
+			return ""
+		}
+		return source.Package + "/"
+	}
+	if a.Is("String", "assign") || a.Is("Number", "assignToNumber") || a.Is("Boolean", "assign") {
+		return conversionIn(a)
+	}
+	return a.Name()
+}
+
+// conversionIn returns the action that an assignment's expression amounts to, or "".
+func conversionIn(a *bot.Action) string {
+	var converts, indexes bool
+	a.EachValue(func(_ string, v *bot.Value) {
+		bot.Split(v.Expression, func(text string, isRef bool) {
+			converts = converts || isRef && strings.Contains(text, "String:toNumber")
+			indexes = indexes || isRef && strings.ContainsAny(text, "[{")
+		})
+	})
+	switch {
+	case converts && !indexes:
+		return "String/toNumber"
+	case indexes && !converts:
+		return "List/get"
+	}
+	return ""
+}
+
+// reportedAction names the action of a run whose bot is of no help, where its command is one package's alone.
+func reportedAction(run controlroom.Execution, at location) string {
+	if at.place != at.progress {
+		return ""
+	}
+	packages := map[string]string{
+		"logToFile": "LogToFile", "toNumber": "String", "subString": "String", "beforeAfter": "String", "capture": "Recorder",
+		"sqlQuery": "Database", "exportToDataTable": "Database", "restGet": "Rest", "restPost": "Rest", "emailConnect": "Email",
+		"OpenSpreadsheet": "Excel_MS", "OpenCSVTXT": "CsvTxt",
+	}
+	return packages[run.Command] + "/" + run.Command
+}
+
+// maxWeighed is how much of a reason decides its kind and its group.
+const maxWeighed = 1000
 
 // particular matches what differs between two runs that fail alike. The first
 // group is kept: an error's number tells one cause from another.
 var particular = regexp.MustCompile(`(\bora-\d+|\b(?:http|status|status code|error code):? \d{3}\b)|` +
-	`\B'[^\n]*?'\B|"[^"\n]*"|“[^”]*”|„[^“]*“|「[^」]*」|` +
+	`\B'[^\n]*?'\B|"[^"\n]*"|“[^”]*”|„[^“”]*[“”]|«[^»]*»|「[^」]*」|` +
 	`\w+://\S+|(?:\b[a-z]:[\\/]|\\\\)(?:[^\\/\n:*?"<>|]*[\\/])*(?:[^\\/\n:*?"<>|,]*?\.\w{1,5}\b|\S*)|\B/\S+/\S*|` +
 	`[\w.-]+\\\S+|[\pL\d_./-]+\.(?:xls[xmb]?|csv|txt|pdf|docx?|xml|json|zip|log|png|jpe?g|msg|eml|tmp)\b|` +
 	`[\w.+-]*@[\w.-]+|[\w.:/-]*\d(?:[\w.,:/-]*\w)?|(?:[\w.-]*[_-]|\b)[a-f]{6,}\b`)
@@ -108,7 +189,7 @@ var spacedName = regexp.MustCompile(`([\\/][^\s\\/]*[\pL\d])(?: [\p{Lu}\d][\pL\d
 
 // generalize lowers a reason and takes out paths, quoted values, ids and hashes.
 func generalize(run controlroom.Execution, reason string) string {
-	reason = strings.ToLower(spacedName.ReplaceAllString(reason[:min(len(reason), 1000)], "$1"))
+	reason = strings.ToLower(spacedName.ReplaceAllString(reason[:min(len(reason), maxWeighed)], "$1"))
 	words := strings.Fields(particular.ReplaceAllString(reason, "${1}#"))
 	for i, word := range words {
 		if bare := strings.Trim(word, ".,:;()[]"); bare != "" && (strings.EqualFold(bare, run.DeviceName) || strings.EqualFold(bare, run.UserName)) {

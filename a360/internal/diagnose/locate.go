@@ -16,7 +16,7 @@ type place struct {
 
 // action is nil when the bot cannot be read or has no such line.
 func (p place) action() *bot.Action {
-	if p.file.Bot == nil {
+	if p.file == nil || p.file.Bot == nil {
 		return nil
 	}
 	return p.file.Bot.At(p.line)
@@ -25,6 +25,11 @@ func (p place) action() *bot.Action {
 func (p place) isCall() bool {
 	a := p.action()
 	return a != nil && a.Is("TaskBot", "runTask")
+}
+
+func (p place) isThrow() bool {
+	a := p.action()
+	return a != nil && a.Is("ErrorHandler", "throw")
 }
 
 // location is where a run failed, by its own account.
@@ -39,6 +44,31 @@ type location struct {
 	byProgress bool
 	// ambiguous is true when the message's line could be another bot's.
 	ambiguous bool
+	// rethrows are the throws that passed the error on, the last one first.
+	rethrows []place
+	// strayLine is a caught line, in a throw's text, that its try does not hold.
+	strayLine int
+}
+
+// trace finds where a run's first error was, and returns that error's message.
+func trace(run controlroom.Execution, m message, bots *bot.Set, index flows) (location, message) {
+	at := locate(run, m, bots)
+	if deny(run, at) != "" {
+		return at, m
+	}
+	// A throw's own text can read like the Control Room's account of a place.
+	reported := append(slices.Clone(at.calls), at.progress)
+	isOwnThrow := func(p place) bool { return p.isThrow() && p.file == at.file && p != at.place }
+	if i := slices.IndexFunc(reported, isOwnThrow); i >= 0 {
+		atThrow := at
+		atThrow.place, atThrow.calls = reported[i], reported[:i]
+		inner := index.seeThrough(&atThrow, m, bots)
+		if atThrow.place == at.place {
+			return atThrow, inner
+		}
+	}
+	m = index.seeThrough(&at, m, bots)
+	return at, m
 }
 
 type locator struct {
@@ -76,6 +106,16 @@ func locate(run controlroom.Execution, m message, bots *bot.Set) location {
 		at.place = at.progress
 	}
 	at.byProgress = at.place == at.progress && !slices.Contains(marked, at.place) && !slices.Contains(m.lines, at.line)
+	// Progress that rests on a call says where the bot was, and the message's other line can be the sub-bot's.
+	if len(marked) == 0 && at.file == at.progress.file && at.place != at.progress && at.progress.isCall() {
+		inCallee := place{file: l.callee(at.progress), line: at.line}
+		if inCallee.action() != nil {
+			at.ambiguous = at.ambiguous || at.action() != nil
+			marked, at.place = []place{at.progress}, inCallee
+		} else if inCallee.file == nil || inCallee.file.Bot == nil {
+			at.ambiguous = true
+		}
+	}
 	at.calls = l.callsTo(at.place, marked)
 	return at
 }

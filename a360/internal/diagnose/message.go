@@ -23,7 +23,7 @@ var (
 	markEnd = regexp.MustCompile(`(?i)\(line:? ?(\d{1,7})\)`)
 	anyLine = regexp.MustCompile(`(?i)\bline(?: number)?:? ?(\d{1,7})\b`)
 	// In several languages a spreadsheet's row is also a "line", so this only casts doubt.
-	foreignLine = regexp.MustCompile(`(?i)(?:zeile|ligne|línea|linha|riga|行) ?(\d{1,7})|(\d{1,7}) ?(?:行|행|줄|번째 줄)`)
+	foreignLine = regexp.MustCompile(`(?i)(?:zeile|ligne|línea|linha|riga|linea|regel|linje|wiersz[u]?|строк[ае]|السطر|行) ?(\d{1,7})|(\d{1,7}) ?(?:行|행|줄|번째 줄)`)
 	markBreak   = regexp.MustCompile(`^.*(?:[:>,;→|(\\/]| - |\b(?:in|at|from|by) )`)
 )
 
@@ -36,6 +36,10 @@ type message struct {
 	reason string
 	// uncompiled marks a bot that was refused before it ran.
 	uncompiled bool
+	// afterHeadline is the text as it came, from the end of its first headline.
+	afterHeadline string
+	// unsure marks lines that were only mentioned in pasted prose.
+	unsure bool
 }
 
 // mark is a "Name (line N)". Where the name starts is unknown: before is all
@@ -48,10 +52,24 @@ type mark struct {
 }
 
 func readMessage(run controlroom.Execution) message {
-	text := run.Text()
-	text = text[:min(len(text), maxText)]
 	const refused = "deployment.compilation.failed"
-	m := message{uncompiled: run.Error.Code == refused || strings.Contains(text, refused)}
+	text := run.Text()
+	m := readText(text)
+	m.uncompiled = run.Error.Code == refused || strings.Contains(text, refused)
+	if m.uncompiled && len(m.lines) == 0 {
+		if found := anyLine.FindStringSubmatch(text); found != nil {
+			m.lines = []int{number(found[1])}
+		}
+	}
+	return m
+}
+
+func readText(text string) message {
+	text = text[:min(len(text), maxText)]
+	m := message{afterHeadline: text}
+	if first, rest, _ := strings.Cut(text, "\n"); rest != "" && headline.MatchString(first) {
+		m.afterHeadline = rest
+	}
 	if found := opening.FindStringSubmatch(text); found != nil && found[2] == "" {
 		text = "problem at line " + found[1] + text[len(found[0]):]
 	}
@@ -62,9 +80,6 @@ func readMessage(run controlroom.Execution) message {
 		}
 	}
 	m.reason = strings.Join(reasons, " ")
-	if found := anyLine.FindStringSubmatch(text); m.uncompiled && len(m.lines) == 0 && found != nil {
-		m.lines = []int{number(found[1])}
-	}
 	return m
 }
 

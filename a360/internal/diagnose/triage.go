@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"example.com/rpa-mcp.git/a360/internal/bot"
@@ -19,6 +21,8 @@ type Counts struct {
 	Runs, Failures int
 	// Stopped and Lost count runs that a person ended or whose device fell silent.
 	Stopped, Lost int
+	// Editor counts the runs that developers started from the editor, which are in no other count.
+	Editor int
 	// Ungrouped counts the failures past [MaxSignatures].
 	Ungrouped int
 }
@@ -27,7 +31,12 @@ type Counts struct {
 // bytes of each good run, so its memory hardly grows with their number.
 type Tally struct {
 	Counts
+	// BotsOf gives the bots that a run used, as for [Diagnose].
+	BotsOf func(controlroom.Execution) *bot.Set
 
+	flows flows
+	// rethrown marks the signatures that end at a throw which may pass on any line.
+	rethrown   map[signature]bool
 	signatures map[signature]*Group
 	successes  map[controlroom.ID][]success
 	devices    map[string]string
@@ -71,7 +80,13 @@ func (t *Tally) Add(run controlroom.Execution) {
 	if !run.IsBot() {
 		return
 	}
-	if t.Runs++; t.signatures == nil {
+	if run.FromEditor() {
+		t.Editor++
+		return
+	}
+	t.Runs++
+	if t.signatures == nil {
+		t.flows, t.rethrown = flows{}, map[signature]bool{}
 		t.signatures, t.successes, t.devices = map[signature]*Group{}, map[controlroom.ID][]success{}, map[string]string{}
 	}
 	device := cmp.Or(t.devices[run.DeviceName], run.DeviceName)
@@ -95,7 +110,8 @@ func (t *Tally) addFailure(run controlroom.Execution) {
 	for _, k := range m.marks {
 		where += fmt.Sprint(" ", k.line)
 	}
-	key := signature{run.FileID, run.Status, where, generalize(run, m.reason)}
+	key := signature{fileID: run.FileID, status: run.Status, where: where + run.BotLabel, reason: generalize(run, m.reason)}
+	key.where += t.caughtAt(key, run, m)
 	g := &Group{Count: 1, First: run.Began(), Last: run.Began(), Latest: run, reason: key.reason, devices: map[string]int{run.DeviceName: 1}}
 	switch known := t.signatures[key]; {
 	case known != nil:
@@ -105,6 +121,21 @@ func (t *Tally) addFailure(run controlroom.Execution) {
 	default:
 		t.Ungrouped++
 	}
+}
+
+// caughtAt tells apart the runs whose throw passed on different lines, as their
+// signature holds no number. Only the first run of any other signature is traced.
+func (t *Tally) caughtAt(key signature, run controlroom.Execution, m message) string {
+	rethrown, known := t.rethrown[key]
+	if known && !rethrown || !known && len(t.rethrown) >= MaxSignatures || !strings.ContainsAny(m.reason, "0123456789") {
+		return ""
+	}
+	at, _ := trace(run, m, t.BotsOf(run), t.flows)
+	t.rethrown[key] = rethrown || len(at.rethrows) > 0 || at.strayLine > 0
+	if !t.rethrown[key] {
+		return ""
+	}
+	return fmt.Sprint(" from ", at.file.Name, at.line)
 }
 
 func (g *Group) merge(other *Group) {
@@ -120,27 +151,24 @@ func (g *Group) merge(other *Group) {
 	}
 }
 
-// Groups returns the causes, the most frequent first. botsOf gives the bots that
-// a run used, as for [Diagnose]; it is asked about one bot's runs in a row.
-func (t *Tally) Groups(botsOf func(run controlroom.Execution, done, total int) (*bot.Set, error)) ([]*Group, error) {
+// Groups returns the causes, the most frequent first. It stops at an error from progress.
+func (t *Tally) Groups(progress func(done, total int) error) ([]*Group, error) {
 	sorted := slices.SortedFunc(maps.Values(t.signatures), func(a, b *Group) int {
 		return cmp.Or(cmp.Compare(a.Latest.FileID, b.Latest.FileID), b.Last.Compare(a.Last), cmp.Compare(a.Latest.ID, b.Latest.ID))
 	})
 	var groups []*Group
 	causes := map[signature]*Group{}
 	for i, g := range sorted {
-		bots, err := botsOf(g.Latest, i, len(sorted))
-		if err != nil {
+		if err := progress(i, len(sorted)); err != nil {
 			return nil, err
 		}
-		m := readMessage(g.Latest)
-		at := locate(g.Latest, m, bots)
-		key := signature{g.Latest.FileID, g.Latest.Status, fmt.Sprint(at.file.Name, " ", at.line), g.reason}
+		at, m := trace(g.Latest, readMessage(g.Latest), t.BotsOf(g.Latest), t.flows)
+		key := signature{fileID: g.Latest.FileID, status: g.Latest.Status, where: fmt.Sprint(at.file.Name, " ", at.line), reason: generalize(g.Latest, m.reason)}
 		if known := causes[key]; known != nil {
 			known.merge(g)
 			continue
 		}
-		g.Diagnosis, g.successes = outline(g.Latest, m, at), t.successes[g.Latest.FileID]
+		g.Diagnosis, g.successes = outline(g.Latest, m, at, t.flows), t.successes[g.Latest.FileID]
 		for _, s := range g.successes {
 			if s.at.After(g.LastGood) {
 				g.LastGood = s.at
@@ -254,3 +282,25 @@ func BadDevices(groups []*Group) (devices []BadDevice) {
 	}
 	return devices
 }
+
+// Cause is equal for the groups of several bots that fail for one reason: at one
+// line of a shared sub-bot, on one device, or over one thing that the reason names.
+func (g *Group) Cause() string {
+	d := g.Diagnosis
+	reason := generalize(g.Latest, d.Reason)
+	names := strings.ToLower(strings.Join(namedThing.FindAllString(d.Reason, maxMarks), " "))
+	ofValues := d.Kind == BadValue || d.Kind == TypeOrKey || d.Kind == Session
+	external := d.Kind == Credential || d.Kind == Network || d.Kind == Package
+	switch {
+	case d.Kind == Device || g.FollowsDevice && g.Latest.Status == controlroom.DeployFailed:
+		return fmt.Sprint("device ", g.Devices(), reason)
+	case !ofValues && names != "", external && reason != "":
+		return fmt.Sprint("thing ", reason, names)
+	case g.FollowsDevice && g.Count > 1:
+		return fmt.Sprint("device ", g.Devices(), reason)
+	}
+	return fmt.Sprint("line ", cmp.Or(d.FileID, d.Bot), " ", d.Line, " ", g.Latest.Status, reason)
+}
+
+// namedThing matches a quoted value, a path, an address or a host in a reason.
+var namedThing = regexp.MustCompile(`\B'[^'\n]+'\B|"[^"\n]+"|[“„«「][^“”»」]+|\w+://[^\s/]+|(?:\b[A-Za-z]:|\\)\\\S+|(?i:\b(?:host(?:exception)?|server):? [\w.-]*[\d.][\w-]+|hostexception: \S+)`)

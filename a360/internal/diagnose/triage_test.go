@@ -53,7 +53,7 @@ func history(tally *Tally, fileID, letters, reason string) {
 }
 
 func TestPatterns(t *testing.T) {
-	var tally Tally
+	tally := Tally{BotsOf: func(run) *bot.Set { return estate(t) }}
 	history(&tally, "broke", "aaAB", "first")
 	history(&tally, "flaky", "aAaAaA", "second")
 	history(&tally, "mended", "AAa", "third")
@@ -62,7 +62,7 @@ func TestPatterns(t *testing.T) {
 	history(&tally, "login 2", "X", "no login")
 	history(&tally, "screen 1", "YaYa", "fifth")
 	history(&tally, "screen 2", "YbY", "sixth")
-	groups, err := tally.Groups(func(run, int, int) (*bot.Set, error) { return estate(t), nil })
+	groups, err := tally.Groups(func(int, int) error { return nil })
 	if err != nil {
 		t.Fatal(err)
 	}

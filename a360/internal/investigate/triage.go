@@ -27,14 +27,18 @@ type Triage struct {
 	Coverage estate.Coverage
 }
 
-// Failures reads the runs that a query selects and groups those that failed.
+// Failures reads the runs that ended in a query's window, or that began there
+// and have no end, and groups those that failed.
 func Failures(ctx context.Context, e *estate.Estate, q controlroom.Query, progress Progress) (Triage, error) {
 	reading, cancel := ReadingTime(ctx)
 	defer cancel()
-	var tally diagnose.Tally
+	tally := NewTally(ctx, e.Bots())
+	q.Times = controlroom.ByAnyTime
 	read := 0
 	coverage, err := e.Executions(reading, q, func(run controlroom.Execution, total int) bool {
-		tally.Add(run)
+		if q.Holds(run.Ended()) {
+			tally.Add(run)
+		}
 		read++
 		progress(read, max(0, total), "reading runs")
 		return true
@@ -42,7 +46,15 @@ func Failures(ctx context.Context, e *estate.Estate, q controlroom.Query, progre
 	if err != nil {
 		return Triage{}, err
 	}
-	return Group(ctx, e.Bots(), &tally, coverage, func(done, total int, what string) { progress(read+done, read+total, what) })
+	return Group(ctx, tally, coverage, func(done, total int, what string) { progress(read+done, read+total, what) })
+}
+
+// NewTally returns a tally that reads each failure's bots as they were when it ran.
+func NewTally(ctx context.Context, bots *estate.Bots) *diagnose.Tally {
+	return &diagnose.Tally{BotsOf: func(run controlroom.Execution) *bot.Set {
+		set, err := bots.Ran(ctx, run)
+		return orUnread(set, run, err)
+	}}
 }
 
 // ReadingTime ends at two thirds of the time that ctx has left, which leaves
@@ -56,11 +68,10 @@ func ReadingTime(ctx context.Context) (context.Context, context.CancelFunc) {
 }
 
 // Group reads the bots of a tally's failures, and sorts these into their causes.
-func Group(ctx context.Context, bots *estate.Bots, tally *diagnose.Tally, coverage estate.Coverage, progress Progress) (Triage, error) {
-	groups, err := tally.Groups(func(run controlroom.Execution, done, total int) (*bot.Set, error) {
+func Group(ctx context.Context, tally *diagnose.Tally, coverage estate.Coverage, progress Progress) (Triage, error) {
+	groups, err := tally.Groups(func(done, total int) error {
 		progress(done, total, "reading bots")
-		set, err := bots.Ran(ctx, run)
-		return orUnread(set, run, err), ctx.Err()
+		return ctx.Err()
 	})
 	if err != nil {
 		return Triage{}, err

@@ -54,6 +54,40 @@ func (f *Flow) pathKey(path *bot.Value) string {
 	return bot.PathKey(b.String())
 }
 
+// Spell writes a path as it is at an action, putting in each variable whose
+// default or last assignment is plain text.
+func (f *Flow) Spell(path *bot.Value, a *bot.Action) string {
+	const maxAssignments = 4
+	return f.spell(path, a, maxAssignments)
+}
+
+func (f *Flow) spell(path *bot.Value, a *bot.Action, assignments int) string {
+	if path == nil || path.Expression == "" && path.Variable == "" {
+		return path.Path()
+	}
+	const maxLength = 1000
+	var b strings.Builder
+	bot.Split(path.Path(), func(part string, isRef bool) {
+		name := strings.ToLower(strings.Trim(part, "$"))
+		v, declared := f.variables[name]
+		setter := f.LastSet(name, a)
+		switch {
+		case !isRef || assignments == 0 || b.Len() > maxLength || holdsSecret(name) || v.Type == "CREDENTIAL":
+		case setter != nil && setter.Is("String", "assign"):
+			part = f.spell(setter.Arg("sourceString"), setter, assignments-1)
+		case setter == nil && declared && !bool(v.Input) && v.Default.Path() != "":
+			part = v.Default.Path()
+		}
+		b.WriteString(part)
+	})
+	return b.String()
+}
+
+// PathOf returns the file or folder that an action works on, or nil.
+func PathOf(a *bot.Action) *bot.Value {
+	return a.Arg("sourceFilePath", "filePath", "sourceFolderPath", "folderPath")
+}
+
 func writesFile(a *bot.Action) bool {
 	return a.Is("LogToFile") || a.Is("Screen") || a.Is("File", "createFile") || a.Is("Excel_MS", "CreateSpreadsheet") ||
 		a.Is("DataTable", "writeToFile") || a.Is("XML", "saveXML")
@@ -64,7 +98,7 @@ func neededPath(a *bot.Action) *bot.Value {
 	if a.Is("If") || a.Is("Wait") || a.Is("Folder", "createFolder") || a.Is("Application") || a.Is("Loop") && a.Arg("iterator") == nil {
 		return nil
 	}
-	path := a.Arg("sourceFilePath", "filePath", "sourceFolderPath", "folderPath")
+	path := PathOf(a)
 	if path.Text() == "" || strings.HasPrefix(path.Text(), "repository:") || strings.Contains(path.Path(), "*") {
 		return nil
 	}

@@ -12,7 +12,6 @@ import (
 	"example.com/rpa-mcp.git/a360/internal/bot"
 	"example.com/rpa-mcp.git/a360/internal/bottest"
 	"example.com/rpa-mcp.git/a360/internal/review"
-	"example.com/rpa-mcp.git/shared/testenv"
 )
 
 // Each outline holds the fault beside the nearest thing that is not one.
@@ -221,7 +220,7 @@ func TestReportedCases(t *testing.T) {
 		"number-in-text.json":         "number-in-text [{1 n}]",
 		"stray":                       "",
 	} {
-		set, err := bot.Load(filepath.Join(testenv.Corpus(t, "a360", "cases"), file))
+		set, err := bot.Load(filepath.Join("testdata", file))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -128,14 +128,14 @@ func Risky(a *bot.Action) bool {
 	if _, role := sessionOf(a); role != noSession {
 		return role != closes
 	}
-	return IsUI(a) || launches(a) || a.Is("TaskBot", "runTask") && !continuesOnError(a) ||
+	return IsUI(a) || launches(a) || a.Is("TaskBot", "runTask") && !ContinuesOnError(a) ||
 		slices.ContainsFunc([]string{"File", "Folder", "Rest", "SOAP", "Email", "FTP", "PDF", "Python", "VBScript", "JavaScript", "DLL", "SAP", "Wait"},
 			func(pkg string) bool { return a.Is(pkg) })
 }
 
-// continuesOnError reports a call that hides its sub-bot's failure. The option
+// ContinuesOnError reports a call that hides its sub-bot's failure. The option
 // belongs to repetition, and is left set on many calls that do not repeat.
-func continuesOnError(a *bot.Action) bool {
+func ContinuesOnError(a *bot.Action) bool {
 	return a.Is("TaskBot", "runTask") && a.Enabled("continueOnError") && a.Arg("repeatOption").Text() != "DO_NOT_REPEAT"
 }
 
@@ -160,7 +160,7 @@ func (c *checker) errorHandling(a *bot.Action) {
 		if c.flow.Swallows(a) {
 			c.hit("swallowed-error", a.Line, "")
 		}
-	case continuesOnError(a):
+	case ContinuesOnError(a):
 		call, _ := a.Call()
 		c.hit("continue-on-error", a.Line, bot.BaseName(call.Path))
 	// What a handler itself does cannot be wrapped without end.
