@@ -17,6 +17,17 @@ const (
 	QueueConsumer Kind = "queueConsumer"
 )
 
+// Tool names the tool that prepares this kind.
+func (k Kind) Tool() string {
+	switch k {
+	case QueueSeed:
+		return "bp_prepare_queue_seed"
+	case QueueConsumer:
+		return "bp_prepare_queue_consumer"
+	}
+	return "bp_prepare"
+}
+
 // KeyField is the key field of every queue that is created, seeded or consumed.
 const KeyField = "CaseKey"
 
@@ -41,6 +52,10 @@ type Artifact struct {
 	Process Definition `json:"process"`
 	// Release holds the same definitions, for an import by hand.
 	Release File `json:"release"`
+
+	// Plan is the arguments of the tool that prepared it. It is no part of the id, and
+	// has no content when the artifact was saved without one.
+	Plan File `json:"-"`
 
 	// Inputs are the start-up parameters of Process.
 	Inputs     []Input     `json:"inputs,omitempty"`

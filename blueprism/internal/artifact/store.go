@@ -17,6 +17,7 @@ import (
 const (
 	formatVersion = 1
 	manifestName  = "artifact.json"
+	planName      = "plan.json"
 	idLength      = 16
 )
 
@@ -52,6 +53,12 @@ func (s *Store) Save(a *Artifact) error {
 	for _, file := range a.Files() {
 		file.Path = filepath.Join(s.dir, a.ID, file.Name)
 		if err := store.WriteFile(file.Path, file.Content); err != nil {
+			return fmt.Errorf("save the artifact: %w", err)
+		}
+	}
+	if a.Plan.Content != nil {
+		a.Plan.Name, a.Plan.Path = planName, filepath.Join(s.dir, a.ID, planName)
+		if err := store.WriteFile(a.Plan.Path, a.Plan.Content); err != nil {
 			return fmt.Errorf("save the artifact: %w", err)
 		}
 	}
@@ -91,6 +98,14 @@ func (s *Store) Load(id string) (*Artifact, error) {
 		if checksum(file.Content) != file.SHA256 {
 			return nil, changed(id, file.Name)
 		}
+	}
+	plan := File{Name: planName, Path: filepath.Join(s.dir, id, planName)}
+	plan.Content, err = os.ReadFile(plan.Path)
+	switch {
+	case err == nil:
+		stored.Plan = plan
+	case !errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("load artifact %s: %w", id, err)
 	}
 	return stored.Artifact, nil
 }

@@ -1,6 +1,9 @@
 package generator
 
 import (
+	"cmp"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,17 +15,24 @@ import (
 
 const xpathAttribute = "wXPath"
 
-func isDynamic(element *plan.Element) bool { return len(element.Template.Uses) > 0 }
+func isDynamic(element *plan.Element) bool {
+	return element.ExistingID == "" && len(element.Template.Uses) > 0
+}
 
 // located is an element, with the expression for its XPath if that is dynamic.
 type located struct {
 	*plan.Element
 	xpath string
+	// with fills the dynamic attributes of an existing element.
+	with map[string]plan.Value
 }
 
 func (p *page) elementOperation(at located, kind catalog.Kind, action string, given bindings) model.Step {
 	step := p.operation(at.Type, kind, action, given)
-	step.Element = p.elementID(at.Element)
+	step.Element = cmp.Or(at.ExistingID, p.elementID(at.Element))
+	for _, name := range slices.Sorted(maps.Keys(at.with)) {
+		step.Parameters = append(step.Parameters, model.ElementParameter{Name: name, Expression: at.with[name].Source})
+	}
 	if at.xpath != "" {
 		step.Parameters = []model.ElementParameter{{Name: xpathAttribute, Expression: at.xpath}}
 	}
@@ -33,7 +43,7 @@ func (p *page) elementOperation(at located, kind catalog.Kind, action string, gi
 func (p *page) locate(target plan.Target, item string) located {
 	element := target.Resolved
 	if !isDynamic(element) {
-		return located{Element: element}
+		return located{Element: element, with: target.With}
 	}
 	shared := p.sharedPage("Locate "+element.Name, "Builds the XPath of "+element.Name+": "+element.XPath, func(p *page) {
 		p.variableInputs(element)
@@ -50,7 +60,7 @@ func (p *page) locate(target plan.Target, item string) located {
 	})
 	item = p.local(item, expr.Text, "Finds the element that is waited for.")
 	p.callShared("Locate "+label(target), shared, sources(target.With), bindings{"XPath": item})
-	return located{element, ref(item)}
+	return located{Element: element, xpath: ref(item)}
 }
 
 // variableInputs declares an element's variables as inputs, and returns the target that they pick out.
@@ -108,7 +118,7 @@ func (p *page) waitAt(name string, places []located, outcomes []plan.Outcome, ti
 		}
 	}
 	seen := func(i int) {
-		if !outcomes[i].Absent && places[i].xpath == "" {
+		if !outcomes[i].Absent && places[i].xpath == "" && len(places[i].with) == 0 {
 			p.present = places[i].Element
 		}
 	}

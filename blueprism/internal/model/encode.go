@@ -71,16 +71,16 @@ func definitionNode(def *Definition) *xmltree.Node {
 			Add(xmltree.Leaf("name", page.Name), viewNode()))
 	}
 	for _, page := range def.Pages {
-		for _, stage := range endsFirst(page.Stages) {
-			node.Add(stageNode(stage, page.ID))
+		for _, stage := range EndsFirst(page.Stages) {
+			node.Add(StageNode(stage, page.ID))
 		}
 	}
 	return node
 }
 
-// endsFirst puts the end of each wait and choice before its start. Otherwise
+// EndsFirst puts the end of each wait and choice before its start. Otherwise
 // Blue Prism's loader resets the distances of the branches.
-func endsFirst(stages []*Stage) []*Stage {
+func EndsFirst(stages []*Stage) []*Stage {
 	var ends, others []*Stage
 	for _, stage := range stages {
 		if stage.Type == WaitEnd || stage.Type == ChoiceEnd {

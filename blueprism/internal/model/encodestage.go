@@ -7,8 +7,8 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/xmltree"
 )
 
-// stageNode writes a stage's children in Studio's order.
-func stageNode(s *Stage, pageID string) *xmltree.Node {
+// StageNode builds a stage in the shape of 7.5, with its children in Studio's order.
+func StageNode(s *Stage, pageID string) *xmltree.Node {
 	node := xmltree.Element("stage", "stageid", s.ID, "name", s.Name, "type", string(s.Type)).With("interval", s.Interval)
 	node.Add(
 		optionalLeaf("subsheetid", pageID),
@@ -161,7 +161,7 @@ func itemNodes(item *Item) []*xmltree.Node {
 			info = xmltree.Element("collectioninfo").Add(marker("singlerow", item.SingleRow)).Add(nodes(item.Fields, fieldNode)...)
 		}
 		if len(item.Rows) > 0 {
-			rows = xmltree.Element("initialvalue").Add(marker("singlerow", item.SingleRow)).Add(nodes(item.Rows, rowNode)...)
+			rows = xmltree.Element("initialvalue").Add(marker("singlerow", item.SingleRow)).Add(nodes(item.Rows, RowNode)...)
 		}
 		return []*xmltree.Node{kind, exposure, private, alwaysInit, info, rows}
 	case item.DataType == "password":
@@ -176,11 +176,12 @@ func fieldNode(f Field) *xmltree.Node {
 	return xmltree.Element("field", "name", f.Name, "type", f.Type).Add(nodes(f.Fields, fieldNode)...)
 }
 
-func rowNode(row Row) *xmltree.Node {
+// RowNode builds an initial row of a collection, without the value of any password.
+func RowNode(row Row) *xmltree.Node {
 	return xmltree.Element("row").Add(nodes(row, func(c Cell) *xmltree.Node {
 		switch c.Type {
 		case "collection":
-			return xmltree.Element("field", "name", c.Name, "type", c.Type).Add(nodes(c.Rows, rowNode)...)
+			return xmltree.Element("field", "name", c.Name, "type", c.Type).Add(nodes(c.Rows, RowNode)...)
 		case "password":
 			c.Value = ""
 		}

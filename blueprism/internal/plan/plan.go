@@ -47,6 +47,9 @@ type Element struct {
 
 	// Template is XPath split at its variables.
 	Template Template `json:"-"`
+	// ExistingID is the id of an element that an export already has. Its
+	// template's variables are then the names of its dynamic attributes.
+	ExistingID string `json:"-"`
 }
 
 // Page is an action of an object, or a page of an object or a process.

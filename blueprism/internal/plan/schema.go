@@ -27,7 +27,7 @@ type Schema struct {
 }
 
 // SchemaOf describes a kind of plan, from the same tags that decode it.
-func SchemaOf[T Automation | Seed | QueueWork]() *Schema {
+func SchemaOf[T Automation | Seed | QueueWork | Fragment]() *Schema {
 	defs := definitions{}
 	schema := defs.object(fieldsOf(reflect.TypeFor[T]()))
 	schema.Defs = defs

@@ -12,10 +12,12 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/catalog"
 	"example.com/rpa-mcp.git/blueprism/internal/plan"
 	"example.com/rpa-mcp.git/shared/columnar"
+	"example.com/rpa-mcp.git/shared/tool"
 )
 
 type capabilitiesArgs struct {
-	Topic string `json:"topic,omitempty" enum:"plan,seed,consumer"`
+	Topic      string `json:"topic,omitempty" enum:"plan,seed,consumer"`
+	ArtifactID string `json:"artifactId,omitempty" jsonschema:"Gives its plan, to revise"`
 }
 
 type capabilities struct {
@@ -35,6 +37,9 @@ type planGuide struct {
 }
 
 func (s *Server) capabilities(ctx context.Context, in capabilitiesArgs) (any, error) {
+	if in.ArtifactID != "" {
+		return s.storedPlan(in.ArtifactID)
+	}
 	switch in.Topic {
 	case "plan":
 		return guide("bp_prepare", plan.SchemaOf[plan.Automation](), "request.json")
@@ -73,9 +78,35 @@ func (s *Server) capabilities(ctx context.Context, in capabilitiesArgs) (any, er
 	return overview, nil
 }
 
-func guide(tool string, schema *plan.Schema, example string) (planGuide, error) {
+type storedPlan struct {
+	Tool string `json:"tool"`
+	// Plan is left out when it does not fit in a reply.
+	Plan json.RawMessage `json:"plan,omitempty"`
+	File string          `json:"file"`
+	Next string          `json:"next"`
+}
+
+func (s *Server) storedPlan(id string) (storedPlan, error) {
+	a, err := s.Artifacts.Load(id)
+	if err != nil {
+		return storedPlan{}, err
+	}
+	if !json.Valid(a.Plan.Content) {
+		return storedPlan{}, fmt.Errorf("artifact %s has no readable plan, as those from before plans were kept do not; change its release with bp_edit: %s", id, a.Release.Path)
+	}
+	reply := storedPlan{Tool: a.Kind.Tool(), File: a.Plan.Path, Next: "Change the plan and pass it to the tool. Give what was already deployed a new name."}
+	const otherFields = 2000
+	if len(a.Plan.Content) > tool.MaxText-otherFields {
+		reply.Next = "The plan is too long for a reply, so read the file. " + reply.Next
+	} else {
+		reply.Plan = a.Plan.Content
+	}
+	return reply, nil
+}
+
+func guide(name string, schema *plan.Schema, example string) (planGuide, error) {
 	content, err := examples.FS.ReadFile(example)
-	return planGuide{tool, schema, content}, err
+	return planGuide{Tool: name, Schema: schema, Example: content}, err
 }
 
 type catalogArgs struct {

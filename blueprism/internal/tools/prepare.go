@@ -48,6 +48,7 @@ type prepared struct {
 	ArtifactID  string   `json:"artifactId"`
 	Process     string   `json:"process"`
 	Files       []string `json:"files"`
+	Plan        string   `json:"plan"`
 	Assertions  int      `json:"assertions"`
 	Credentials []string `json:"credentials,omitempty"`
 	Next        string   `json:"next"`
@@ -77,11 +78,12 @@ func (s *Server) generate(ctx context.Context, arguments any, topic string, gene
 	if err != nil {
 		return prepared{}, err
 	}
+	a.Plan.Content = source
 	if err := s.Artifacts.Save(a); err != nil {
 		return prepared{}, err
 	}
 	result := prepared{
-		ArtifactID: a.ID, Process: a.Process.Name, Assertions: len(a.Assertions), Credentials: a.Credentials,
+		ArtifactID: a.ID, Process: a.Process.Name, Plan: a.Plan.Path, Assertions: len(a.Assertions), Credentials: a.Credentials,
 		Next: "bp_validate and bp_rehearse, then bp_deploy or import the .bprelease by hand",
 	}
 	for _, file := range a.Files() {

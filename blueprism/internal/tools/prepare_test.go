@@ -50,6 +50,12 @@ func TestEveryExamplePreparesAndValidates(t *testing.T) {
 				t.Errorf("%s: %s: %v", name, path, err)
 			}
 		}
+		var kept storedPlan
+		client.JSON("bp_capabilities", mcptest.Args{"artifactId": first.ArtifactID}, &kept)
+		client.JSON(kept.Tool, kept.Plan, &again)
+		if again.ArtifactID != first.ArtifactID {
+			t.Errorf("%s: its stored plan gives another artifact", name)
+		}
 		var result validation
 		client.JSON("bp_validate", mcptest.Args{"artifactId": first.ArtifactID}, &result)
 		if result.Verdict != "passed" || result.Errors+result.Warnings > 0 {
