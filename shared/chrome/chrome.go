@@ -2,21 +2,19 @@
 // protocol on a pipe. No port listens, and the browser exits when the pipe
 // closes, so it cannot outlive this process, however that ends.
 //
-// A [Browser] is a connection for rod:
-//
-//	rod.New().Client(cdp.New().Start(browser)).NoDefaultDevice()
+// A [Browser] is a transport for package devtools.
 package chrome
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
-	"strings"
 	"sync"
 	"time"
+
+	"example.com/rpa-mcp.git/shared/store"
 )
 
 // exitGrace is how long a browser may take to save its profile before it is killed.
@@ -41,7 +39,7 @@ type Options struct {
 // Browser is a running browser and the connection to it.
 type Browser struct {
 	cmd     *exec.Cmd
-	stderr  tail
+	stderr  stderrLog
 	tempDir string
 	exited  chan struct{}
 
@@ -93,6 +91,10 @@ func (o Options) switches() []string {
 		"--disable-renderer-backgrounding",
 		"--hide-crash-restore-bubble",
 		"--window-size=1280,800",
+		// On Windows an elevated Chrome, or Edge under a compatibility layer, would
+		// start a copy of itself, which does not get the pipes.
+		"--do-not-de-elevate",
+		"--edge-skip-compat-layer-relaunch",
 	}
 	if !o.Visible {
 		switches = append(switches, "--headless")
@@ -151,9 +153,16 @@ func (b *Browser) Read() ([]byte, error) {
 
 // exitError explains a broken pipe with the browser's last words.
 func (b *Browser) exitError() error {
+	exited := true
 	select {
 	case <-b.exited:
 	case <-time.After(200 * time.Millisecond):
+		exited = false
+	}
+	if cause := b.stderr.knownCause(); cause != nil {
+		return fmt.Errorf("%w: %w", ErrExited, cause)
+	}
+	if !exited {
 		return ErrExited
 	}
 	if b.cmd.ProcessState.ExitCode() <= 0 {
@@ -205,20 +214,5 @@ func (b *Browser) Close() error {
 
 func (b *Browser) release() error {
 	_, _ = b.commands.Close(), b.replies.Close() // either may be nil or closed
-	return os.RemoveAll(b.tempDir)
-}
-
-// tail keeps the end of what is written to it. Read it only after the last write.
-type tail struct{ text []byte }
-
-func (t *tail) Write(p []byte) (int, error) {
-	const keep = 600
-	t.text = append(t.text, p...)
-	t.text = bytes.Clone(t.text[max(0, len(t.text)-keep):])
-	return len(p), nil
-}
-
-func (t *tail) lastLines() string {
-	lines := strings.Split(strings.TrimSpace(string(t.text)), "\n")
-	return strings.Join(lines[max(0, len(lines)-2):], " ")
+	return store.RemoveAll(b.tempDir)
 }

@@ -38,7 +38,7 @@ func TestFailedStartIsExplainedAndLeavesNoProfile(t *testing.T) {
 		t.Skip("the failing browser is a shell script")
 	}
 	path := filepath.Join(t.TempDir(), "browser")
-	if err := os.WriteFile(path, []byte("#!/bin/sh\necho 'Missing X server' >&2\nexit 1\n"), 0o700); err != nil {
+	if err := os.WriteFile(path, []byte("#!/bin/sh\necho 'out of memory' >&2\nexit 1\n"), 0o700); err != nil {
 		t.Fatal(err)
 	}
 	temp := t.TempDir()
@@ -48,7 +48,7 @@ func TestFailedStartIsExplainedAndLeavesNoProfile(t *testing.T) {
 		t.Fatal(err)
 	}
 	<-browser.Exited()
-	if _, err := browser.Read(); !errors.Is(err, chrome.ErrExited) || !strings.Contains(err.Error(), "Missing X server") {
+	if _, err := browser.Read(); !errors.Is(err, chrome.ErrExited) || !strings.Contains(err.Error(), "out of memory") {
 		t.Errorf("Read gives %v; want the browser's message", err)
 	}
 	if err := browser.Close(); err != nil {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -10,36 +9,35 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"text/tabwriter"
 
 	"example.com/rpa-mcp.git/shared/tool"
 )
 
 func (in *invocation[C]) call(ctx context.Context, env Env[C], args []string) error {
-	if len(args) == 0 || len(args) > 2 {
-		return ErrUsage
-	}
-	name := args[0]
-	arguments, err := readArguments(args[1:], env.Stdin)
-	if err != nil {
-		return err
-	}
 	return in.withServer(ctx, env, func(server *tool.Server) error {
-		var names []string
-		for _, t := range server.Tools {
-			names = append(names, t.Name)
+		if len(args) == 0 {
+			in.listTools(env.Stdout, server.Tools)
+			return nil
 		}
-		if !slices.Contains(names, name) {
-			return fmt.Errorf("no tool %q with these settings; the tools are %s", name, strings.Join(names, ", "))
+		t, err := findTool(server.Tools, args[0])
+		if err != nil {
+			return err
+		}
+		if in.showHelp {
+			in.describeTool(env.Stdout, t)
+			return nil
+		}
+		arguments, err := readArguments(t, args[1:], env.Stdin)
+		if err != nil {
+			return err
 		}
 		client, err := server.Connect(ctx)
 		if err != nil {
 			return err
 		}
 		defer client.Close()
-		reply, err := client.Call(ctx, name, arguments)
+		reply, err := client.Call(ctx, t.Name, arguments)
 		if err != nil {
 			return err
 		}
@@ -47,28 +45,40 @@ func (in *invocation[C]) call(ctx context.Context, env Env[C], args []string) er
 	})
 }
 
-func readArguments(args []string, stdin io.Reader) (json.RawMessage, error) {
-	if len(args) == 0 {
-		return json.RawMessage("{}"), nil
+func findTool(tools []tool.Tool, name string) (tool.Tool, error) {
+	var names []string
+	for _, t := range tools {
+		if t.Name == name {
+			return t, nil
+		}
+		names = append(names, t.Name)
 	}
-	source := io.Reader(strings.NewReader(args[0]))
-	if args[0] == "-" {
-		source = transform.NewReader(stdin, unicode.BOMOverride(transform.Nop))
+	return tool.Tool{}, fmt.Errorf("no tool %q with these settings; the tools are %s", name, strings.Join(names, ", "))
+}
+
+func (in *invocation[C]) listTools(out io.Writer, tools []tool.Tool) {
+	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	defer w.Flush()
+	for _, t := range tools {
+		firstSentence, _, _ := strings.Cut(t.Description, ". ")
+		fmt.Fprintf(w, "%s\t%s\n", t.Name, strings.TrimSuffix(firstSentence, "."))
 	}
-	// Indentation does not count towards the adapter's limit, so read well past it.
-	const limit = 8 * tool.MaxArguments
-	text, err := io.ReadAll(io.LimitReader(source, limit+1))
-	if err != nil {
-		return nil, fmt.Errorf("read the arguments: %w", err)
+	fmt.Fprintf(w, "\n%s call TOOL --help shows a tool's arguments.\n", in.program())
+}
+
+func (in *invocation[C]) describeTool(out io.Writer, t tool.Tool) {
+	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	defer w.Flush()
+	fmt.Fprintf(w, "Usage: %s call %s [NAME=VALUE]...\n\n%s (%s)\n\n", in.program(), t.Name, t.Description, t.Effect)
+	for _, a := range t.Arguments() {
+		kind := a.Type
+		if a.Required {
+			kind += ", required"
+		}
+		notes := slices.DeleteFunc([]string{a.Description, a.Allowed}, func(note string) bool { return note == "" })
+		fmt.Fprintf(w, "  %s\t%s\t%s\n", a.Name, kind, strings.Join(notes, "; "))
 	}
-	if len(text) > limit {
-		return nil, fmt.Errorf("the arguments are too large; a call takes at most %d bytes", tool.MaxArguments)
-	}
-	var arguments json.RawMessage
-	if err := json.Unmarshal(text, &arguments); err != nil {
-		return nil, fmt.Errorf("the arguments are not JSON: %w; quote one object, or pass - and pipe it in", err)
-	}
-	return arguments, nil
+	fmt.Fprint(w, "\nRepeat a name to make a list. NAME.KEY=VALUE fills an object, NAME=@FILE reads a value\nfrom a file, and @FILE reads all of them as one JSON object.\n")
 }
 
 // printReply saves each image to a file and prints its path in its place.

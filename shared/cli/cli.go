@@ -18,6 +18,7 @@ import (
 
 	"example.com/rpa-mcp.git/shared/setting"
 	"example.com/rpa-mcp.git/shared/tool"
+	"example.com/rpa-mcp.git/shared/userpath"
 )
 
 // App describes a server whose settings are the struct C; see package setting.
@@ -30,6 +31,8 @@ type App[C any] struct {
 	Prefix string
 	// Environment, if set, adds to the environment that settings are read from.
 	Environment func(getenv func(string) string) (func(string) string, error)
+	// Inherits names other programs' variables that a client must pass on.
+	Inherits []string
 
 	// Open wires the tools. It does no network, browser or database work, and
 	// succeeds with settings missing.
@@ -71,7 +74,8 @@ type Service struct {
 // Command is a subcommand. Its flags and the settings' may stand anywhere
 // among its arguments.
 type Command[C any] struct {
-	// Args shows the arguments in the help, such as "FILE...".
+	// Args shows the arguments in the help. If it is "FILE..." or "PATH...",
+	// wildcards are expanded.
 	Name, Args, Summary string
 	// Flags, if set, defines the command's own flags.
 	Flags func(*flag.FlagSet)
@@ -97,19 +101,25 @@ func (a App[C]) Main() int {
 	context.AfterFunc(ctx, stop)
 	// A client that vanished must fail our write, not kill us before clean-up.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	return a.Run(ctx, os.Args[1:], Process{os.Getenv, os.Stdin, os.Stdout, os.Stderr})
+	return a.Run(ctx, os.Args[1:], Process{Getenv: os.Getenv, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr})
 }
 
 // Run runs one command line. The status is 0, 1 for a failure, or 2 for a wrong
 // command line or setting.
 func (a App[C]) Run(ctx context.Context, args []string, p Process) int {
 	in := a.invoke()
+	if !slices.Contains(args, "call") {
+		args = userpath.RepairCommandLine(args)
+	}
 	command, args, err := in.parse(args)
-	if errors.Is(err, flag.ErrHelp) {
+	in.showHelp = errors.Is(err, flag.ErrHelp)
+	// A tool's help needs the settings, which decide what tools there are.
+	isToolHelp := command.Name == "call" && len(args) > 0
+	if in.showHelp && !isToolHelp {
 		in.printHelp(p.Stdout, command)
 		return 0
 	}
-	if err != nil {
+	if err != nil && !in.showHelp {
 		fmt.Fprintf(p.Stderr, "%s: %v; see %[1]s --help\n", a.program(), err)
 		return 2
 	}
@@ -117,24 +127,54 @@ func (a App[C]) Run(ctx context.Context, args []string, p Process) int {
 		fmt.Fprintln(p.Stdout, a.program(), Version())
 		return 0
 	}
-	if p.Getenv, err = in.load(p.Getenv); err != nil {
+	args = command.asPaths(args)
+	if command.Name == "doctor" && len(args) == 1 {
+		p.Getenv, err = in.adoptEntry(args[0], p.Getenv)
+	}
+	if err == nil || in.showHelp {
+		p.Getenv, err = in.load(p.Getenv)
+	}
+	if err != nil {
 		fmt.Fprintf(p.Stderr, "%s: %v\n", a.program(), err)
 		if command.Name == "doctor" {
 			return 1
 		}
 		return 2
 	}
-	err = command.Run(ctx, Env[C]{in.config, p, slog.New(slog.NewTextHandler(p.Stderr, nil))}, args)
+	env := Env[C]{Config: in.config, Process: p, Log: slog.New(slog.NewTextHandler(p.Stderr, nil))}
+	if command.Name != "doctor" {
+		for _, warning := range in.settingWarnings() {
+			env.Log.Warn(warning.Err.Error(), "setting", warning.Name)
+		}
+	}
+	return a.exitStatus(command, command.Run(ctx, env, args), p.Stderr)
+}
+
+func (a App[C]) exitStatus(command Command[C], err error, stderr io.Writer) int {
 	switch {
 	case err == nil:
 		return 0
 	case errors.Is(err, ErrUsage):
-		fmt.Fprintf(p.Stderr, "%v: %s\n", err, a.usage(command))
+		fmt.Fprintf(stderr, "%v: %s\n", err, a.usage(command))
 		return 2
 	case !errors.Is(err, ErrFailed):
-		fmt.Fprintf(p.Stderr, "%s: %v\n", a.program(), err)
+		fmt.Fprintf(stderr, "%s: %v\n", a.program(), err)
 	}
 	return 1
+}
+
+// asPaths does for a command's arguments what Windows shells leave undone.
+func (c Command[C]) asPaths(args []string) []string {
+	if c.Name == "call" {
+		return args
+	}
+	for i, arg := range args {
+		args[i] = userpath.Unquote(arg)
+	}
+	if c.Args == "FILE..." || c.Args == "PATH..." {
+		return userpath.Expand(args)
+	}
+	return args
 }
 
 func (a App[C]) program() string { return a.Name + "-mcp" }
@@ -142,10 +182,14 @@ func (a App[C]) program() string { return a.Name + "-mcp" }
 // invocation is the state of one command line.
 type invocation[C any] struct {
 	App[C]
-	config      C
-	http        httpConfig
-	own, common *setting.Set
-	showVersion bool
+	config                C
+	http                  httpConfig
+	own, common           *setting.Set
+	showVersion, showHelp bool
+	// added holds the settings that only [App.Environment] supplied.
+	added []*setting.Setting
+	// entryChecks is what doctor found in a client's file.
+	entryChecks []Check
 }
 
 func (a App[C]) invoke() *invocation[C] {
@@ -165,8 +209,8 @@ func (in *invocation[C]) settings() []*setting.Setting {
 func (in *invocation[C]) commands() []Command[C] {
 	return append([]Command[C]{
 		{Name: "demo", Summary: "Do the main job on sample data, with no account", Run: withoutArgs(in.Demo)},
-		{Name: "call", Args: "TOOL [JSON|-]", Summary: "Call one tool; - reads its arguments from standard input", Run: in.call},
-		{Name: "doctor", Summary: "Check the set-up, read-only, and say what to fix", Run: withoutArgs(in.doctor)},
+		{Name: "call", Args: "[TOOL [NAME=VALUE|@FILE|JSON|-]...]", Summary: "Call one tool. Alone, it lists them; TOOL --help shows the arguments", Run: in.call},
+		{Name: "doctor", Args: "[CLIENT|FILE]", Summary: "Check the set-up, or a client's entry, read-only, and say what to fix", Run: in.doctor},
 		{Name: "config", Args: "CLIENT", Summary: "Print the entry for " + strings.Join(clientNames(), ", "), Run: in.printConfig},
 	}, in.Commands...)
 }
@@ -220,9 +264,15 @@ func parseInterleaved(fs *flag.FlagSet, args []string) (plain []string, err erro
 }
 
 func (in *invocation[C]) load(getenv func(string) string) (_ func(string) string, err error) {
+	given := in.own.WithFlags(getenv)
 	if in.Environment != nil {
-		if getenv, err = in.Environment(getenv); err != nil {
+		if getenv, err = in.Environment(given); err != nil {
 			return nil, err
+		}
+		for _, s := range in.own.All {
+			if given(s.Name) == "" && getenv(s.Name) != "" {
+				in.added = append(in.added, s)
+			}
 		}
 	}
 	return getenv, errors.Join(in.own.Load(getenv), in.common.Load(getenv))

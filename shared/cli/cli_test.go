@@ -18,8 +18,10 @@ import (
 
 type testConfig struct {
 	Greeting string `env:"X_GREETING" default:"hello" example:"hi" help:"What to say"`
-	Key      string `env:"X_KEY" secret:"true" example:"key" help:"The key"`
+	Key      string `env:"X_KEY" secret:"true" example:"key" title:"Key" help:"The key"`
 	Port     int    `env:"X_PORT" help:"The port"`
+	Loud     bool   `env:"X_LOUD" title:"Shout" help:"Whether to shout"`
+	Book     string `env:"X_BOOK" path:"directory" title:"Guest book" help:"Where names go"`
 }
 
 func greeter(greeting string) []tool.Tool {
@@ -74,7 +76,16 @@ func TestCommandLine(t *testing.T) {
 		{args: `call greet {name}`, status: 1, want: "not JSON"},
 		{args: `call wave`, status: 1, want: "the tools are greet"},
 		{args: `config cursor`, want: "example values of X_GREETING."},
-		{args: `call`, status: 2, want: "usage: x-mcp call TOOL"},
+		{args: `call`, want: "greet  Greets\n"},
+		{args: `call greet --help`, want: "name  string, required  Who | what; at most 20 characters"},
+		{args: `call --help`, want: "Usage: x-mcp call"},
+		{args: `call greet name=C:\new\ü --greeting yo`, want: `yo C:\new\ü`},
+		{args: `call greet '{name:a}'`, status: 1, want: "the shell took their quotes away; write name=value"},
+		{args: `call greet {"name":"C:\new"}`, status: 1, want: `must be written \\`},
+		{args: `show "a" C:\b"`, want: `text[a C:\b]`},
+		{args: `show cli_t*.go`, want: "text[cli_test.go]"},
+		{args: `--loud=treu call greet name=a`, want: `counts as false" setting=X_LOUD`},
+		{args: `doctor --loud=treu`, key: "k", want: `warn  X_LOUD: "treu" is neither true nor false`},
 		{args: `show a --format json b -- --c`, want: "json[a b --c]"},
 		{args: `show --help`, want: "--format"},
 		{args: `--help`, want: "X_HTTP_TOKEN\n"},
@@ -118,7 +129,7 @@ func TestConfigRefersToTheSecretsInUse(t *testing.T) {
 		if err := set.Load(func(name string) string { return map[string]string{given: "hunter2"}[name] }); err != nil {
 			t.Fatal(err)
 		}
-		if env := clients()[0].entry("x", "x-mcp", set.All).env; len(env) != 1 || env[want] != "${"+want+"}" {
+		if env := clients()[0].entry("x", []string{"x-mcp"}, set.All).env; len(env) != 1 || env[want] != "${"+want+"}" {
 			t.Errorf("with %q set, the entry has %v", given, env)
 		}
 	}
@@ -128,8 +139,15 @@ func TestConfigWithWindowsPath(t *testing.T) {
 	var out strings.Builder
 	for _, c := range clients() {
 		fmt.Fprintf(&out, "-- %s --\n", c.name)
-		if err := c.write(&out, c.entry("x", `C:\Users\née d'Arc\x-mcp.exe`, setting.Bind(&testConfig{}, "X_").All)); err != nil {
+		e := c.entry("x", []string{`C:\Users\née d'Arc\x-mcp.exe`}, setting.Bind(&testConfig{}, "X_").All)
+		if err := c.write(&out, e); err != nil {
 			t.Fatal(err)
+		}
+		for _, system := range []string{"windows", "linux"} {
+			if c.addCommand != nil {
+				line, _ := shellLine(c.addCommand(e), system)
+				fmt.Fprintf(&out, "%s: %s\n", system, line)
+			}
 		}
 	}
 	mcptest.Golden(t, "testdata/config.golden", out.String())

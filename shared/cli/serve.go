@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"os"
 	"strings"
 	"time"
 
@@ -14,6 +15,17 @@ import (
 )
 
 const minTokenLength = 16
+
+// startedByHand is for someone who double-clicked the program, or ran it with no command.
+const startedByHand = `%[1]s: %[2]s
+
+This is an MCP server, which an AI assistant starts for itself. It is now waiting
+for one; press Ctrl+C to leave. In a terminal, try:
+
+  %[1]s demo           see it work, with no account
+  %[1]s config CLIENT  connect it to your assistant
+  %[1]s --help
+`
 
 // httpConfig's variables get the app's prefix.
 type httpConfig struct {
@@ -47,6 +59,9 @@ func (in *invocation[C]) serve(ctx context.Context, env Env[C]) error {
 	return in.withServer(ctx, env, func(server *tool.Server) error {
 		if in.http.Address != "" {
 			return in.http.serve(ctx, server)
+		}
+		if isTerminal(env.Stdin) && isTerminal(env.Stdout) {
+			fmt.Fprintf(env.Stderr, startedByHand, in.program(), in.Summary)
 		}
 		return server.ServeStdio(ctx, env.Stdin, env.Stdout)
 	})
@@ -86,4 +101,13 @@ func (c httpConfig) serve(ctx context.Context, server *tool.Server) error {
 		return err
 	}
 	return web.Close()
+}
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	if !ok {
+		return false
+	}
+	info, err := file.Stat()
+	return err == nil && info.Mode()&os.ModeCharDevice != 0
 }

@@ -106,7 +106,12 @@ func Write(w io.Writer, program string, rules []Rule, findings []Finding) error 
 func fileURI(path string) string {
 	uri := url.URL{Path: filepath.ToSlash(path)}
 	if filepath.IsAbs(path) {
-		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
+		uri.Scheme = "file"
+		// The server of \\host\share is the URI's host.
+		if rest, isShared := strings.CutPrefix(uri.Path, "//"); isShared && filepath.VolumeName(path) != "" {
+			uri.Host, uri.Path, _ = strings.Cut(rest, "/")
+		}
+		uri.Path = "/" + strings.TrimPrefix(uri.Path, "/")
 	}
 	return uri.String()
 }

@@ -11,6 +11,11 @@
 //	secret:"true"       has no flag, and is never printed
 //	example:"https://x" puts the setting in generated client entries, with this
 //	                    value until the user has set one
+//	config:"ops"        a value for new client entries and bundles, where the
+//	                    default must stay as it was released
+//	title:"API key"     puts the setting on a bundle's form
+//	path:"file"         or "directory": may be quoted, and is made absolute in
+//	                    a client entry
 //
 // Fields are strings, bools, ints (never negative), durations, or string slices
 // written like PATH. A struct with a Validate() error method is checked last.
@@ -22,12 +27,15 @@ import (
 	"flag"
 	"fmt"
 	"math"
+	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"example.com/rpa-mcp.git/shared/userpath"
 )
 
 var (
@@ -42,6 +50,10 @@ type Setting struct {
 	Secret                             bool
 	// Given is what the user set, once loaded. It stays empty for a secret.
 	Given string
+	// Title, Recommended and Path are the tags title, config and path.
+	Title, Recommended, Path string
+	// Warning says that what the user set is probably not what they meant.
+	Warning string
 
 	unit    string
 	field   reflect.Value
@@ -53,6 +65,28 @@ func (s *Setting) IsSwitch() bool { return s.field.Kind() == reflect.Bool }
 
 // IsZero reports whether the loaded value is empty.
 func (s *Setting) IsZero() bool { return s.field.IsZero() }
+
+// Portable is [Setting.Given] with its paths made absolute, so that it means the
+// same in whichever folder a client starts the server.
+func (s *Setting) Portable() string {
+	if s.Path == "" {
+		return s.Given
+	}
+	paths := []string{s.Given}
+	if s.field.Kind() == reflect.Slice {
+		paths = filepath.SplitList(s.Given)
+	}
+	for i, path := range paths {
+		// A bare name may be a program on PATH, or a word such as "off".
+		if _, err := os.Stat(path); err != nil && s.Path == "file" && filepath.Base(path) == path {
+			continue
+		}
+		if absolute, err := filepath.Abs(path); err == nil {
+			paths[i] = absolute
+		}
+	}
+	return strings.Join(paths, string(filepath.ListSeparator))
+}
 
 // Set is the settings of one configuration.
 type Set struct {
@@ -80,6 +114,7 @@ func (set *Set) bind(config reflect.Value, prefix string) {
 		s := &Setting{
 			Name: name, Help: f.Tag.Get("help"), Default: f.Tag.Get("default"), Example: f.Tag.Get("example"),
 			Secret: f.Tag.Get("secret") != "", unit: cmp.Or(f.Tag.Get("unit"), "1s"), field: field,
+			Title: f.Tag.Get("title"), Recommended: f.Tag.Get("config"), Path: f.Tag.Get("path"),
 		}
 		if enum := f.Tag.Get("enum"); enum != "" {
 			s.Enum = strings.Split(enum, ",")
@@ -103,6 +138,18 @@ func (set *Set) AddFlags(fs *flag.FlagSet) {
 		} else if !s.Secret {
 			fs.Func(s.Flag, s.Help, record)
 		}
+	}
+}
+
+// WithFlags returns getenv with the flags that were given laid over it.
+func (set *Set) WithFlags(getenv func(string) string) func(string) string {
+	return func(name string) string {
+		for _, s := range set.All {
+			if s.Name == name && s.flagged != nil {
+				return *s.flagged
+			}
+		}
+		return getenv(name)
 	}
 }
 
@@ -132,6 +179,9 @@ func (s *Setting) load(getenv func(string) string) error {
 	}
 	if !s.Secret {
 		value = strings.TrimSpace(value)
+		if s.Path != "" && s.field.Kind() == reflect.String {
+			value = userpath.Unquote(value)
+		}
 		s.Given = value
 	}
 	if value = cmp.Or(value, s.Default); value == "" {
@@ -158,7 +208,7 @@ func expand(value string, getenv func(string) string) (string, error) {
 func (s *Setting) assign(value string) error {
 	switch s.field.Interface().(type) {
 	case bool:
-		s.field.SetBool(truthy(value))
+		s.assignSwitch(value)
 	case int:
 		n, err := strconv.Atoi(value)
 		if err != nil || n < 0 {
@@ -207,11 +257,15 @@ func parseDuration(value, unit string) (time.Duration, error) {
 	return 0, fmt.Errorf("want a number of 0 or more, or a time such as 90s, got %q", value)
 }
 
-// truthy reports whether a value is 1, true, yes or on, in any case.
-func truthy(value string) bool {
+// assignSwitch takes an unknown word for false, with a warning.
+func (s *Setting) assignSwitch(value string) {
 	switch strings.ToLower(strings.TrimSpace(value)) {
 	case "1", "true", "yes", "on":
-		return true
+		s.field.SetBool(true)
+	case "0", "false", "no", "off":
+		s.field.SetBool(false)
+	default:
+		s.field.SetBool(false)
+		s.Warning = fmt.Sprintf("%q is neither true nor false, and counts as false", value)
 	}
-	return false
 }

@@ -50,5 +50,5 @@ func WriteFile(path string, data []byte) error {
 	if err = errors.Join(err, temp.Sync(), temp.Close()); err != nil {
 		return fmt.Errorf("write %s: %w", path, err)
 	}
-	return os.Rename(temp.Name(), path)
+	return Rename(temp.Name(), path)
 }
