@@ -99,6 +99,7 @@ func (a App[C]) Main() int {
 	defer stop()
 	// A second signal ends a clean-up that is stuck.
 	context.AfterFunc(ctx, stop)
+	followLauncher(stop)
 	// A client that vanished must fail our write, not kill us before clean-up.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	return a.Run(ctx, os.Args[1:], Process{Getenv: os.Getenv, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr})

@@ -25,11 +25,11 @@ const maxReply = 64 << 20
 
 // Config says where the Control Room is and who logs in.
 type Config struct {
-	URL      string        `env:"A360_CONTROL_ROOM_URL" example:"https://cr.example.com" help:"Address of the Control Room"`
-	Username string        `env:"A360_USERNAME" example:"svc_mcp" help:"Account to log in as; DOMAIN\\user for a domain account"`
-	APIKey   string        `env:"A360_API_KEY" secret:"true" example:"your-api-key" help:"The account's API key"`
-	Password string        `env:"A360_PASSWORD" secret:"true" help:"The account's password, in place of an API key"`
-	CAFile   string        `env:"A360_CA_FILE" help:"PEM file of a private certificate authority to trust as well"`
+	URL      string        `env:"A360_CONTROL_ROOM_URL" title:"Control Room address" example:"https://cr.example.com" help:"Address of the Control Room"`
+	Username string        `env:"A360_USERNAME" title:"User name" example:"svc_mcp" help:"Account to log in as; DOMAIN\\user for a domain account"`
+	APIKey   string        `env:"A360_API_KEY" title:"API key" secret:"true" example:"your-api-key" help:"The account's API key"`
+	Password string        `env:"A360_PASSWORD" title:"Password" secret:"true" help:"The account's password, in place of an API key"`
+	CAFile   string        `env:"A360_CA_FILE" title:"Certificate authority" path:"file" help:"PEM file of a private certificate authority to trust as well"`
 	Timeout  time.Duration `env:"A360_REQUEST_TIMEOUT" default:"60" unit:"1s" help:"Seconds to wait for one request"`
 }
 

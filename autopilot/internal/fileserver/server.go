@@ -33,7 +33,7 @@ const (
 type Config struct {
 	Host  string   `env:"AUTOPILOT_FILE_SERVER_HOST" default:"127.0.0.1" help:"Address that serve_local_file listens on"`
 	Port  int      `env:"AUTOPILOT_FILE_SERVER_PORT" default:"0" help:"Its port; 0 picks a free one"`
-	Roots []string `env:"AUTOPILOT_FILE_ROOTS" help:"The only folders that attach_file and serve_local_file may read, written like PATH"`
+	Roots []string `env:"AUTOPILOT_FILE_ROOTS" path:"directory" help:"The only folders that attach_file and serve_local_file may read, written like PATH"`
 }
 
 // Validate refuses a port that cannot exist.

@@ -10,6 +10,8 @@ import (
 	"unicode"
 
 	"github.com/go-rod/rod/lib/proto"
+
+	"example.com/rpa-mcp.git/shared/store"
 )
 
 const maxFileName = 200
@@ -97,7 +99,7 @@ func moveToFreeName(file, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return claim.Name(), errors.Join(claim.Close(), os.Rename(file, claim.Name()))
+	return claim.Name(), errors.Join(claim.Close(), store.Rename(file, claim.Name()))
 }
 
 // createNew creates a file, and numbers its name if that is taken.

@@ -10,6 +10,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"example.com/rpa-mcp.git/shared/devtools"
+	"example.com/rpa-mcp.git/shared/store"
 )
 
 // Attend opens an address in a visible window on a lasting profile, calls opened,
@@ -45,7 +46,7 @@ func (c Config) Probe(ctx context.Context) (version string, err error) {
 	if err != nil {
 		return "", err
 	}
-	defer os.RemoveAll(dir)
+	defer func() { _ = store.RemoveAll(dir) }() // it holds nothing of the user's
 	connection, err := c.connect(ctx, dir)
 	if err != nil {
 		return "", err

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"example.com/rpa-mcp.git/shared/store"
 )
 
 var errHeld = errors.New("another process holds the profile")
@@ -53,14 +55,7 @@ func (f *folder) release() (err error) {
 	if !f.temporary {
 		return f.lock.Unlock()
 	}
-	// The browser's helpers may write for a moment after it has exited.
-	for range 20 {
-		if err = os.RemoveAll(f.path); err == nil {
-			break
-		}
-		time.Sleep(50 * time.Millisecond)
-	}
-	err = errors.Join(err, f.lock.Unlock())
+	err = errors.Join(store.RemoveAll(f.path), f.lock.Unlock())
 	_ = os.Remove(f.lock.Path()) // a sweep elsewhere may have it open, or have removed it
 	return err
 }

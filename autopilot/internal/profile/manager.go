@@ -20,12 +20,12 @@ import (
 
 // Config is the settings of the browsers.
 type Config struct {
-	ChromePath  string        `env:"CHROME_PATH" help:"The browser to run; by default an installed Chrome, Edge or Chromium"`
-	Headless    bool          `env:"HEADLESS" default:"true" help:"Set to false to show the browser's window"`
+	ChromePath  string        `env:"CHROME_PATH" path:"file" help:"The browser to run; by default an installed Chrome, Edge or Chromium"`
+	Headless    bool          `env:"HEADLESS" title:"Hide the browser" default:"true" help:"Set to false to show the browser's window"`
 	Timeout     time.Duration `env:"BROWSER_TIMEOUT" unit:"1ms" default:"30000" help:"Milliseconds that one navigation, action or script may take"`
 	Idle        time.Duration `env:"AUTOPILOT_IDLE_SECONDS" unit:"1s" default:"900" help:"Close a browser that has had no call for this long; 0 never does"`
 	MaxBrowsers int           `env:"AUTOPILOT_MAX_BROWSERS" default:"8" help:"The most browsers alive at once"`
-	DownloadDir string        `env:"AUTOPILOT_DOWNLOAD_DIR" help:"Where downloads go, in a folder for each profile; by default downloads in the data folder"`
+	DownloadDir string        `env:"AUTOPILOT_DOWNLOAD_DIR" title:"Downloads folder" path:"directory" help:"Where downloads go, in a folder for each profile; by default downloads in the data folder"`
 	RemoteURL   string        `env:"AUTOPILOT_CDP_URL" secret:"true" help:"DevTools address (ws, wss, http or https) of a remote browser to use in place of a local one"`
 }
 

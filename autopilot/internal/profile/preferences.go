@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+
+	"example.com/rpa-mcp.git/shared/store"
 )
 
 // preferDownloadedPDFs makes the browser of a folder download a PDF in place of
@@ -27,11 +29,5 @@ func preferDownloadedPDFs(dir string) error {
 	plugins[name] = json.RawMessage("true")
 	all[group], _ = json.Marshal(plugins) // its values were read as JSON
 	data, _ = json.Marshal(all)
-	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
-		return err
-	}
-	if err := os.WriteFile(file+".new", data, 0o600); err != nil {
-		return err
-	}
-	return os.Rename(file+".new", file)
+	return store.WriteFile(file, data)
 }

@@ -21,7 +21,7 @@ type Config struct {
 	Startup   time.Duration `env:"AUTOPILOT_BW_SERVE_STARTUP_SECONDS" default:"45" unit:"1s" help:"How long bw serve may take to start"`
 	SyncTTL   time.Duration `env:"AUTOPILOT_BW_SYNC_TTL_MINUTES" default:"30" unit:"1m" help:"Age of the local copy of the vault at which a read syncs first"`
 	Idle      time.Duration `env:"AUTOPILOT_BW_IDLE_MINUTES" default:"15" unit:"1m" help:"The vault is locked once no server has used it for this long"`
-	StateDir  string        `env:"AUTOPILOT_BW_STATE_DIR" help:"Where servers meet to share one bw serve; by default the data folder"`
+	StateDir  string        `env:"AUTOPILOT_BW_STATE_DIR" path:"directory" help:"Where servers meet to share one bw serve; by default the data folder"`
 	Keyring   masterkey.Config
 }
 

@@ -7,8 +7,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"example.com/rpa-mcp.git/blueprism/internal/bridge"
+	"example.com/rpa-mcp.git/blueprism/internal/browser"
 	"example.com/rpa-mcp.git/blueprism/internal/probe"
 	"example.com/rpa-mcp.git/blueprism/internal/runner"
 	"example.com/rpa-mcp.git/blueprism/internal/tools"
@@ -31,8 +33,7 @@ func doctor(ctx context.Context, env cli.Env[config]) []cli.Check {
 // examine fails a check of Blue Prism only for a user who has begun to set it
 // up: reading exports and rehearsing need none.
 func examine(ctx context.Context, server *tools.Server) []cli.Check {
-	path, err := chrome.Find(server.ChromePath)
-	checks := []cli.Check{{Name: "browser", Detail: path, Err: err, Optional: true, Fix: "only scanning and rehearsal need it"}}
+	checks := []cli.Check{examineBrowser(ctx, server.ChromePath)}
 	settings := server.BluePrism.Settings
 	inUse := server.AllowWrites || settings.SSO || settings.User+settings.Password+settings.ResourceName+settings.AutomateCPath != ""
 	missing := settings.Missing()
@@ -56,6 +57,22 @@ func examine(ctx context.Context, server *tools.Server) []cli.Check {
 		checks = append(checks, check)
 	}
 	return checks
+}
+
+// examineBrowser starts it, since a policy can forbid controlling one that is installed.
+func examineBrowser(ctx context.Context, chromePath string) cli.Check {
+	check := cli.Check{Name: "browser", Optional: true, Fix: "only scanning and rehearsal need it"}
+	if check.Detail, check.Err = chrome.Find(chromePath); check.Err != nil {
+		return check
+	}
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	started, err := browser.Start(ctx, browser.Options{Path: chromePath})
+	if err == nil {
+		err = started.Close()
+	}
+	check.Err = err
+	return check
 }
 
 func examineAutomateC(ctx context.Context, client *bridge.Client) []cli.Check {

@@ -15,18 +15,20 @@ import (
 	"time"
 
 	"golang.org/x/text/encoding/htmlindex"
+
+	"example.com/rpa-mcp.git/shared/userpath"
 )
 
 const defaultAutomateC = `C:\Program Files\Blue Prism Limited\Blue Prism Automate\AutomateC.exe`
 
 // Settings say where Blue Prism is and how to sign in.
 type Settings struct {
-	User            string        `env:"BP_USER" help:"Blue Prism user name"`
-	Password        string        `env:"BP_PASSWORD" secret:"true" help:"Password of BP_USER"`
+	User            string        `env:"BP_USER" title:"Blue Prism user" help:"Blue Prism user name"`
+	Password        string        `env:"BP_PASSWORD" title:"Blue Prism password" secret:"true" help:"Password of BP_USER"`
 	SSO             bool          `env:"BP_SSO" help:"Sign in to AutomateC as the Windows user, which keeps the password out of the process list"`
-	ResourceName    string        `env:"BP_RESOURCE_NAME" help:"Runtime resource that runs the processes"`
+	ResourceName    string        `env:"BP_RESOURCE_NAME" title:"Runtime resource" help:"Runtime resource that runs the processes"`
 	DBConnection    string        `env:"BP_DB_CONNECTION" help:"Blue Prism connection name, if not the default"`
-	AutomateCPath   string        `env:"BP_AUTOMATEC_PATH" help:"AutomateC executable, if not in Blue Prism's default folder"`
+	AutomateCPath   string        `env:"BP_AUTOMATEC_PATH" path:"file" help:"AutomateC executable, if not in Blue Prism's default folder"`
 	OutputEncoding  string        `env:"BP_OUTPUT_ENCODING" default:"windows-1252" help:"ANSI code page of AutomateC's output"`
 	ListenerPort    int           `env:"BP_LISTENER_PORT" default:"8181" help:"Port of the runtime's listener on this machine"`
 	CommandTimeout  time.Duration `env:"BP_AUTOMATEC_TIMEOUT" default:"120" unit:"1s" help:"Seconds that one AutomateC command may take"`
@@ -85,7 +87,10 @@ func (s Settings) AutomateC() string {
 // WithDotEnv adds a file's variables to an environment, whose own values win. The
 // file is BP_ENV_FILE, or else .env in the working directory, which may be absent.
 func WithDotEnv(getenv func(string) string) (func(string) string, error) {
-	path := getenv("BP_ENV_FILE")
+	path := userpath.Unquote(getenv("BP_ENV_FILE"))
+	if strings.HasPrefix(path, "${") {
+		path = "" // a client's reference to a value that the user left blank
+	}
 	optional := path == ""
 	if optional {
 		path = ".env"
@@ -98,9 +103,10 @@ func WithDotEnv(getenv func(string) string) (func(string) string, error) {
 	if err != nil {
 		return nil, err
 	}
+	values["BP_ENV_FILE"] = path
 	return func(name string) string {
 		// A client may pass on, as it is, a reference to a variable that it lacks.
-		if value := getenv(name); value != "" && value != "${"+name+"}" {
+		if value := getenv(name); value != "" && value != "${"+name+"}" && !strings.HasPrefix(value, "${user_config.") {
 			return value
 		}
 		return values[name]

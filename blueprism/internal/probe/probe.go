@@ -42,9 +42,9 @@ var (
 
 // Settings say where the probe and the installation are.
 type Settings struct {
-	InstallDir string `env:"BP_INSTALL_DIR" help:"Folder of Blue Prism's libraries, if not that of AutomateC"`
-	Path       string `env:"BP_PROBE_PATH" help:"A probe to run in place of the one compiled on first use, or off"`
-	CatalogDir string `env:"BPDEV_CATALOG_DIR" flag:"catalog-dir" help:"Folder in which the probe saves catalog.json, and from which a machine without Blue Prism reads it"`
+	InstallDir string `env:"BP_INSTALL_DIR" path:"directory" help:"Folder of Blue Prism's libraries, if not that of AutomateC"`
+	Path       string `env:"BP_PROBE_PATH" path:"file" help:"A probe to run in place of the one compiled on first use, or off"`
+	CatalogDir string `env:"BPDEV_CATALOG_DIR" path:"directory" flag:"catalog-dir" help:"Folder in which the probe saves catalog.json, and from which a machine without Blue Prism reads it"`
 }
 
 // Probe does no work before its first call. The zero value is absent.
