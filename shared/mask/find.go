@@ -52,7 +52,7 @@ func Find(text string) []Match {
 			found = append(found, Match{Start: at[2], End: at[3], Doubtful: doubtful})
 		}
 	}
-	if hasLongWord(text) {
+	if hasKeyPrefix(text) {
 		for _, at := range wellKnown.FindAllStringIndex(text, -1) {
 			found = append(found, Match{Start: at[0], End: at[1]})
 		}
@@ -169,9 +169,10 @@ func startsNextPair(text string) bool {
 	return nextPair.MatchString(text[:min(len(text), longestName)])
 }
 
-func hasLongWord(text string) bool {
-	for word := range strings.FieldsSeq(text) {
-		if len(word) >= 19 {
+// hasKeyPrefix reports whether text holds a start of a match of wellKnown.
+func hasKeyPrefix(text string) bool {
+	for _, prefix := range [...]string{"sk-", "AIza", "AKIA", "ghp_", "gho_", "ghs_", "gsk_", "xox", "eyJ"} {
+		if strings.Contains(text, prefix) {
 			return true
 		}
 	}

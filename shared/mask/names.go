@@ -2,7 +2,6 @@ package mask
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -47,6 +46,23 @@ func MentionsSecret(text string) bool {
 
 // hasStem is a quick test that spares most text the patterns.
 func hasStem(text string) bool {
-	text = strings.ToLower(text)
-	return slices.ContainsFunc(stems, func(stem string) bool { return strings.Contains(text, stem) })
+	for i := range len(text) - 1 {
+		for _, stem := range stemsByStart[text[i]] {
+			if len(text)-i >= len(stem) && text[i+1]|' ' == stem[1]|' ' && strings.EqualFold(text[i:i+len(stem)], stem) {
+				return true
+			}
+		}
+	}
+	return false
 }
+
+// stemsByStart holds the stems under their first byte, in both cases.
+var stemsByStart = func() (table [256][]string) {
+	for _, stem := range stems {
+		table[stem[0]] = append(table[stem[0]], stem)
+		if upper := strings.ToUpper(stem)[0]; upper != stem[0] {
+			table[upper] = append(table[upper], stem)
+		}
+	}
+	return table
+}()
