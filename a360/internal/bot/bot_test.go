@@ -243,7 +243,7 @@ func TestDiffIgnoresMovedLines(t *testing.T) {
 			{Change: "removed", OldLine: 4, Name: "Step/step"},
 		},
 		Variables: []bot.Change{
-			{Change: "changed", Name: "kept", Detail: "differs in its default value or subtype"},
+			{Change: "changed", Name: "kept", Detail: "differs in its default value, subtype or description"},
 			{Change: "removed", Name: "gone", Before: "STRING"},
 		},
 		Packages: []bot.Change{{Change: "changed", Name: "File", Before: "1.0", After: "2.0"}},

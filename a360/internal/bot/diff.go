@@ -12,7 +12,7 @@ import (
 
 // Change is one difference between two versions of a bot.
 type Change struct {
-	// Change is added, removed, changed, enabled or disabled.
+	// Change is added, removed, changed, moved, enabled or disabled.
 	Change string `json:"change"`
 	// Line is in the newer version and OldLine in the older.
 	Line    int    `json:"line,omitempty"`
@@ -27,6 +27,9 @@ type Change struct {
 type Difference struct {
 	Actions, Variables, Packages []Change
 }
+
+// Count is the number of changes.
+func (d Difference) Count() int { return len(d.Actions) + len(d.Variables) + len(d.Packages) }
 
 // Diff pairs actions by uid, so that a line which only moved is no change.
 func Diff(before, after *Bot) Difference {
@@ -193,7 +196,7 @@ func diffNamed[T any](before, after []T, name, describe func(T) string, same fun
 		} else if !same(old, item) {
 			c := Change{Change: "changed", Name: name(item), Before: describe(old), After: describe(item)}
 			if c.Before == c.After {
-				c.Before, c.After, c.Detail = "", "", "differs in its default value or subtype"
+				c.Before, c.After, c.Detail = "", "", "differs in its default value, subtype or description"
 			}
 			changes = append(changes, c)
 		}
