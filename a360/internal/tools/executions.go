@@ -20,14 +20,14 @@ const maxName = 120
 
 func (s *Server) executionTools() []tool.Tool {
 	return []tool.Tool{
-		tool.Read("list_executions", "Bot runs, newest first.", s.listExecutions).WithTimeout(longJob),
-		tool.Read("get_execution", "Status and error of a run.", s.getExecution).WithTimeout(longJob),
+		tool.Read("list_executions", "Runs, newest first.", s.listExecutions).WithTitle("Runs").WithTimeout(longJob),
+		tool.Read("get_execution", "Status and error of a run.", s.getExecution).WithTitle("Run").WithTimeout(longJob),
 	}
 }
 
 type listExecutionsArgs struct {
 	Status string `json:"status,omitempty" jsonschema:"failed, running, completed"`
-	Bot    string `json:"bot,omitempty" jsonschema:"Name or file_id"`
+	Bot    string `json:"bot,omitempty" jsonschema:"Name or id"`
 	windowArgs
 	pageArgs
 }

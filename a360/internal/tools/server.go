@@ -8,6 +8,7 @@ import (
 
 	"example.com/rpa-mcp.git/a360/internal/debugwindow"
 	"example.com/rpa-mcp.git/a360/internal/estate"
+	"example.com/rpa-mcp.git/a360/internal/index"
 	"example.com/rpa-mcp.git/a360/internal/operate"
 	"example.com/rpa-mcp.git/shared/gate"
 	"example.com/rpa-mcp.git/shared/tool"
@@ -22,6 +23,7 @@ type Server struct {
 	Writes gate.Writes
 	Window debugwindow.Window
 
+	indexes  index.Cache
 	deployer operate.Deployer
 }
 
@@ -34,7 +36,7 @@ func (s *Server) Package(name string) []tool.Tool {
 	all := slices.Concat(
 		s.executionTools(),
 		s.auditTools(),
-		[]tool.Tool{s.botActionsTool(), s.diagnoseTool(), s.triageTool(), s.reviewTool(), s.diffTool()},
+		[]tool.Tool{s.botActionsTool(), s.diagnoseTool(), s.triageTool(), s.reviewTool(), s.diffTool(), s.findTool()},
 		s.queueTools(),
 		s.writeTools(),
 		s.inspectTools(),
@@ -58,7 +60,7 @@ func packages() map[string][]string {
 		"bot_read":     with(core, "review_bot", "diff_bot"),
 		"log_read":     logRead,
 		"diagnose":     diagnose,
-		"ops":          with(diagnose, "review_bot", "diff_bot", "triage_failures", "list_queues", "list_work_items"),
+		"ops":          with(diagnose, "review_bot", "diff_bot", "find_bots", "triage_failures", "list_queues", "list_work_items"),
 		"browser_read": browserRead,
 		"browser":      with(browserRead, "open_debug_window", "close_debug_window"),
 	}

@@ -48,7 +48,7 @@ func wantText(t testing.TB, text string, parts ...string) {
 }
 
 func TestPackagesKeepTheirBudgets(t *testing.T) {
-	budgets := map[string]int{"core": 1000, "bot_read": 2050, "log_read": 2050, "diagnose": 2400, "ops": 4500, "browser_read": 4000, "browser": 4500, "full": 7000}
+	budgets := map[string]int{"core": 1000, "bot_read": 2100, "log_read": 2050, "diagnose": 2400, "ops": 6500, "browser_read": 4000, "browser": 4500, "full": 9500}
 	for name, budget := range budgets {
 		t.Run(name, func(t *testing.T) {
 			tools := (&Server{}).Package(name)
