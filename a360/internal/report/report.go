@@ -58,8 +58,8 @@ type endedRun struct {
 func Gather(ctx context.Context, e *estate.Estate, window controlroom.Window, progress investigate.Progress) (*Report, error) {
 	r := &Report{Window: window, Source: e.Room.Config().URL}
 	r.All = r.newRuns()
-	bots, devices := map[string]*Runs{}, map[string]*Device{}
-	var tally diagnose.Tally
+	byID, devices := map[string]*Runs{}, map[string]*Device{}
+	tally := investigate.NewTally(ctx, e.Bots())
 	fromEditor, read := 0, 0
 	coverage, err := e.Executions(ctx, controlroom.Query{Window: window, Times: controlroom.ByAnyTime}, func(run controlroom.Execution, total int) bool {
 		read++
@@ -71,7 +71,7 @@ func Gather(ctx context.Context, e *estate.Estate, window controlroom.Window, pr
 		default:
 			tally.Add(run)
 			r.add(r.All, run)
-			r.add(r.botOf(bots, run), run)
+			r.add(r.botOf(byID, run), run)
 			addToDevice(devices, run, window)
 		}
 		return true
@@ -79,12 +79,12 @@ func Gather(ctx context.Context, e *estate.Estate, window controlroom.Window, pr
 	if err != nil {
 		return nil, err
 	}
-	triage, err := investigate.Group(ctx, e.Bots(), &tally, coverage, progress)
+	triage, err := investigate.Group(ctx, tally, coverage, progress)
 	if err != nil {
 		return nil, err
 	}
 	r.Causes = triage.Groups
-	r.Bots = slices.SortedFunc(maps.Values(bots), func(a, b *Runs) int {
+	r.Bots = slices.SortedFunc(maps.Values(byID), func(a, b *Runs) int {
 		return cmp.Or(b.Failed-a.Failed, b.Count()-a.Count(), cmp.Compare(a.Name, b.Name), cmp.Compare(a.FileID, b.FileID))
 	})
 	for _, b := range append(r.Bots, r.All) {

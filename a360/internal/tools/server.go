@@ -36,7 +36,7 @@ func (s *Server) Package(name string) []tool.Tool {
 	all := slices.Concat(
 		s.executionTools(),
 		s.auditTools(),
-		[]tool.Tool{s.botActionsTool(), s.diagnoseTool(), s.triageTool(), s.reviewTool(), s.diffTool(), s.findTool()},
+		[]tool.Tool{s.botActionsTool(), s.diagnoseTool(), s.triageTool(), s.reviewTool(), s.diffTool(), s.findTool(), s.pastedTool()},
 		s.queueTools(),
 		s.writeTools(),
 		s.inspectTools(),
@@ -60,7 +60,7 @@ func packages() map[string][]string {
 		"bot_read":     with(core, "review_bot", "diff_bot"),
 		"log_read":     logRead,
 		"diagnose":     diagnose,
-		"ops":          with(diagnose, "review_bot", "diff_bot", "find_bots", "triage_failures", "list_queues", "list_work_items"),
+		"ops":          with(diagnose, "review_bot", "diff_bot", "find_bots", "diagnose_error", "triage_failures", "list_queues", "list_work_items"),
 		"browser_read": browserRead,
 		"browser":      with(browserRead, "open_debug_window", "close_debug_window"),
 	}
