@@ -126,6 +126,9 @@ func logRow(stage *model.Stage, result string) LogRow {
 	} else {
 		row.ProcessName = definition.Name
 		row.PageName = stage.Page.Name
+		// The API's description leaves this open, so the harder reading is served.
+		row.ObjectName = stage.Object
+		row.ActionName = stage.Action
 	}
 	return row
 }

@@ -265,7 +265,7 @@ func (x *explainer) place(row int) Place {
 		return x.stagePlace(s.stage)
 	}
 	place := Place{Process: x.name(s.definition), Page: x.name(s.page), Stage: x.name(s.name)}
-	if v := x.rows[row].Viewer; v != nil && v.Object != "" {
+	if v := x.rows[row].Viewer; v != nil && v.inObject() {
 		place.Process, place.Object = "", place.Process
 	}
 	return place

@@ -73,7 +73,7 @@ func keyOf(row Row) rowKey {
 	key := rowKey{id: row.StageID, name: row.StageName}
 	if v := row.Viewer; v != nil {
 		key.stageType, key.definition, key.page = v.StageType, v.Process, v.Page
-		if v.Object != "" {
+		if v.inObject() {
 			key.definition, key.page = v.Object, v.Action
 		}
 	}

@@ -37,6 +37,13 @@ type ViewerColumns struct {
 	StageType, Process, Page, Object, Action string
 }
 
+// inObject reports whether the row's stage is in the object that it names. The
+// row of a process's Action stage may name the object that it calls.
+func (v *ViewerColumns) inObject() bool {
+	callsIt := v.StageType == "Action" && v.Process != "" && v.Page != "" && v.Page != v.Action
+	return v.Object != "" && !callsIt
+}
+
 // Log is the rows of one session, oldest first.
 type Log struct {
 	// SessionID is in lower case, and empty when the log does not name it.

@@ -86,14 +86,21 @@ type trace struct {
 	// byText and byPage hold the latest exception with a text, and to reach a page.
 	byText map[Exception]*thrown
 	byPage map[*model.Page]*thrown
+	// byPageName does so for the pages that rows name, which need not be in the exports.
+	byPageName map[pageName]*thrown
 	// flying has not been caught yet; escaped was flying when a teardown began.
 	flying, escaped *thrown
 }
+
+type pageName struct{ definition, page string }
+
+func (s step) pageName() pageName { return pageName{definition: s.definition, page: s.page} }
 
 func follow(log *Log, index *Index) *trace {
 	rows := log.Rows
 	t := &trace{index: index, rows: rows, steps: make([]step, len(rows)), top: &frame{caller: -1, last: -1}, begun: log.Partial}
 	t.byText, t.byPage = map[Exception]*thrown{}, map[*model.Page]*thrown{}
+	t.byPageName = map[pageName]*thrown{}
 	var matches []*match
 	matches, t.votes = index.matchAll(rows)
 	for i, row := range rows {
@@ -314,6 +321,9 @@ func (t *trace) fail(i int, exception Exception) {
 	}
 	e.latest, e.caught, e.resumed = i, -1, false
 	t.flying, t.byText[exception] = e, e
+	if s := t.steps[i]; s.page != "" {
+		t.byPageName[s.pageName()] = e
+	}
 	if stage := t.steps[i].stage; stage != nil {
 		t.byPage[stage.Page] = e
 	}
@@ -359,6 +369,11 @@ func (t *trace) rethrown(i int, exception Exception) *thrown {
 	}
 	switch {
 	case s.stage == nil:
+		// The same text, thrown from the page that it has just reached, is a re-throw.
+		here := t.byPageName[s.pageName()]
+		if here != nil && here.Exception == exception && !here.resumed && s.stageType() == model.Exception && t.steps[here.latest].match != s.match {
+			return here
+		}
 		// A call has a row of its own before its error, and an Exception stage has none.
 		throws := s.stageType() == model.Exception || s.stageType() == "" && s.previous >= 0 && t.steps[s.previous].match != s.match
 		if same != nil && (rethrowName.MatchString(s.name) || same == recovering && throws) {

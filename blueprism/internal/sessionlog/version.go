@@ -47,7 +47,7 @@ func (x *explainer) difference(row int) string {
 		return fmt.Sprintf("%s has no stage with the id of the logged %q", x.name(s.definition), x.name(s.name))
 	case s.stage == nil, s.id == "":
 		return ""
-	case s.definition != "" && !sameName(s.stage.Page.Definition.Name, s.definition):
+	case s.definition != "" && !namesDefinition(x.rows[row].Viewer, s.stage.Page.Definition.Name):
 		return fmt.Sprintf("the logged %q ran in %s, and was matched in %s", x.name(s.name), x.name(s.definition), x.name(s.stage.Page.Definition.Name))
 	}
 	exception, failed := x.rows[row].Exception()
@@ -55,6 +55,10 @@ func (x *explainer) difference(row int) string {
 		return fmt.Sprintf("%s throws another message there", x.stagePlace(s.stage))
 	}
 	return ""
+}
+
+func namesDefinition(columns *ViewerColumns, name string) bool {
+	return sameName(columns.Process, name) || sameName(columns.Object, name)
 }
 
 // throwsOtherText holds for an Exception stage whose fixed message is not the one that was logged.

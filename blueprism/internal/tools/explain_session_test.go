@@ -80,6 +80,8 @@ func TestAFailureInAMillionRowsIsTracedToItsSelector(t *testing.T) {
 			if len(requests) > 10 {
 				t.Errorf("it took %d requests", len(requests))
 			}
+			wantParts(t, r.Text("bp_explain_log", mcptest.Args{"session_id": session.SessionID}),
+				`"failure":{"object":"Service Desk - Service Request"`, `"callChain":["Service Desk Requests / Main Page / Submit Request"]`)
 			t.Logf("%d requests, %d rows", len(requests), got.Rows)
 		})
 	}
