@@ -7,6 +7,8 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
+	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -74,6 +76,37 @@ func checkRedirect(next *http.Request, via []*http.Request) error {
 		return nil
 	}
 	return http.ErrUseLastResponse
+}
+
+// Fault is why a request got no whole reply.
+type Fault int
+
+// The faults that call for different advice.
+const (
+	Unreachable Fault = iota
+	Untrusted
+	TimedOut
+	ClosedEarly
+)
+
+// Classify returns the fault behind a client's error, and its cause without the
+// request's address.
+func Classify(err error) (Fault, error) {
+	if wrapper, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapper.Err
+	}
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	network, isNetwork := errors.AsType[net.Error](err)
+	operation, isOperation := errors.AsType[*net.OpError](err)
+	switch {
+	case untrusted:
+		return Untrusted, err
+	case isNetwork && network.Timeout():
+		return TimedOut, err
+	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF), isOperation && operation.Op == "read":
+		return ClosedEarly, err
+	}
+	return Unreachable, err
 }
 
 // RetryAfter returns the wait that a reply asks for, or 0.

@@ -4,14 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"net"
 	"net/http"
-	"net/url"
 	"time"
 
 	"example.com/rpa-mcp.git/a360/internal/redact"
@@ -75,24 +71,17 @@ func connectionError(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if inner := (*url.Error)(nil); errors.As(err, &inner) {
-		err = inner.Err
-	}
+	fault, cause := httpclient.Classify(err)
 	e := &Error{
-		kind: ErrUnavailable, problem: "cannot reach the Control Room", detail: redact.Message(err.Error()),
+		kind: ErrUnavailable, problem: "cannot reach the Control Room", detail: redact.Message(cause.Error()),
 		next: "check A360_CONTROL_ROOM_URL, the network and HTTPS_PROXY",
 	}
-	var (
-		certificate *tls.CertificateVerificationError
-		timeout     net.Error
-		operation   *net.OpError
-	)
-	switch {
-	case errors.As(err, &certificate):
+	switch fault {
+	case httpclient.Untrusted:
 		e.problem, e.next = "the Control Room's certificate is not trusted", "set A360_CA_FILE to the PEM file of the authority that issued it"
-	case errors.As(err, &timeout) && timeout.Timeout():
+	case httpclient.TimedOut:
 		e.problem, e.next = "the Control Room timed out", "try again, or raise A360_REQUEST_TIMEOUT"
-	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF), errors.As(err, &operation) && operation.Op == "read":
+	case httpclient.ClosedEarly:
 		e.problem, e.next = "the connection closed early, so the Control Room's reply is truncated", "try again"
 		e.kind, e.transient = nil, true
 	}

@@ -58,7 +58,7 @@ func (c *Client) login(ctx context.Context) (auth.Token, error) {
 		return auth.Token{}, err
 	}
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	response, body, err := c.send(request, authServer)
+	r, err := c.send(request, authServer)
 	if err != nil {
 		return auth.Token{}, err
 	}
@@ -66,8 +66,8 @@ func (c *Client) login(ctx context.Context) (auth.Token, error) {
 		AccessToken string      `json:"access_token"`
 		ExpiresIn   json.Number `json:"expires_in"`
 	}
-	if response.StatusCode != http.StatusOK || json.Unmarshal(body, &issued) != nil || issued.AccessToken == "" {
-		return auth.Token{}, c.loginError(response, body)
+	if r.status != http.StatusOK || json.Unmarshal(r.body, &issued) != nil || issued.AccessToken == "" {
+		return auth.Token{}, c.loginError(r)
 	}
 	// A token with no readable life is used until it is rejected.
 	seconds, _ := issued.ExpiresIn.Float64()
@@ -96,14 +96,14 @@ func (c *Client) getOnce(ctx context.Context, from endpoint, query url.Values, t
 	}
 	request.URL.RawQuery = strings.ReplaceAll(query.Encode(), "+", "%20")
 	request.Header.Set("Authorization", "Bearer "+token)
-	response, body, err := c.send(request, apiServer)
+	r, err := c.send(request, apiServer)
 	if err != nil {
 		return err
 	}
-	if response.StatusCode != http.StatusOK || isHTML(body) {
-		return c.replyError(from, response, body, token)
+	if r.status != http.StatusOK || isHTML(r.body) {
+		return c.replyError(from, r, token)
 	}
-	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder := json.NewDecoder(bytes.NewReader(r.body))
 	decoder.UseNumber()
 	if err := decoder.Decode(into); err != nil {
 		return shapeError(from, err)
@@ -111,21 +111,27 @@ func (c *Client) getOnce(ctx context.Context, from endpoint, query url.Values, t
 	return nil
 }
 
-// send returns a response whose body has been read and closed.
-func (c *Client) send(request *http.Request, to server) (*http.Response, []byte, error) {
+// answer is a response that has been read whole.
+type answer struct {
+	status int
+	header http.Header
+	body   []byte
+}
+
+func (c *Client) send(request *http.Request, to server) (answer, error) {
 	request.Header.Set("Accept", "application/json")
 	request.Header.Set("User-Agent", "blueprism-mcp")
 	response, err := c.http.Do(request)
 	if err != nil {
-		return nil, nil, c.connectionError(request.Context(), to, err)
+		return answer{}, c.connectionError(request.Context(), to, err)
 	}
 	defer response.Body.Close()
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxReply+1))
 	if err != nil {
-		return nil, nil, c.connectionError(request.Context(), to, err)
+		return answer{}, c.connectionError(request.Context(), to, err)
 	}
 	if len(body) > maxReply {
-		return nil, nil, &Error{Problem: fmt.Sprintf("%s sent a reply over the limit of %d MiB", to.name, maxReply>>20), Fix: "check " + to.setting}
+		return answer{}, &Error{Problem: fmt.Sprintf("%s sent a reply over the limit of %d MiB", to.name, maxReply>>20), Fix: "check " + to.setting}
 	}
-	return response, bytes.TrimPrefix(body, []byte("\uFEFF")), nil
+	return answer{status: response.StatusCode, header: response.Header, body: bytes.TrimPrefix(body, []byte("\uFEFF"))}, nil
 }

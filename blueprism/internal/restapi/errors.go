@@ -3,14 +3,10 @@ package restapi
 import (
 	"bytes"
 	"context"
-	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"net"
 	"net/http"
-	"net/url"
 	"time"
 
 	"example.com/rpa-mcp.git/blueprism/internal/secret"
@@ -59,26 +55,21 @@ func (c *Client) connectionError(ctx context.Context, to server, err error) erro
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if wrapper, ok := errors.AsType[*url.Error](err); ok {
-		err = wrapper.Err
-	}
+	fault, cause := httpclient.Classify(err)
 	e := &Error{
 		Problem: "cannot reach " + to.name,
 		Fix:     "check " + to.setting + ", the network and HTTPS_PROXY",
-		detail:  c.quote(err.Error(), ""),
+		detail:  c.quote(cause.Error(), ""),
 		kind:    ErrUnavailable,
 	}
-	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-	network, isNetwork := errors.AsType[net.Error](err)
-	operation, isOperation := errors.AsType[*net.OpError](err)
-	switch {
-	case untrusted:
+	switch fault {
+	case httpclient.Untrusted:
 		e.Problem = "the certificate of " + to.name + " is not trusted"
 		e.Fix = "set BP_CA_FILE to the PEM file of the authority that issued it"
-	case isNetwork && network.Timeout():
+	case httpclient.TimedOut:
 		e.Problem = to.name + " timed out"
 		e.Fix = "try a shorter period, or raise BP_API_TIMEOUT"
-	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF), isOperation && operation.Op == "read":
+	case httpclient.ClosedEarly:
 		e.Problem = to.name + " closed the connection early"
 		e.Fix = "try again"
 		e.transient = true
@@ -86,11 +77,11 @@ func (c *Client) connectionError(ctx context.Context, to server, err error) erro
 	return e
 }
 
-func (c *Client) loginError(response *http.Response, body []byte) error {
-	e := c.statusError(authServer, response, body, "")
+func (c *Client) loginError(r answer) error {
+	e := c.statusError(authServer, r, "")
 	e.kind = ErrUnavailable
-	switch status := response.StatusCode; {
-	case isHTML(body):
+	switch status := r.status; {
+	case isHTML(r.body):
 	case status == http.StatusBadRequest, status == http.StatusUnauthorized, status == http.StatusForbidden:
 		e.Problem = fmt.Sprintf("the Authentication Server refused the service account (HTTP %d)", status)
 		e.Fix = `check BP_CLIENT_ID and BP_CLIENT_SECRET, and that the account has the "Blue Prism API" permission`
@@ -101,20 +92,20 @@ func (c *Client) loginError(response *http.Response, body []byte) error {
 	return e
 }
 
-func (c *Client) replyError(from endpoint, response *http.Response, body []byte, token string) error {
-	e := c.statusError(apiServer, response, body, token)
-	switch status := response.StatusCode; {
-	case status == http.StatusUnauthorized:
+func (c *Client) replyError(from endpoint, r answer, token string) error {
+	e := c.statusError(apiServer, r, token)
+	switch r.status {
+	case http.StatusUnauthorized:
 		e.Problem = "the Blue Prism API rejected the token (HTTP 401)"
 		e.Fix = "check that BP_AUTH_URL is this API's Authentication Server, and that the service account is a Blue Prism user"
 		e.kind = auth.ErrRejected
-	case status == http.StatusForbidden:
+	case http.StatusForbidden:
 		e.Problem = "the account may not read " + from.what + " (HTTP 403)"
 		e.Fix = "ask for " + from.permission
-	case status == http.StatusNotFound:
+	case http.StatusNotFound:
 		e.Problem = "the API did not find " + from.what + " (HTTP 404)"
 		e.Fix = from.ifMissing
-	case status == http.StatusBadRequest:
+	case http.StatusBadRequest:
 		e.Problem = "the API refused the request for " + from.what + " (HTTP 400)"
 		e.Fix = runDoctor
 	}
@@ -122,14 +113,14 @@ func (c *Client) replyError(from endpoint, response *http.Response, body []byte,
 }
 
 // statusError explains what a status means on either server.
-func (c *Client) statusError(from server, response *http.Response, body []byte, token string) *Error {
-	status := response.StatusCode
+func (c *Client) statusError(from server, r answer, token string) *Error {
+	status := r.status
 	e := &Error{Problem: fmt.Sprintf("%s answered HTTP %d", from.name, status), Fix: "check " + from.setting}
-	if isHTML(body) {
+	if isHTML(r.body) {
 		e.Problem += " with an HTML page"
 		e.Fix += " and HTTPS_PROXY: a gateway or another site may have answered"
 	} else {
-		e.detail = c.quote(refusalText(body), token)
+		e.detail = c.quote(refusalText(r.body), token)
 	}
 	switch {
 	case status/100 == 3:
@@ -138,7 +129,7 @@ func (c *Client) statusError(from server, response *http.Response, body []byte, 
 	case status == http.StatusTooManyRequests, status >= 500 && status != http.StatusNotImplemented:
 		e.Fix = "it is busy or down: try again later"
 		e.transient = true
-		e.retryAfter = httpclient.RetryAfter(response.Header)
+		e.retryAfter = httpclient.RetryAfter(r.header)
 	}
 	return e
 }
