@@ -13,6 +13,18 @@ tasks:
     desc: Run every test
     cmd: go test work {{.CLI_ARGS}}
 
+  e2e:
+    desc: Run the tests and the long ones on Gitea and real widget kits (Linux)
+    cmd: bash .ci/e2e {{.CLI_ARGS}}
+
+  wine:
+    desc: Run the Windows builds of the tests and demos under Wine
+    cmd: bash .ci/wine {{.CLI_ARGS}}
+
+  corpus:
+    desc: Fetch the real bots and exports that some tests read, into .corpus/
+    cmd: bash .ci/corpus {{.CLI_ARGS}}
+
   lint:
     desc: Type-check and lint for Linux, Windows and macOS
     cmd: bash .ci/lint
@@ -50,5 +62,5 @@ tasks:
     cmd: bash .ci/release {{.CLI_ARGS}}
 
   dist:
-    desc: Write archives, bundles and checksums to dist/
+    desc: Write archives, bundles, npm packages and checksums to dist/
     cmd: bash .ci/dist {{.CLI_ARGS}}

@@ -20,7 +20,8 @@ for (const { name, inputSchema: { properties = {}, required = [] } } of tools) {
     await refused({}, argument)
   }
   for (const [argument, { type }] of Object.entries(properties)) {
-    if (type) await refused({ [argument]: [type].flat().includes('boolean') ? [] : true }, argument)
+    assert.equal(typeof type, 'string', `${name} should declare one type for ${argument}`)
+    await refused({ [argument]: type === 'array' ? true : [[]] }, argument)
   }
   await refused({ [Object.keys(properties)[0] ?? 'extra']: 'x'.repeat(2 << 20) }, 'too large')
 }

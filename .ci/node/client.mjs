@@ -5,9 +5,11 @@ import { createServer } from 'node:http'
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 
-export async function connect(server, binary, stderr = 'inherit') {
-  const args = server === 'a360' ? ['--demo', '--tool-package', 'full'] : []
-  const transport = new StdioClientTransport({ command: binary, args, env: process.env, stderr })
+/** @param {string} server @param {string | string[]} launch a binary, or a command and its first arguments */
+export async function connect(server, launch, stderr = 'inherit') {
+  const [command, ...args] = [launch].flat()
+  if (server === 'a360') args.push('--demo', '--tool-package', 'full')
+  const transport = new StdioClientTransport({ command, args, env: process.env, stderr })
   const client = new Client({ name: 'rpa-mcp-check', version: '1' })
   await client.connect(transport)
 

@@ -2,6 +2,7 @@
 package bottest
 
 import (
+	_ "embed"
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
@@ -175,14 +176,16 @@ func Corpus(t testing.TB, name string) []byte {
 	return content
 }
 
-// Expected returns the corpus's rows: file, lines, tries, calls, disabled nodes.
+//go:embed testdata/corpus_counts.csv
+var corpusCounts string
+
+// Expected returns the corpus's rows, counted without our parser: file, lines,
+// tries, calls, and nodes that are themselves flagged as disabled.
 func Expected(t testing.TB) [][]string {
 	t.Helper()
-	reader := csv.NewReader(strings.NewReader(string(Corpus(t, "EXPECTED.tsv"))))
-	reader.Comma = '\t'
-	rows, err := reader.ReadAll()
+	rows, err := csv.NewReader(strings.NewReader(corpusCounts)).ReadAll()
 	if err != nil || len(rows) < 2 {
-		t.Fatalf("read EXPECTED.tsv: %d rows, %v", len(rows), err)
+		t.Fatalf("read the counts: %d rows, %v", len(rows), err)
 	}
 	return rows[1:]
 }

@@ -18,9 +18,8 @@ import (
 
 func TestCorpusCountsAndBytes(t *testing.T) {
 	folder := testenv.Corpus(t, "blueprism", "corpus")
-	table := csv.NewReader(bytes.NewReader(readFile(t, filepath.Join(folder, "EXPECTED.tsv"))))
-	table.Comma = '\t'
-	rows, err := table.ReadAll()
+	// These were counted without our parser.
+	rows, err := csv.NewReader(bytes.NewReader(readFile(t, "testdata/corpus_counts.csv"))).ReadAll()
 	if err != nil || len(rows) < 2 {
 		t.Fatalf("%d rows: %v", len(rows), err)
 	}
