@@ -112,6 +112,18 @@ func (p Policy) allow(given, resolved string) error {
 	return nil
 }
 
+// ResolveAll is [Policy.Resolve] for several paths.
+func (p Policy) ResolveAll(paths []string) ([]string, error) {
+	resolved := make([]string, len(paths))
+	for i, path := range paths {
+		var err error
+		if resolved[i], err = p.Resolve(path); err != nil {
+			return nil, err
+		}
+	}
+	return resolved, nil
+}
+
 func (p Policy) inRoots(path string) bool {
 	for _, root := range p.roots {
 		if contains(p.expand(root), path) {

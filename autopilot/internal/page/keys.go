@@ -73,12 +73,33 @@ func chordEvents(chord string) ([]proto.Request, error) {
 	if rest, ok := strings.CutSuffix(chord, "++"); ok {
 		names = append(strings.Split(rest, "+"), "+")
 	}
+	keys, err := hold(names)
+	return slices.Concat(keys.down, keys.up), err
+}
+
+// heldKeys is the events that press some keys and release them, and the
+// modifiers that are in effect between the two.
+type heldKeys struct {
+	down, up  []proto.Request
+	modifiers int
+}
+
+func holdModifiers(names []string) (heldKeys, error) {
+	for _, name := range names {
+		if key, ok := keyNamed(strings.TrimSpace(name)); !ok || key.Modifier() == 0 {
+			return heldKeys{}, fmt.Errorf("unknown modifier %.40q; use Alt, Control, Meta, ControlOrMeta or Shift", name)
+		}
+	}
+	return hold(names)
+}
+
+func hold(names []string) (heldKeys, error) {
 	var down, up []proto.Request
 	modifiers := 0
 	for _, name := range names {
 		key, ok := keyNamed(strings.TrimSpace(name))
 		if !ok {
-			return nil, fmt.Errorf("unknown key %.40q; use a character, a name such as Enter, Tab or ArrowDown, or a chord such as Control+A", name)
+			return heldKeys{}, fmt.Errorf("unknown key %.40q; use a character, a name such as Enter, Tab or ArrowDown, or a chord such as Control+A", name)
 		}
 		if shifted, ok := key.Shift(); ok && modifiers&input.ModifierShift != 0 {
 			key = shifted
@@ -90,7 +111,7 @@ func chordEvents(chord string) ([]proto.Request, error) {
 		down = append(down, keyEvent(key, proto.InputDispatchKeyEventTypeKeyDown, modifiers))
 	}
 	slices.Reverse(up)
-	return append(down, up...), nil
+	return heldKeys{down: down, up: up, modifiers: modifiers}, nil
 }
 
 // macCommands are the shortcuts that a Mac's menus handle, and a page never sees as edits.

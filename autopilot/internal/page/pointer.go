@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/go-rod/rod/lib/proto"
 
@@ -14,22 +15,24 @@ func moveTo(x, y float64) proto.InputDispatchMouseEvent {
 	return proto.InputDispatchMouseEvent{Type: "mouseMoved", X: x, Y: y}
 }
 
-// clickEvents gives a plain click, or a "double" or "right" one.
-func clickEvents(x, y float64, mode string) []proto.Request {
+// clickEvents gives a plain click, or a "double", "triple" or "right" one, while some keys are held.
+func clickEvents(x, y float64, mode string, keys heldKeys) []proto.Request {
 	button, held, clicks := proto.InputMouseButtonLeft, 1, 1
 	switch mode {
 	case "double":
 		clicks = 2
+	case "triple":
+		clicks = 3
 	case "right":
 		button, held = proto.InputMouseButtonRight, 2
 	}
 	events := []proto.Request{moveTo(x, y)}
 	for n := 1; n <= clicks; n++ {
 		events = append(events,
-			proto.InputDispatchMouseEvent{Type: "mousePressed", X: x, Y: y, Button: button, Buttons: &held, ClickCount: n, Force: 0.5},
-			proto.InputDispatchMouseEvent{Type: "mouseReleased", X: x, Y: y, Button: button, ClickCount: n})
+			proto.InputDispatchMouseEvent{Type: "mousePressed", X: x, Y: y, Button: button, Buttons: &held, ClickCount: n, Force: 0.5, Modifiers: keys.modifiers},
+			proto.InputDispatchMouseEvent{Type: "mouseReleased", X: x, Y: y, Button: button, ClickCount: n, Modifiers: keys.modifiers})
 	}
-	return events
+	return slices.Concat(keys.down, events, keys.up)
 }
 
 // input sends events together: a move on its own would wait for the next frame to be drawn.
@@ -67,18 +70,25 @@ func (p *Page) aim(ctx context.Context, t *tab, e *Element, press bool) (readine
 	return at, obstacle("is not reached by the pointer")
 }
 
-// Click clicks an element. The mode is empty, "double" or "right".
-func (p *Page) Click(ctx context.Context, target, mode string) (*Element, error) {
-	return ask(ctx, p, func(ctx context.Context, t *tab) (*Element, error) { return p.click(ctx, t, target, "point", mode) })
+// Click clicks an element. The mode is empty, "double", "triple" or "right", and
+// the modifiers are the names of keys to hold.
+func (p *Page) Click(ctx context.Context, target, mode string, modifiers ...string) (*Element, error) {
+	return ask(ctx, p, func(ctx context.Context, t *tab) (*Element, error) {
+		return p.click(ctx, t, target, "point", mode, modifiers...)
+	})
 }
 
-func (p *Page) click(ctx context.Context, t *tab, target, purpose, mode string) (*Element, error) {
+func (p *Page) click(ctx context.Context, t *tab, target, purpose, mode string, modifiers ...string) (*Element, error) {
+	keys, err := holdModifiers(modifiers)
+	if err != nil {
+		return nil, err
+	}
 	return p.withTarget(ctx, t, target, purpose, func(e *Element) error {
 		at, err := p.aim(ctx, t, e, true)
 		if err != nil {
 			return err
 		}
-		err = p.perform(ctx, t, e.Frame, timerLimit, func() error { return p.input(ctx, t, clickEvents(at.X, at.Y, mode)...) })
+		err = p.perform(ctx, t, e.Frame, timerLimit, func() error { return p.input(ctx, t, clickEvents(at.X, at.Y, mode, keys)...) })
 		if missed, ok := errors.AsType[missedError](err); ok {
 			return obstacle("is covered by " + p.describeSketch(missed.cover))
 		}
@@ -87,7 +97,11 @@ func (p *Page) click(ctx context.Context, t *tab, target, purpose, mode string) 
 }
 
 // ClickAt clicks a point of the window, and returns the control there, if any.
-func (p *Page) ClickAt(ctx context.Context, x, y int, mode string) (*Element, error) {
+func (p *Page) ClickAt(ctx context.Context, x, y int, mode string, modifiers ...string) (*Element, error) {
+	keys, err := holdModifiers(modifiers)
+	if err != nil {
+		return nil, err
+	}
 	return ask(ctx, p, func(ctx context.Context, t *tab) (*Element, error) {
 		var there struct {
 			InView        bool
@@ -106,7 +120,7 @@ func (p *Page) ClickAt(ctx context.Context, x, y int, mode string) (*Element, er
 			return nil, fmt.Errorf("(%d, %d) is outside the %dx%d viewport; scroll first, or give a target", x, y, there.Width, there.Height)
 		}
 		return there.Element, p.perform(ctx, t, nil, timerLimit, func() error {
-			return p.input(ctx, t, clickEvents(float64(x), float64(y), mode)...)
+			return p.input(ctx, t, clickEvents(float64(x), float64(y), mode, keys)...)
 		})
 	})
 }

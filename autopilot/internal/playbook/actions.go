@@ -31,27 +31,16 @@ func (r *replay) navigate(ctx context.Context, s Step) error {
 func (r *replay) travel(ctx context.Context, s Step) error { return r.page.Travel(ctx, s.Action) }
 
 func (r *replay) click(ctx context.Context, s Step) error {
-	mode := map[string]string{"double_click": "double", "right_click": "right"}[s.Action]
+	mode := map[string]string{"double_click": "double", "triple_click": "triple", "right_click": "right"}[s.Action]
 	if !s.isSet() {
-		_, err := r.page.ClickAt(ctx, int(s.X.or(0)), int(s.Y.or(0)), mode)
+		_, err := r.page.ClickAt(ctx, int(s.X.or(0)), int(s.Y.or(0)), mode, s.Modifiers...)
 		return err
 	}
-	return r.on(ctx, s, func(target string) (*page.Element, error) { return r.page.Click(ctx, target, mode) })
+	return r.on(ctx, s, func(target string) (*page.Element, error) { return r.page.Click(ctx, target, mode, s.Modifiers...) })
 }
 
 func (r *replay) hover(ctx context.Context, s Step) error {
 	return r.on(ctx, s, func(target string) (*page.Element, error) { return r.page.Hover(ctx, target) })
-}
-
-func (r *replay) drag(ctx context.Context, s Step) error {
-	return r.on(ctx, s, func(from string) (*page.Element, error) {
-		to, err := r.locate(ctx, *s.To)
-		if err != nil {
-			return nil, err
-		}
-		dragged, _, err := r.page.Drag(ctx, from, to)
-		return dragged, err
-	})
 }
 
 func (r *replay) fill(ctx context.Context, s Step) error {
@@ -83,14 +72,6 @@ func (r *replay) selectOption(ctx context.Context, s Step) error {
 		values = append([]string{*s.Value}, values...)
 	}
 	return r.on(ctx, s, func(target string) (*page.Element, error) { return r.page.Select(ctx, target, values...) })
-}
-
-func (r *replay) attach(ctx context.Context, s Step) error {
-	path, err := r.Files.Resolve(s.Path)
-	if err != nil {
-		return err
-	}
-	return r.on(ctx, s, func(target string) (*page.Element, error) { return r.page.Attach(ctx, target, path) })
 }
 
 // focus does nothing for a step that names no element.
@@ -125,11 +106,6 @@ func (r *replay) press(ctx context.Context, s Step) error {
 		return err
 	}
 	return r.page.Press(ctx, cmp.Or(s.Key, "Enter"))
-}
-
-func (r *replay) scroll(ctx context.Context, s Step) error {
-	_, err := r.page.Scroll(ctx, s.Direction)
-	return err
 }
 
 func (r *replay) wait(ctx context.Context, s Step) error {

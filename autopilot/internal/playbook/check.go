@@ -15,7 +15,7 @@ func (s Step) check(undecided func(string) bool) error {
 	for _, field := range []struct {
 		name  string
 		value number
-	}{{"x", s.X}, {"y", s.Y}, {"tab", s.Tab}, {"seconds", s.Seconds}, {"wait_after", s.WaitAfter}, {"times", s.Times}, {"max_rows", s.MaxRows}} {
+	}{{"x", s.X}, {"y", s.Y}, {"to_x", s.ToX}, {"to_y", s.ToY}, {"tab", s.Tab}, {"seconds", s.Seconds}, {"wait_after", s.WaitAfter}, {"times", s.Times}, {"max_rows", s.MaxRows}} {
 		if _, err := field.value.parse(); err != nil && field.value != "" && !undecided(string(field.value)) {
 			return fmt.Errorf("%s %w", field.name, err)
 		}
@@ -30,6 +30,9 @@ func (s Step) check(undecided func(string) bool) error {
 		if l.Role == "" && l.Within+l.WithinWords+l.Under != "" {
 			return errors.New("within or under needs role and name")
 		}
+	}
+	if s.Edge != "" && !slices.Contains([]string{"top", "bottom", "left", "right"}, s.Edge) {
+		return errors.New("edge must be top, bottom, left or right")
 	}
 	if s.Action == "navigate" && s.URL != "" && !undecided(s.URL) {
 		if _, _, err := page.ParseURL(s.URL); err != nil {

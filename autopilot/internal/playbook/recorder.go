@@ -157,13 +157,13 @@ func (a Action) durable() Step {
 		step.X, step.Y = numberOf(a.Point.X), numberOf(a.Point.Y)
 		return step
 	}
+	if a.Onto != nil {
+		step.To = new(durableLocator(a.Onto, step.To.Target))
+	}
 	if a.On == nil || a.Point == nil && step.Target == "" {
 		return step
 	}
 	step.Locator = durableLocator(a.On, step.Target)
-	if a.Onto != nil {
-		step.To = new(durableLocator(a.Onto, step.To.Target))
-	}
 	return step
 }
 

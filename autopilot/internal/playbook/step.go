@@ -38,6 +38,14 @@ type Step struct {
 	Expect expectation `json:"expect,omitempty"`
 	Error  string      `json:"error,omitempty"`
 
+	Modifiers []string `json:"modifiers,omitempty"`
+	Edge      string   `json:"edge,omitempty"`
+	ToX       number   `json:"to_x,omitempty"`
+	ToY       number   `json:"to_y,omitempty"`
+	// UntilShown is what a scroll goes on until.
+	UntilShown string   `json:"until_shown,omitempty"`
+	Paths      []string `json:"paths,omitempty"`
+
 	Login
 	// TOTP names a vault item whose current one-time code stands in for Text.
 	TOTP string `json:"totp,omitempty"`
@@ -110,6 +118,10 @@ func (s *Step) texts() iter.Seq2[*string, syntax] {
 	for i := range s.Values {
 		plain = append(plain, &s.Values[i])
 	}
+	plain = append(plain, &s.UntilShown, (*string)(&s.ToX), (*string)(&s.ToY))
+	for i := range s.Paths {
+		plain = append(plain, &s.Paths[i])
+	}
 	for i := range s.Variants {
 		plain, selectors = append(plain, &s.Variants[i].Name), append(selectors, &s.Variants[i].Selector)
 	}
@@ -136,6 +148,7 @@ func (s Step) clone() Step {
 	s.To, s.Text, s.Value = copyOf(s.To), copyOf(s.Text), copyOf(s.Value)
 	s.Equals = copyOf(s.Equals)
 	s.Values, s.Variants = slices.Clone(s.Values), slices.Clone(s.Variants)
+	s.Paths = slices.Clone(s.Paths)
 	return s
 }
 

@@ -73,15 +73,19 @@ func actions() []action {
 		{name: "forward", run: effect((*replay).travel)},
 		{name: "reload", run: effect((*replay).travel)},
 		{
-			name: "click", run: effect((*replay).click), fields: elementFields + "x y", pause: time.Second,
+			name: "click", run: effect((*replay).click), fields: elementFields + "x y", added: "modifiers", pause: time.Second,
 			complete: Step.hasElementOrPoint, needs: anElement + ", or x and y",
 		},
 		{
-			name: "double_click", run: effect((*replay).click), fields: elementFields + "x y",
+			name: "double_click", run: effect((*replay).click), fields: elementFields + "x y", added: "modifiers",
 			complete: Step.hasElementOrPoint, needs: anElement + ", or x and y",
 		},
 		{
-			name: "right_click", run: effect((*replay).click), fields: elementFields + "x y",
+			name: "triple_click", run: effect((*replay).click), fields: elementFields + "x y modifiers", since: newestVersion,
+			complete: Step.hasElementOrPoint, needs: anElement + ", or x and y",
+		},
+		{
+			name: "right_click", run: effect((*replay).click), fields: elementFields + "x y", added: "modifiers",
 			complete: Step.hasElementOrPoint, needs: anElement + ", or x and y",
 		},
 		{
@@ -89,9 +93,8 @@ func actions() []action {
 			complete: Step.isSet, needs: anElement,
 		},
 		{
-			name: "drag", run: effect((*replay).drag), fields: elementFields + "to",
-			complete: func(s Step) bool { return s.isSet() && s.To != nil && s.To.isSet() },
-			needs:    anElement + `, and the same in "to"`,
+			name: "drag", run: effect((*replay).drag), fields: elementFields + "to", added: "edge x y to_x to_y",
+			complete: Step.hasBothEnds, needs: anElement + `, and the same in "to"; or points, as x, y, to_x and to_y`,
 		},
 		{
 			name: "fill", run: effect((*replay).fill), fields: elementFields + typedFields, traits: types | setsField,
@@ -104,8 +107,8 @@ func actions() []action {
 			needs:    "value, and " + anElement,
 		},
 		{
-			name: "attach_file", run: effect((*replay).attach), fields: elementFields + "path", traits: takesHidden,
-			complete: func(s Step) bool { return s.isSet() && s.Path != "" },
+			name: "attach_file", run: effect((*replay).attach), fields: elementFields + "path", added: "paths", traits: takesHidden,
+			complete: func(s Step) bool { return s.isSet() && (s.Path != "" || len(s.Paths) > 0) },
 			needs:    "path, and " + anElement,
 		},
 		{
@@ -113,7 +116,10 @@ func actions() []action {
 			complete: Step.hasText, needs: "text",
 		},
 		{name: "press_key", run: effect((*replay).press), fields: elementFields + "key", pause: time.Second / 2},
-		{name: "scroll", run: effect((*replay).scroll), fields: "direction", pause: time.Second / 2, traits: looksAround | followsAtOnce},
+		{
+			name: "scroll", run: effect((*replay).scroll), fields: "direction", added: elementFields + "until_shown",
+			pause: time.Second / 2, traits: looksAround | followsAtOnce,
+		},
 		{name: "wait", run: effect((*replay).wait), traits: keepsDialog},
 		{
 			name: "wait_for", run: effect((*replay).waitFor), fields: elementFields + "text value url gone",

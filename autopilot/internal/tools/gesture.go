@@ -1,10 +1,14 @@
 package tools
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"image"
 	"strings"
 
+	"example.com/rpa-mcp.git/autopilot/internal/page"
 	"example.com/rpa-mcp.git/autopilot/internal/playbook"
 	"example.com/rpa-mcp.git/autopilot/internal/profile"
 	"example.com/rpa-mcp.git/shared/tool"
@@ -20,35 +24,90 @@ func (b *Browser) hover(ctx context.Context, s *profile.Session, in targetArgs) 
 }
 
 type dragArgs struct {
-	targetArgs
-	To string `json:"to" max:"2000"`
+	Target string `json:"target,omitempty" max:"2000"`
+	To     string `json:"to,omitempty" max:"2000"`
+	Edge   string `json:"edge,omitempty" enum:"top,bottom,left,right"`
+	X      *int   `json:"x,omitempty"`
+	Y      *int   `json:"y,omitempty"`
+	ToX    *int   `json:"to_x,omitempty"`
+	ToY    *int   `json:"to_y,omitempty"`
+}
+
+func (in dragArgs) spots() (source, destination page.Spot, err error) {
+	if (in.X == nil) != (in.Y == nil) || (in.ToX == nil) != (in.ToY == nil) {
+		return source, destination, errors.New("argument x, y, to_x or to_y: missing; a point needs both of its numbers")
+	}
+	if in.Edge != "" && (in.To == "" || in.ToX != nil) {
+		return source, destination, errors.New("argument edge: give it with to, and without to_x and to_y")
+	}
+	source = page.Spot{Target: in.Target}
+	if in.X != nil {
+		source.Point = &image.Point{X: *in.X, Y: *in.Y}
+	}
+	destination = page.Spot{Target: in.To, Edge: in.Edge}
+	if in.ToX != nil {
+		destination.Point = &image.Point{X: *in.ToX, Y: *in.ToY}
+	}
+	return source, destination, nil
 }
 
 func (b *Browser) drag(ctx context.Context, s *profile.Session, in dragArgs) (tool.Reply, error) {
-	from, to, err := s.Drag(ctx, in.Target, in.To)
+	source, destination, err := in.spots()
 	if err != nil {
 		return tool.Reply{}, err
 	}
-	b.recordDrag(s, in, from, to)
-	return b.showPage(ctx, s, fmt.Sprintf("Dragged %s to %s.", from, to))
+	from, to, err := s.Drag(ctx, source, destination)
+	if err != nil {
+		return tool.Reply{}, err
+	}
+	b.Recorder.Record(s, playbook.Action{Step: playbook.DragStep(source, destination), On: from, Onto: to})
+	return b.showPage(ctx, s, fmt.Sprintf("Dragged %s to %s.", describeSpot(source, from), describeSpot(destination, to)))
+}
+
+func describeSpot(spot page.Spot, e *page.Element) string {
+	switch {
+	case e == nil:
+		return fmt.Sprintf("(%d, %d)", spot.Point.X, spot.Point.Y)
+	case spot.Point != nil:
+		return fmt.Sprintf("(%d, %d) of %s", spot.Point.X, spot.Point.Y, e)
+	case spot.Edge != "":
+		return fmt.Sprintf("the %s edge of %s", spot.Edge, e)
+	}
+	return e.String()
 }
 
 type scrollArgs struct {
 	Direction string `json:"direction,omitempty" jsonschema:"down (default), up, left or right" max:"100"`
+	Target    string `json:"target,omitempty" max:"2000"`
+	Until     string `json:"until,omitempty" max:"2000"`
 }
 
 func (b *Browser) scroll(ctx context.Context, s *profile.Session, in scrollArgs) (tool.Reply, error) {
-	before, direction := s.URL(), strings.ToLower(in.Direction)
-	if direction != "up" && direction != "left" && direction != "right" {
-		direction = "down"
+	before := s.URL()
+	how := page.Scrolling{Direction: strings.ToLower(in.Direction), Target: in.Target, Until: strings.TrimSpace(in.Until)}
+	switch how.Direction {
+	case "up", "left", "right":
+	case "":
+		if how.Target == "" {
+			how.Direction = "down"
+		}
+	default:
+		how.Direction = "down"
 	}
-	at, err := s.Scroll(ctx, direction)
+	target, at, err := s.Scroll(ctx, how)
 	if err != nil {
 		return tool.Reply{}, err
 	}
-	b.record(s, playbook.Step{Action: "scroll", Direction: direction})
-	if !at.Moved {
-		return b.showChange(ctx, s, "Scrolled "+direction+", but the page goes no further", before)
+	b.recordOn(s, playbook.Step{Action: "scroll", Direction: how.Direction, UntilShown: how.Until}, in.Target, target)
+	direction := cmp.Or(how.Direction, "down")
+	done := fmt.Sprintf("Scrolled %s, to %d of %d px", direction, at.Top, at.Max)
+	switch {
+	case how.Until != "":
+		done = fmt.Sprintf("Scrolled until %.200q showed", how.Until)
+	case at.Revealed:
+		done = fmt.Sprintf("Scrolled %s into view", target)
+	case !at.Moved:
+		done = "Scrolled " + direction + ", but the page goes no further"
 	}
-	return b.showChange(ctx, s, fmt.Sprintf("Scrolled %s, to %d of %d px", direction, at.Top, at.Max), before)
+	return b.showChange(ctx, s, done, before)
 }

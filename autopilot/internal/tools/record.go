@@ -16,11 +16,6 @@ func (b *Browser) recordOn(s *profile.Session, step playbook.Step, target string
 	b.Recorder.Record(s, playbook.Action{Step: step, On: on})
 }
 
-func (b *Browser) recordDrag(s *profile.Session, in dragArgs, from, to *page.Element) {
-	step := playbook.Step{Action: "drag", Locator: playbook.Locator{Target: in.Target}, To: &playbook.Locator{Target: in.To}}
-	b.Recorder.Record(s, playbook.Action{Step: step, On: from, Onto: to})
-}
-
 func (b *Browser) recordDialog(s *profile.Session, in dialogArgs) {
 	b.record(s, playbook.Step{Action: "handle_dialog", Accept: &in.Accept, Text: unlessEmpty(in.Text)})
 }

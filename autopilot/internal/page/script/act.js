@@ -18,10 +18,9 @@ function controlFor(el, css) {
 // The purposes for which an element is sought, each with its way to the element meant.
 const PURPOSES = {
   point: (el) => el,
-  fill: (el) => (el.isContentEditable ? el : controlFor(el, "input:not([type=hidden]), textarea, [contenteditable]:not([contenteditable=false])")),
-  select: (el) => controlFor(controlFor(el, "select"), "select, [role=combobox], [role=listbox], [aria-haspopup]"),
-  attach: (el) => controlFor(el, "input[type=file]"),
-  option: (el) => (el.localName === "option" ? null : el), // a real list's option is not the one that a widget shows
+  fill: (el) => fieldFor(el),
+  select: (el) => listFor(el),
+  attach: (el) => fileInputFor(el),
 };
 
 // locate gives the elements that a target could mean: the visible ones if any are.
@@ -53,6 +52,7 @@ function pointsOn(el) {
 function reaches(hit, el) {
   if (!hit) return false;
   if (within(hit, el) || labelsOf(el).some((label) => within(hit, label))) return true;
+  if (isOwnFace(hit, el)) return true;
   // Text that is slotted into a shadow root is hit as its host.
   if (shadowOf(hit) && within(el, hit) && el.querySelector("slot")) return true;
   if (el.localName === "label" && hit === el.control) return true;
@@ -78,7 +78,7 @@ function aim(el, { enabled, typing }) {
   if (enabled && closest(el, (e) => e.localName !== "fieldset" && isDisabled(e))) return { wait: "is disabled" };
   const inner = el.localName === "label" ? el.control : shadowOf(el) && controlFor(el, "button, input");
   if (enabled && inner && isDisabled(inner)) return { wait: "is disabled" };
-  const faces = [el, ...labelsOf(el)].filter(isVisible);
+  const faces = [el, ...labelsOf(el), ...facesOf(el)].filter(isVisible);
   if (!faces.length) return { wait: "is not visible" };
   if (!typing && isMoving(el)) return { wait: "is still moving" };
   let cover = null;
@@ -114,7 +114,7 @@ function through(ref, x, y) {
   let hit = null;
   for (const scroll of [false, true]) {
     if (scroll) frame.scrollIntoView({ block: y < innerHeight ? "start" : "end", inline: "nearest", behavior: "instant" });
-    const view = frameView(frame), point = { x: view.x + x * view.scale, y: view.y + y * view.scale };
+    const point = pointThrough(frame, x, y);
     hit = elementAt(point.x, point.y);
     if (hit === frame) return point;
   }

@@ -81,6 +81,7 @@ function isVisible(el) {
   }
   const box = el.getBoundingClientRect();
   if (box.width > 0 && box.height > 0) return true;
+  if (feedsEditor(el)) return true;
   return !isField(el) && getComputedStyle(el).overflow === "visible" && hasVisibleChild(el);
 }
 

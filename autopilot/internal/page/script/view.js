@@ -35,4 +35,24 @@ function viewOf(ref) {
   return frameView(frame);
 }
 
+/**
+ * pointThrough turns a point in a frame into one in this window. However the
+ * frame is turned or scaled, its middle is that of its bounding box.
+ * @param {HTMLElement} frame
+ * @param {number} x
+ * @param {number} y
+ */
+function pointThrough(frame, x, y) {
+  let matrix = new DOMMatrix().scale(frame.currentCSSZoom ?? 1);
+  for (let el = /** @type {Element} */ (frame); el; el = drawnParentOf(el)) {
+    const { rotate, scale, transform } = getComputedStyle(el);
+    const steps = [/^\S+deg$/.test(rotate) && `rotate(${rotate})`, scale !== "none" && `scale(${scale.split(" ").slice(0, 2)})`, transform !== "none" && transform];
+    matrix = new DOMMatrix(steps.filter(Boolean).join(" ")).multiply(matrix);
+  }
+  const style = getComputedStyle(frame), box = frame.getBoundingClientRect();
+  const across = frame.clientLeft + parseFloat(style.paddingLeft) + x - frame.offsetWidth / 2;
+  const down = frame.clientTop + parseFloat(style.paddingTop) + y - frame.offsetHeight / 2;
+  return { x: box.left + box.width / 2 + matrix.a * across + matrix.c * down, y: box.top + box.height / 2 + matrix.b * across + matrix.d * down };
+}
+
 expose({ boxOf, viewOf });

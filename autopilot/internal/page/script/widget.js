@@ -39,10 +39,20 @@ function faceOf(control) {
  * @param {Element} control
  */
 function isOwnFace(cover, control) {
+  if (feedsEditor(control)) return within(cover, editorFaceOf(control));
   if (roleOf(control) !== "combobox" || control.localName === "select") return false;
   const face = faceOf(control);
   const part = closest(cover, (el) => el === face || CONTROLS.has(roleOf(el)) || getComputedStyle(el).position === "fixed");
   return face !== control && (part === face || (!!part && isBehindWidget(part)));
+}
+
+/**
+ * facesOf lists what else can be clicked for an editor or a list whose own field is tiny.
+ * @param {Element} control
+ */
+function facesOf(control) {
+  if (feedsEditor(control)) return [editorFaceOf(control)].filter(Boolean);
+  return roleOf(control) === "combobox" && control.localName !== "select" ? [faceOf(control)] : [];
 }
 
 /**

@@ -1,0 +1,394 @@
+// Choosing from a list that a page draws itself. The server opens it, searches it
+// and clicks; these functions find its parts and judge the outcome.
+
+/**
+ * @typedef {object} Choosing
+ * @property {any} control
+ * @property {Set<Element>} seen What was drawn before the list opened.
+ * @property {Element[]} popups
+ * @property {string[]} shownBefore
+ * @property {string} typedBefore
+ * @property {number} faceHeight
+ * @property {Set<string>} labels Those of all the items met.
+ * @property {{item: Item, mentions: number, shown: string[]}} [picked]
+ */
+/**
+ * @typedef {object} Item
+ * @property {Element} el
+ * @property {Element} handle Where to click.
+ * @property {string} label
+ */
+
+const ITEM_ROLES = words("option menuitem menuitemradio menuitemcheckbox treeitem");
+const MAX_SAMPLE = 25;
+
+/** @type {Choosing} */
+let choosing = null;
+
+/** @param {Element} el */
+function isDrawn(el) {
+  if (!el.checkVisibility({ visibilityProperty: true, opacityProperty: true })) return false;
+  const box = el.getBoundingClientRect();
+  return box.width > 1 && box.height > 1 && box.right > -900 && box.bottom + scrollY > -900;
+}
+
+/** @param {string} ref */
+function beginChoice(ref) {
+  const control = element(ref);
+  if (closest(control, (el) => el.localName !== "fieldset" && isDisabled(el))) return { wait: "is disabled" };
+  const face = isVisible(control) ? control : faceOf(control);
+  if (!isVisible(face)) return { wait: "is not visible" };
+  choosing = {
+    control, seen: new Set(all("*").filter(isDrawn)), popups: [], shownBefore: [], labels: new Set(),
+    typedBefore: isField(control) ? control.value : "", faceHeight: faceOf(control).getBoundingClientRect().height,
+  };
+  choosing.shownBefore = shownChoices(control, findPopups());
+  return {};
+}
+
+/** expandedState is the aria-expanded of the control, or of the part of it that has one. */
+function expandedState() {
+  const { control } = choosing;
+  const part = attr(control, "aria-expanded") === null ? control.querySelector("input[aria-expanded]") : control;
+  return part && attr(part, "aria-expanded");
+}
+
+/** isAlwaysOpen reports whether the control is the list itself. */
+function isAlwaysOpen() {
+  const { control } = choosing;
+  if (isField(control) || control.matches("[role=combobox], [aria-haspopup], [aria-expanded]") || all(FIELDS, control).some(isDrawn)) {
+    return roleOf(control) === "listbox" && attr(control, "aria-expanded") === null;
+  }
+  if (/^(listbox|menu|tree|list)$/.test(roleOf(control))) return true;
+  const items = itemsIn([control]).filter(({ el }) => choosing.seen.has(el));
+  return items.length > 1 && items.at(-1).el.getBoundingClientRect().top >= items[0].el.getBoundingClientRect().bottom - 1;
+}
+
+/** findPopups finds the open list: by ARIA, by its having just appeared, or by its place. */
+function findPopups() {
+  const { control, seen } = choosing;
+  if (isAlwaysOpen()) return [control];
+  const owners = [control, ...all("[aria-controls], [aria-owns]", control)];
+  const linked = owners.flatMap((el) => [...referencesOf(el, "aria-controls"), ...referencesOf(el, "aria-owns")]);
+  const lists = linked.filter((el) => isDrawn(el) && !within(control, el) && (!seen.has(el) || /^(listbox|menu|tree)$/.test(roleOf(el))));
+  if (lists.length) return lists;
+  const stillOpen = choosing.popups.filter((el) => el.isConnected && isDrawn(el) && seen.has(el));
+  const fresh = new Set(all("*").filter((el) => !seen.has(el) && isDrawn(el)));
+  const outermost = [...fresh].filter((el) => !closest(drawnParentOf(el), (outer) => fresh.has(outer)));
+  const popups = [...stillOpen, ...outermost.filter(mayBePopup)];
+  if (popups.length || expandedState() !== "true") return popups;
+  // It was open already.
+  const beside = linked.map((el) => closest(el, (outer) => isDrawn(outer) && !within(control, outer))).filter(Boolean);
+  return beside.length ? beside : popupUnderFace();
+}
+
+/**
+ * mayBePopup rules out what has appeared on the control's own face, or far from it.
+ * @param {Element} el
+ */
+function mayBePopup(el) {
+  const face = faceOf(choosing.control), box = el.getBoundingClientRect(), near = face.getBoundingClientRect();
+  if (within(choosing.control, el) || /^(alert|status|tooltip)$/.test(roleOf(el))) return false;
+  const middle = box.top + box.height / 2;
+  if (box.height <= choosing.faceHeight + 4 && middle > near.top && middle < near.top + choosing.faceHeight) return false;
+  if (ITEM_ROLES.has(roleOf(el)) || all("[role=option], [role^=menuitem], [role=treeitem]", el).length) return true;
+  if (closest(el, (outer) => !within(face, outer) && /fixed|absolute/.test(getComputedStyle(outer).position))) return true;
+  const holder = within(face, drawnParentOf(el)) ? box : drawnParentOf(el).getBoundingClientRect();
+  const gap = 60;
+  return holder.top < near.bottom + gap && holder.bottom > near.top - gap;
+}
+
+function popupUnderFace() {
+  const { control } = choosing;
+  const face = faceOf(control).getBoundingClientRect();
+  const below = elementAt(face.left + Math.min(20, face.width / 2), face.bottom + 14);
+  if (!below || within(control, below)) return [];
+  return [closest(below, (el) => within(control, drawnParentOf(el)) || drawnParentOf(el) === control)];
+}
+
+/**
+ * itemsIn lists the choices in some popups: those with a role, or else each row of text.
+ * @param {Element[]} popups
+ * @returns {Item[]}
+ */
+function itemsIn(popups) {
+  const withRole = [...new Set(popups.flatMap((popup) => [popup, ...all("[role]", popup)]))].filter((el) => ITEM_ROLES.has(roleOf(el)) && isDrawn(el));
+  if (withRole.length) return withRole.map((el) => ({ el, handle: el, label: squeeze(el.innerText ?? "") || nameOf(el, "option") }));
+  /** @type {Map<Element, Item>} */
+  const items = new Map();
+  for (const popup of popups) {
+    for (const node of textNodesIn(popup)) {
+      const handle = drawnParentOf(node);
+      if (!node.data.trim() || !isDrawn(handle)) continue;
+      const el = itemAround(handle, popup);
+      if (!items.has(el)) items.set(el, { el, handle, label: squeeze(el.innerText ?? el.textContent) });
+    }
+  }
+  return [...items.values()];
+}
+
+/**
+ * itemAround climbs from a piece of text to the whole row, so that a marked part
+ * of a longer text is never taken for a choice.
+ * @param {Element} start
+ * @param {Element} popup
+ * @returns {any}
+ */
+function itemAround(start, popup) {
+  /** @param {Element} el */
+  const neighbours = (el) => [el.previousElementSibling, el.nextElementSibling].filter((other) => other?.textContent.trim() && isDrawn(other));
+  /** @param {Element} el */
+  const isRepeated = (el) => getComputedStyle(el).display !== "inline" &&
+    neighbours(el).some((other) => other.localName === el.localName && (other.classList[0] === el.classList[0] || !other.classList[0] || !el.classList[0]));
+  /** @param {Element} el */
+  const isStacked = (el) => neighbours(el).some((other) => {
+    const a = el.getBoundingClientRect(), b = other.getBoundingClientRect();
+    return b.top >= a.bottom - 1 || b.bottom <= a.top + 1;
+  });
+  let row = start;
+  while (row !== popup) {
+    const outer = drawnParentOf(row);
+    const isWhole = row.localName === "li" || row.localName === "tr" || (isRepeated(row) && (isStacked(row) || row.matches("button, a")));
+    if (isWhole || (isStacked(row) && (outer === popup || !isRepeated(outer)))) break;
+    row = outer;
+  }
+  return row;
+}
+
+/**
+ * titleOf is an item's text without the description under it, or in smaller print beside it.
+ * @param {Element} el
+ */
+function titleOf(el) {
+  const nodes = textNodesIn(el).filter((node) => node.data.trim() && boxesOf(node).length);
+  if (!nodes.length) return "";
+  /** @param {Text} node */
+  const sizeOf = (node) => parseFloat(getComputedStyle(drawnParentOf(node)).fontSize);
+  /** @param {Text} node */
+  const blockOf = (node) => closest(drawnParentOf(node), (outer) => getComputedStyle(outer).display !== "inline");
+  const bottom = boxesOf(nodes[0]).at(-1).bottom;
+  const end = nodes.findIndex((node) => sizeOf(node) < sizeOf(nodes[0]) || (boxesOf(node)[0].top >= bottom - 1 && blockOf(node) !== blockOf(nodes[0])));
+  return end < 0 ? "" : squeeze(nodes.slice(0, end).map((node) => node.data).join(""));
+}
+
+/**
+ * itemsMatching takes the whole label, name or value, then the same in any case, then the title.
+ * @param {Item[]} items
+ * @param {string} value
+ */
+function itemsMatching(items, value) {
+  const wanted = squeeze(value), lower = wanted.toLowerCase();
+  /** @type {((item: Item) => boolean)[]} */
+  const tests = [
+    ({ label }) => label === wanted,
+    ({ el, label }) => (attr(el, "aria-label") ?? label) === wanted || (label.includes(wanted) && nameOf(el, "option") === wanted),
+    ({ label }) => label.toLowerCase() === lower,
+    ({ el, label }) => label.toLowerCase().startsWith(lower) && titleOf(el).toLowerCase() === lower,
+    ({ el }) => (attr(el, "data-value") ?? (el.localName === "li" ? null : attr(el, "value"))) === value,
+  ];
+  for (const [rank, test] of tests.entries()) {
+    const found = items.filter(test);
+    // A list may repeat its favourites at the top.
+    const distinct = found.filter((item, i) => !attr(item.el, "data-value") || i === found.findIndex(({ el }) => attr(el, "data-value") === attr(item.el, "data-value")));
+    if (found.length) return { found: distinct, exact: rank < 2 };
+  }
+  return { found: [], exact: false };
+}
+
+/** @param {Element} el */
+function looksChosen(el) {
+  if (attr(el, "aria-selected") === "true" || tickOf(el)) return true;
+  return all("input, [aria-checked]", el).some(tickOf) || /(^|[\s_-])(checked|selected|chosen)(\s|$)/i.test(attr(el, "class") ?? "");
+}
+
+/**
+ * isChosen tells a choice of several that is made from one that is only highlighted.
+ * @param {Item} item
+ */
+function isChosen({ el, label }) {
+  const hasTick = tickOf(el) !== null || all("input[type=checkbox], [aria-checked]", el).length > 0;
+  if (hasTick) return [el, ...all("input, [aria-checked]", el)].some(tickOf);
+  if (/(^|[\s_-])checked(\s|$)/.test(attr(el, "class") ?? "")) return true;
+  const marksChoices = !!el.closest("[aria-multiselectable=true]") && isAlwaysOpen();
+  const tags = shownChoices(choosing.control, choosing.popups).filter((text) => text !== squeeze(choosing.control.value ?? ""));
+  return looksChosen(el) && (marksChoices || tags.includes(label) || (!!el.closest("[aria-multiselectable=true]") && !tags.length));
+}
+
+/** searchField finds where typing narrows the list. */
+function searchField() {
+  const { control, popups, seen } = choosing;
+  const near = [faceOf(control), ...popups.map((popup) => (isAlwaysOpen() ? popup : closest(popup, (el) => seen.has(drawnParentOf(el)) || !drawnParentOf(el))))];
+  /** @param {any} el */
+  const takesText = (el) => isField(el) && !NOT_TEXT.has(el.type) && !el.readOnly && !el.disabled && !isBehindWidget(el) && el.checkVisibility({ visibilityProperty: true });
+  const fields = [control, ...near.flatMap((el) => all("input, textarea", el))].filter(takesText);
+  return fields.find((el) => el === focused()) ?? fields[0];
+}
+
+/** arrowButton finds the button at the end of a field that opens its list. */
+function arrowButton() {
+  const { control } = choosing;
+  const box = control.getBoundingClientRect();
+  /** @param {any} el */
+  const isArrow = (el) => {
+    if (el === control || within(control, el) || !isDrawn(el) || (el.type === "submit" && el.form)) return false;
+    const place = el.getBoundingClientRect();
+    if (place.top >= box.bottom || place.bottom <= box.top || place.left > box.right + 80 || place.width > 120) return false;
+    const about = [attr(el, "class"), attr(el, "id"), givenName(el), fallbackName(el), el.textContent, iconName(el)].join(" ");
+    const opens = /arrow|caret|chevron|down|toggle|expand|open|trigger|options|show|[▼▾▽⌄˅↓]/i.test(about);
+    return !/clear|remove|close|delete/i.test(about) && (opens || el.matches("[aria-haspopup], [aria-expanded], button[tabindex='-1']"));
+  };
+  const scopes = [faceOf(control), drawnParentOf(control)];
+  return scopes.flatMap((scope) => all("*", scope)).find(isArrow);
+}
+
+/**
+ * lookAtList says whether the list is open, and where a value is in it.
+ * @param {string} value
+ */
+function lookAtList(value) {
+  choosing.popups = findPopups();
+  const items = itemsIn(choosing.popups);
+  for (const { label } of items) choosing.labels.add(label);
+  const { found, exact } = itemsMatching(items, value);
+  if (found.length > 1) throw new Refusal(`${found.length} of its options read ${JSON.stringify(value)}; open it, and click the one that you mean`);
+  const [item] = found;
+  if (item && (closest(item.handle, isDisabled) || /(^|[\s_-])disabled(\s|$)/.test(attr(item.el, "class") ?? ""))) {
+    throw new Refusal(`its option ${JSON.stringify(item.label)} is disabled`);
+  }
+  const search = searchField();
+  return {
+    open: items.length > 0 || (choosing.popups.length > 0 && !!search && search !== choosing.control),
+    expanded: expandedState() === "true",
+    item: item && refOf(item.handle), exact,
+    chosen: item ? isChosen(item) : choosing.shownBefore.includes(squeeze(value)) && !choosing.typedBefore,
+    search: search && refOf(search),
+  };
+}
+
+/** listOpeners gives the refs of the control and of its arrow, and says whether a click has closed something. */
+function listOpeners() {
+  const { control, seen } = choosing;
+  const hidden = [...seen].filter((el) => !isDrawn(el));
+  for (const el of hidden) seen.delete(el);
+  const arrow = arrowButton();
+  return { control: refOf(isVisible(control) ? control : faceOf(control)), arrow: arrow && refOf(arrow), closed: hidden.length > 2 };
+}
+
+/**
+ * scrollList pages through a list that draws only part of itself, until a value is drawn.
+ * @param {string} value
+ * @param {boolean} fromTop
+ * @returns {Promise<boolean>} Whether the list moved.
+ */
+async function scrollList(value, fromTop) {
+  const { popups } = choosing;
+  const pane = popups.map((popup) => scrollerInside(popup)).find(Boolean) ?? (popups[0] && !isAlwaysOpen() && scrollerAround(popups[0]));
+  if (!pane || (pane !== choosing.control && within(choosing.control, pane))) return false;
+  const started = performance.now(), before = pane.scrollTop;
+  let moved = false;
+  for (let top = fromTop ? 0 : before + pane.clientHeight * 0.9; performance.now() - started < 2000; ) {
+    const from = pane.scrollTop;
+    pane.scrollTo({ top, behavior: "instant" });
+    if (pane.scrollTop === from && top > 0) break;
+    moved = true;
+    await nextFrame();
+    const items = itemsIn(findPopups());
+    if (itemsMatching(items, value).found.length) break;
+    const view = pane.getBoundingClientRect(), drawnTo = Math.max(view.top, ...items.map(({ el }) => el.getBoundingClientRect().top));
+    top = pane.scrollTop + Math.max(drawnTo - view.top, pane.clientHeight * 0.8);
+  }
+  return moved;
+}
+
+/** @param {string} label */
+function mentionsOf(label) {
+  const inLists = choosing.popups.filter((popup) => popup.isConnected && isDrawn(popup)).map((popup) => /** @type {HTMLElement} */ (popup).innerText).join("\n");
+  return document.body.innerText.split(label).length - inLists.split(label).length;
+}
+
+/**
+ * notePick remembers how things stand before an item is clicked.
+ * @param {string} ref
+ */
+function notePick(ref) {
+  const handle = element(ref);
+  const item = itemsIn(choosing.popups).find((candidate) => candidate.handle === handle);
+  if (!item) throw new Refusal("stale");
+  item.label = titleOf(item.el) || item.label;
+  choosing.picked = { item, mentions: mentionsOf(item.label), shown: shownChoices(choosing.control, choosing.popups) };
+}
+
+/**
+ * judgePick says whether the page took the clicked item: "taken", "refused", or
+ * "unknown" for a list that does not show its choice.
+ */
+function judgePick() {
+  const { control, picked, popups, labels } = choosing;
+  const { item } = picked;
+  if (!control.isConnected) return { verdict: "taken" };
+  const shown = isAlwaysOpen() ? [] : shownChoices(control, popups);
+  const holds = shown.join(", ");
+  const open = expandedState() !== "false" && popups.some((popup) => popup.isConnected && isDrawn(popup));
+  // What was typed to search is no sign of a choice while the list stays open.
+  const onlyTyped = open && control.value === item.label && picked.shown.includes(item.label);
+  if ((shown.includes(item.label) && !onlyTyped) || (item.el.isConnected && isChosen(item))) return { verdict: "taken" };
+  if (shown.some((text) => labels.has(text) && !picked.shown.includes(text))) return { verdict: "refused", holds };
+  const isNew = shown.some((text) => !picked.shown.includes(text) && !choosing.shownBefore.includes(text));
+  if (isNew) return { verdict: "taken", holds: holds.includes(item.label) ? "" : holds };
+  if ((isAlwaysOpen() && looksChosen(item.el)) || mentionsOf(item.label) > picked.mentions) return { verdict: "taken" };
+  const showsChoices = isField(control) || shown.some((text) => labels.has(text));
+  return { verdict: showsChoices ? "refused" : "unknown", holds };
+}
+
+/**
+ * unwantedChoice finds a drawn item of a multiple list that is chosen, and is none of some values.
+ * @param {string[]} values
+ */
+function unwantedChoice(values) {
+  const items = itemsIn((choosing.popups = findPopups()));
+  const wanted = values.flatMap((value) => itemsMatching(items, value).found);
+  const item = items.find((candidate) => !wanted.includes(candidate) && isChosen(candidate));
+  return item && refOf(item.handle);
+}
+
+/** listState is what the server needs to leave a list as it should be. */
+function listState() {
+  const { control, shownBefore, labels, typedBefore } = choosing;
+  const alwaysOpen = isAlwaysOpen();
+  const shown = alwaysOpen ? [] : shownChoices(control, choosing.popups);
+  const stillDrawn = choosing.popups.some((popup) => popup.isConnected && isDrawn(popup));
+  return {
+    open: !alwaysOpen && stillDrawn && expandedState() !== "false",
+    inDialog: !!closest(control, (el) => el.matches(DIALOGS)),
+    // The options that it showed before and still shows: in a multiple list, earlier choices.
+    kept: shown.filter((text) => shownBefore.includes(text) && labels.has(text)),
+    typedBefore, typed: isField(control) ? control.value : "",
+    sample: [...labels].slice(0, MAX_SAMPLE), more: labels.size > MAX_SAMPLE,
+  };
+}
+
+/**
+ * prepareSearch selects the text of a list's search field, which may be hidden under its face.
+ * @param {string} ref
+ */
+function prepareSearch(ref) {
+  const el = element(ref);
+  if (!focus(el)) return { wait: "does not take the focus" };
+  prepareKeys();
+  el.select();
+  return {};
+}
+
+/** focusList lets an open list hear a key. */
+function focusList() {
+  focus(searchField() ?? choosing.control);
+}
+
+/** leaveField takes the focus from whatever has it. */
+async function leaveField() {
+  prepareKeys();
+  /** @type {HTMLElement} */ (focused())?.blur();
+  await nextFrame();
+}
+
+expose({ beginChoice, lookAtList, listOpeners, scrollList, notePick, judgePick, unwantedChoice, listState, prepareSearch, focusList, leaveField });
