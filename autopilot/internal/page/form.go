@@ -27,6 +27,9 @@ const (
 	NeedsFile
 )
 
+// ShortName is the element's name, masked and clipped for a reply.
+func (e *Element) ShortName() string { return e.Frame.page.shorten(e.Name, 80) }
+
 // Fill gives a field of any kind a value: text, true or false for a tick, the
 // label of a radio button or an option, or a date. If the page makes something
 // else of a plain field's text, an event says what.

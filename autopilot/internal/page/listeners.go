@@ -2,6 +2,8 @@ package page
 
 import (
 	"context"
+	"errors"
+	"slices"
 
 	"github.com/go-rod/rod/lib/proto"
 
@@ -42,61 +44,99 @@ func (f *Frame) resolvePageDocument(ctx context.Context) error {
 	return err
 }
 
+// pressListeners lists the nodes with a listener for the mouse, in the order of
+// the document. It includes those of the frames that share its process.
+func (f *Frame) pressListeners(ctx context.Context) ([]proto.DOMBackendNodeID, error) {
+	if err := f.resolvePageDocument(ctx); err != nil {
+		return nil, err
+	}
+	type listener struct {
+		Type          string
+		BackendNodeID proto.DOMBackendNodeID
+	}
+	var found struct{ Listeners []listener }
+	err := f.command(ctx, proto.DOMDebuggerGetEventListeners{ObjectID: f.pageDocument, Depth: new(-1), Pierce: true}, &found)
+	listeners := slices.Compact(found.Listeners)
+	kinds := map[proto.DOMBackendNodeID]int{}
+	for _, l := range listeners {
+		kinds[l.BackendNodeID]++
+	}
+	var nodes []proto.DOMBackendNodeID
+	for _, l := range listeners {
+		if isPress(l.Type) && kinds[l.BackendNodeID] <= maxOwnEventKinds {
+			nodes = append(nodes, l.BackendNodeID)
+		}
+	}
+	return slices.Compact(nodes), err
+}
+
 // findListeners tells the script which elements have a listener for the mouse,
 // which only the browser knows. It stops after the first limit of them.
 func (f *Frame) findListeners(ctx context.Context, limit int) error {
-	const group = "listeners"
-	if err := f.resolvePageDocument(ctx); err != nil {
-		return err
-	}
-	var found struct {
-		Listeners []struct {
-			Type          string
-			BackendNodeID proto.DOMBackendNodeID
-		}
-	}
-	err := f.command(ctx, proto.DOMDebuggerGetEventListeners{ObjectID: f.pageDocument, Depth: new(-1), Pierce: true}, &found)
+	nodes, err := f.pressListeners(ctx)
 	if err != nil {
 		return err
 	}
-	kinds := map[proto.DOMBackendNodeID]int{}
-	for i, listener := range found.Listeners {
-		if i == 0 || listener != found.Listeners[i-1] {
-			kinds[listener.BackendNodeID]++
-		}
+	nodes = nodes[:min(limit, len(nodes))]
+	fresh := slices.DeleteFunc(slices.Clone(nodes), func(id proto.DOMBackendNodeID) bool { return f.listening[id] })
+	if len(fresh) == 0 {
+		return nil
 	}
+	foreign, err := f.listenersInFrames(ctx)
+	if err != nil {
+		return err
+	}
+	const group = "listeners"
 	var lookups []*devtools.Pending
-	met := map[proto.DOMBackendNodeID]bool{}
-	for _, listener := range found.Listeners {
-		id := listener.BackendNodeID
-		if !isPress(listener.Type) || kinds[id] > maxOwnEventKinds || len(met) >= limit || met[id] {
-			continue
-		}
-		met[id] = true
-		if !f.listening[id] {
+	for _, id := range fresh {
+		if !foreign[id] {
 			lookup := proto.DOMResolveNode{BackendNodeID: id, ExecutionContextID: f.world, ObjectGroup: group}
 			lookups = append(lookups, f.page.conn.Send(ctx, f.session.id, lookup))
 		}
 	}
-	if len(lookups) == 0 {
-		return nil
-	}
 	defer f.page.tell(f.session.id, proto.RuntimeReleaseObjectGroup{ObjectGroup: group})
-	var nodes []any
+	var handles []any
 	for _, lookup := range lookups {
 		var resolved struct{ Object remoteValue }
 		err := lookup.Wait(&resolved)
 		if err != nil && !devtools.Refused(err) {
 			return err
 		}
-		// A node may have gone, or be in a frame of another origin.
-		if resolved.Object.ObjectID != "" {
-			nodes = append(nodes, resolved.Object)
+		if resolved.Object.ObjectID != "" { // or the node has gone
+			handles = append(handles, resolved.Object)
 		}
 	}
-	if _, err := f.invoke(ctx, "function(...nodes) { this.methods.noteListeners(...nodes) }", nodes...); err != nil {
+	if _, err := f.invoke(ctx, "function(...nodes) { this.methods.noteListeners(...nodes) }", handles...); err != nil {
 		return err
 	}
-	f.listening = met
+	f.listening = map[proto.DOMBackendNodeID]bool{}
+	for _, id := range nodes {
+		f.listening[id] = true
+	}
 	return nil
+}
+
+// listenersInFrames gives the nodes of pressListeners that belong to inner frames.
+// A node that is first resolved in an outer frame keeps that frame's prototypes,
+// and instanceof then fails on it in its own.
+func (f *Frame) listenersInFrames(ctx context.Context) (map[proto.DOMBackendNodeID]bool, error) {
+	var owners []struct{ Ref string }
+	if err := f.call(ctx, "frames", &owners); err != nil {
+		return nil, err
+	}
+	foreign := map[proto.DOMBackendNodeID]bool{}
+	for _, owner := range owners {
+		var nodes []proto.DOMBackendNodeID
+		child, err := f.child(ctx, owner.Ref)
+		if err == nil && child.session == f.session {
+			nodes, err = child.pressListeners(ctx)
+		}
+		if err != nil && !errors.Is(err, ErrStale) {
+			return nil, err
+		}
+		for _, id := range nodes {
+			foreign[id] = true
+		}
+	}
+	return foreign, nil
 }

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -134,7 +135,11 @@ type widget struct {
 		// Item and Search are refs. Exact means that no better match can exist.
 		Item, Search  string
 		Exact, Chosen bool
+		HasOthers     bool
 	}
+	values []string
+	// hasOthers is set once a multiple list has been seen to hold more than the values.
+	hasOthers bool
 	searched bool
 }
 
@@ -145,6 +150,7 @@ type listState struct {
 }
 
 func (w *widget) choose(ctx context.Context, values []string) error {
+	w.values = values
 	for i, value := range values {
 		err := w.pick(ctx, value)
 		if reason, ok := errors.AsType[refusal](err); ok {
@@ -157,7 +163,7 @@ func (w *widget) choose(ctx context.Context, values []string) error {
 			return unlessInterrupted(err)
 		}
 	}
-	err := w.dropOthers(ctx, values)
+	err := w.dropOthers(ctx)
 	if err == nil {
 		_, err = w.close(ctx)
 	}
@@ -166,7 +172,9 @@ func (w *widget) choose(ctx context.Context, values []string) error {
 
 func (w *widget) look(ctx context.Context, value string) error {
 	w.sight.Item, w.sight.Search = "", ""
-	return w.frame.call(ctx, "lookAtList", &w.sight, value)
+	err := w.frame.call(ctx, "lookAtList", &w.sight, value, w.values)
+	w.hasOthers = w.hasOthers || w.sight.HasOthers
+	return err
 }
 
 func (w *widget) state(ctx context.Context) (state listState, err error) {
@@ -369,9 +377,9 @@ func (w *widget) confirm(ctx context.Context, value string) error {
 }
 
 // dropOthers clears the earlier choices of a multiple list, and reports any that it cannot.
-func (w *widget) dropOthers(ctx context.Context, values []string) error {
+func (w *widget) dropOthers(ctx context.Context) error {
 	isWanted := func(label string) bool {
-		return slices.ContainsFunc(values, func(value string) bool { return strings.EqualFold(value, label) })
+		return slices.ContainsFunc(w.values, func(value string) bool { return strings.EqualFold(value, label) })
 	}
 	for previous := ""; ; {
 		state, err := w.state(ctx)
@@ -379,25 +387,34 @@ func (w *widget) dropOthers(ctx context.Context, values []string) error {
 			return err
 		}
 		others := slices.DeleteFunc(state.Kept, isWanted)
-		if len(others) > 0 && !state.Open {
-			if err := w.open(ctx, others[0]); err != nil {
+		if len(others) == 0 && !w.hasOthers {
+			return nil
+		}
+		if err := w.open(ctx, w.values[0]); err != nil {
+			return err
+		}
+		if w.searched && w.sight.Search != "" {
+			if err := w.typeSearch(ctx, ""); err != nil {
 				return err
 			}
 		}
-		var ref string
-		if err := w.frame.call(ctx, "unwantedChoice", &ref, values); err != nil {
+		var other struct {
+			Ref, Label string
+			IsLast     bool
+		}
+		if err := w.frame.call(ctx, "unwantedChoice", &other, w.values); err != nil {
 			return err
 		}
-		if ref == "" || ref == previous {
-			if len(others) > 0 {
-				w.page.Note(Notice, fmt.Sprintf("The list also still holds %q.", w.page.shorten(strings.Join(others, ", "), 200)))
+		if other.Ref == "" || other.Label == previous {
+			if held := cmp.Or(strings.Join(others, ", "), other.Label); held != "" {
+				w.page.Note(Notice, fmt.Sprintf("The list also still holds %q.", w.page.shorten(held, 200)))
 			}
 			return nil
 		}
-		if err := w.page.clickRef(ctx, w.tab, ref); err != nil {
+		if err := w.page.clickRef(ctx, w.tab, other.Ref); err != nil {
 			return err
 		}
-		previous = ref
+		previous, w.hasOthers = other.Label, !other.IsLast
 	}
 }
 

@@ -57,7 +57,7 @@ func (b *Browser) fillForm(ctx context.Context, s *profile.Session, in fillFormA
 			continue
 		}
 		set++
-		lines = append(lines, fmt.Sprintf("%d set: %s", i+1, element))
+		lines = append(lines, fmt.Sprintf("%d set: %s", i+1, fieldName(element)))
 		for _, event := range s.Events().Without(page.DialogOpen).Lines() {
 			lines = append(lines, "  "+event)
 		}
@@ -68,6 +68,17 @@ func (b *Browser) fillForm(ctx context.Context, s *profile.Session, in fillFormA
 	}
 	changes, _ := s.Changes(ctx) // the fields' own faults say more
 	return tool.Reply{}, errors.New(report + changeList(changes, ""))
+}
+
+// fieldName is short, since the list of changes has each field's role, ref and value.
+func fieldName(e *page.Element) string {
+	switch {
+	case e.Role == "radio":
+		return "radio group"
+	case e.Name == "":
+		return e.String()
+	}
+	return e.ShortName()
 }
 
 // interruption says why no more fields of the form at an address can be set.

@@ -99,15 +99,35 @@ func (b *Browser) scroll(ctx context.Context, s *profile.Session, in scrollArgs)
 		return tool.Reply{}, err
 	}
 	b.recordOn(s, playbook.Step{Action: "scroll", Direction: how.Direction, UntilShown: how.Until}, in.Target, target)
+	if how.Until != "" {
+		return showSought(ctx, s, how.Until)
+	}
 	direction := cmp.Or(how.Direction, "down")
 	done := fmt.Sprintf("Scrolled %s, to %d of %d px", direction, at.Top, at.Max)
 	switch {
-	case how.Until != "":
-		done = fmt.Sprintf("Scrolled until %.200q showed", how.Until)
 	case at.Revealed:
 		done = fmt.Sprintf("Scrolled %s into view", target)
 	case !at.Moved:
 		done = "Scrolled " + direction + ", but the page goes no further"
 	}
 	return b.showChange(ctx, s, done, before)
+}
+
+// showSought gives the lines that a scroll was looking for, which a list of all
+// that it changed might have no room for.
+func showSought(ctx context.Context, s *profile.Session, sought string) (tool.Reply, error) {
+	changes, err := s.Changes(ctx)
+	if err != nil {
+		return tool.Reply{}, err
+	}
+	found, err := s.SnapshotStart(ctx, sought, changesBudget)
+	if err != nil {
+		return tool.Reply{}, err
+	}
+	lines := append([]string{fmt.Sprintf("Scrolled until %.200q showed", sought)}, s.Events().Lines()...)
+	lines = append(lines, excerpt(found, 0, changesBudget, changesBudget, "call snapshot with that query and"))
+	if len(changes.Lines) > 1 {
+		lines = append(lines, "[What is around it has changed too; snapshot shows it.]")
+	}
+	return tool.Encode(strings.Join(lines, "\n"))
 }

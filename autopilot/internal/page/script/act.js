@@ -73,7 +73,12 @@ function isMoving(el) {
     effect.getKeyframes().some((frame) => Object.keys(frame).some((key) => /^(transform|translate|left|right|top|bottom|margin|height|width|maxHeight)/.test(key))));
 }
 
-// aim scrolls to an element and finds a point at which it takes the pointer.
+/**
+ * aim scrolls to an element and finds a point at which it takes the pointer.
+ * @param {any} el
+ * @param {{enabled?: boolean, typing?: boolean}} needs
+ * @returns {{x?: number, y?: number, wait?: string, cover?: object}}
+ */
 function aim(el, { enabled, typing }) {
   if (enabled && closest(el, (e) => e.localName !== "fieldset" && isDisabled(e))) return { wait: "is disabled" };
   const inner = el.localName === "label" ? el.control : shadowOf(el) && controlFor(el, "button, input");

@@ -113,7 +113,7 @@ function popupUnderFace() {
  */
 function itemsIn(popups) {
   const withRole = [...new Set(popups.flatMap((popup) => [popup, ...all("[role]", popup)]))].filter((el) => ITEM_ROLES.has(roleOf(el)) && isDrawn(el));
-  if (withRole.length) return withRole.map((el) => ({ el, handle: el, label: squeeze(el.innerText ?? "") || nameOf(el, "option") }));
+  if (withRole.length) return withRole.map((el) => ({ el, handle: el, label: drawnLabel(el) || nameOf(el, "option") }));
   /** @type {Map<Element, Item>} */
   const items = new Map();
   for (const popup of popups) {
@@ -121,10 +121,22 @@ function itemsIn(popups) {
       const handle = drawnParentOf(node);
       if (!node.data.trim() || !isDrawn(handle)) continue;
       const el = itemAround(handle, popup);
-      if (!items.has(el)) items.set(el, { el, handle, label: squeeze(el.innerText ?? el.textContent) });
+      if (!items.has(el)) items.set(el, { el, handle, label: drawnLabel(el) });
     }
   }
   return [...items.values()];
+}
+
+/** @param {Text} node */
+const blockOf = (node) => closest(drawnParentOf(node), (outer) => !/^(inline|contents)$/.test(getComputedStyle(outer).display));
+
+/**
+ * drawnLabel is an item's text. Unlike innerText, it includes slotted text and leaves out what is clipped away.
+ * @param {Element} el
+ */
+function drawnLabel(el) {
+  const nodes = textNodesIn(el);
+  return squeeze(nodes.map((node, i) => (i > 0 && (blockOf(node) !== blockOf(nodes[i - 1]) || node.previousSibling?.nodeName === "BR") ? " " : "") + node.data).join(""));
 }
 
 /**
@@ -164,8 +176,6 @@ function titleOf(el) {
   if (!nodes.length) return "";
   /** @param {Text} node */
   const sizeOf = (node) => parseFloat(getComputedStyle(drawnParentOf(node)).fontSize);
-  /** @param {Text} node */
-  const blockOf = (node) => closest(drawnParentOf(node), (outer) => getComputedStyle(outer).display !== "inline");
   const bottom = boxesOf(nodes[0]).at(-1).bottom;
   const end = nodes.findIndex((node) => sizeOf(node) < sizeOf(nodes[0]) || (boxesOf(node)[0].top >= bottom - 1 && blockOf(node) !== blockOf(nodes[0])));
   return end < 0 ? "" : squeeze(nodes.slice(0, end).map((node) => node.data).join(""));
@@ -209,9 +219,10 @@ function isChosen({ el, label }) {
   const hasTick = tickOf(el) !== null || all("input[type=checkbox], [aria-checked]", el).length > 0;
   if (hasTick) return [el, ...all("input, [aria-checked]", el)].some(tickOf);
   if (/(^|[\s_-])checked(\s|$)/.test(attr(el, "class") ?? "")) return true;
+  if (!looksChosen(el)) return false;
   const marksChoices = !!el.closest("[aria-multiselectable=true]") && isAlwaysOpen();
   const tags = shownChoices(choosing.control, choosing.popups).filter((text) => text !== squeeze(choosing.control.value ?? ""));
-  return looksChosen(el) && (marksChoices || tags.includes(label) || (!!el.closest("[aria-multiselectable=true]") && !tags.length));
+  return marksChoices || tags.includes(label) || (!!el.closest("[aria-multiselectable=true]") && !tags.length);
 }
 
 /** searchField finds where typing narrows the list. */
@@ -244,8 +255,9 @@ function arrowButton() {
 /**
  * lookAtList says whether the list is open, and where a value is in it.
  * @param {string} value
+ * @param {string[]} values All that the list is to hold.
  */
-function lookAtList(value) {
+function lookAtList(value, values) {
   choosing.popups = findPopups();
   const items = itemsIn(choosing.popups);
   for (const { label } of items) choosing.labels.add(label);
@@ -261,6 +273,7 @@ function lookAtList(value) {
     expanded: expandedState() === "true",
     item: item && refOf(item.handle), exact,
     chosen: item ? isChosen(item) : choosing.shownBefore.includes(squeeze(value)) && !choosing.typedBefore,
+    hasOthers: chosenBesides(items.filter(isOneOfSeveral), values).length > 0,
     search: search && refOf(search),
   };
 }
@@ -341,19 +354,32 @@ function judgePick() {
 }
 
 /**
- * unwantedChoice finds a drawn item of a multiple list that is chosen, and is none of some values.
+ * chosenBesides lists the items that are chosen, and are none of some values.
+ * @param {Item[]} items
+ * @param {string[]} values
+ */
+function chosenBesides(items, values) {
+  const wanted = values.flatMap((value) => itemsMatching(items, value).found);
+  return items.filter((item) => !wanted.includes(item) && isChosen(item));
+}
+
+/** @param {Item} item */
+const isOneOfSeveral = ({ el }) => !!(el.closest("[aria-multiselectable=true]") || el.querySelector("input[type=checkbox], [role=checkbox]"));
+
+/**
+ * unwantedChoice finds a drawn item that is chosen, and is none of some values.
  * @param {string[]} values
  */
 function unwantedChoice(values) {
-  const items = itemsIn((choosing.popups = findPopups()));
-  const wanted = values.flatMap((value) => itemsMatching(items, value).found);
-  const item = items.find((candidate) => !wanted.includes(candidate) && isChosen(candidate));
-  return item && refOf(item.handle);
+  choosing.popups = findPopups();
+  const [item, next] = chosenBesides(itemsIn(choosing.popups), values);
+  return item ? { ref: refOf(item.handle), label: item.label, isLast: !next } : {};
 }
 
 /** listState is what the server needs to leave a list as it should be. */
 function listState() {
   const { control, shownBefore, labels, typedBefore } = choosing;
+  if (!control.isConnected) throw new Refusal("stale");
   const alwaysOpen = isAlwaysOpen();
   const shown = alwaysOpen ? [] : shownChoices(control, choosing.popups);
   const stillDrawn = choosing.popups.some((popup) => popup.isConnected && isDrawn(popup));

@@ -57,7 +57,11 @@ function closest(el, test) {
 
 const within = (el, ancestor) => !!closest(el, (e) => e === ancestor);
 
-// roots lists a scope and every shadow root under it.
+/**
+ * roots lists a scope and every shadow root under it.
+ * @param {any} [scope]
+ * @returns {any[]}
+ */
 function roots(scope = document) {
   const found = [scope];
   if (scope instanceof Element && shadowOf(scope)) found.push(shadowOf(scope));

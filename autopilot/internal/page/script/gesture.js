@@ -16,6 +16,7 @@ const nextTask = () => (runsTasks() ? delay(0) : null);
  * pointOn scrolls to an element and gives a point of it. It ignores covers, since
  * what is being dragged is often one.
  * @param {string} ref
+ * @returns {{x?: number, y?: number, wait?: string}}
  */
 function pointOn(ref) {
   const el = element(ref);

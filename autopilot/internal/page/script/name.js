@@ -49,7 +49,7 @@ const fallbackName = (el) => squeeze(attr(el, "title") || attr(el, "placeholder"
  */
 function referencesOf(el, name) {
   const ids = attr(el, name);
-  if (!ids) return [];
+  if (!ids || !el.isConnected) return [];
   const root = /** @type {Document} */ (el.getRootNode());
   return ids.trim().split(/\s+/).map((id) => root.getElementById(id)).filter(Boolean);
 }
