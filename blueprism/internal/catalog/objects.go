@@ -1,5 +1,10 @@
 package catalog
 
+import (
+	"strings"
+	"sync"
+)
+
 // The class names of the internal business objects.
 const (
 	WorkQueues  = "Blueprism.Automate.clsWorkQueuesActions"
@@ -7,6 +12,13 @@ const (
 	Credentials = "Blueprism.Automate.clsCredentialsActions"
 	Locks       = "BluePrism.AutomateAppCore.clsEnvironmentLockingBusinessObject"
 )
+
+// Internal finds an internal business object by its class, in any letter case.
+func Internal(class string) (Object, bool) {
+	return find(sharedInternalObjects(), func(o Object) bool { return strings.EqualFold(o.Class, class) })
+}
+
+var sharedInternalObjects = sync.OnceValue(internalObjects)
 
 func action(name, inputs, outputs string) Action {
 	return Action{Name: name, Inputs: parameters(inputs), Outputs: parameters(outputs), Evidence: Seen}

@@ -47,6 +47,7 @@ func Standard(name string) (Object, bool) {
 
 func collectionManipulationActions() []Action {
 	return []Action{
+		action("Add Fields To Collection", "Input Collection:collection, Fields:collection", "Output Collection:collection"),
 		action("Append Calculated Field", "Collection:collection, Field Name, Expression, Data Type", "Appended Collection:collection"),
 		action("Append Field (Number)", "Collection:collection, Field Name, Value:number", "Appended Collection:collection"),
 		action("Append Field (Text)", "Collection:collection, Field Name, Value", "Appended Collection:collection"),

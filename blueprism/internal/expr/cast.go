@@ -1,27 +1,24 @@
 package expr
 
 import (
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/shopspring/decimal"
+
+	"example.com/rpa-mcp.git/blueprism/internal/dotnet"
 )
 
 const (
 	day = 24 * time.Hour
-	// places is the precision of .NET's decimal, which holds Blue Prism's numbers.
-	places = 28
 	// maxSpanDays keeps a timespan within a Duration.
 	maxSpanDays = 100_000
 
 	dateEncoding     = "2006/01/02"
 	dateTimeEncoding = "2006-01-02 15:04:05Z"
 )
-
-var errOverflow = errors.New("the result is out of range")
 
 // Fit says how well a value of one type serves where another is wanted.
 type Fit int
@@ -53,46 +50,12 @@ func (t Type) calendar() bool { return t == Date || t == DateTime }
 func (t Type) clock() bool    { return t == Time || t == TimeSpan }
 func (t Type) textual() bool  { return t == Text || t == Password }
 
-// Cast converts a value as a machine set to US English would.
-func (v Value) Cast(to Type) (Value, error) {
-	switch from := v.typ; {
-	case from == to || to == Unknown:
-		return v, nil
-	case from == Unknown:
-		return Zero(to), nil
-	case !from.scalar() || !to.scalar():
-	case to.textual():
-		return Value{typ: to, text: v.display()}, nil
-	case from == Text:
-		return Decode(to, v.text)
-	case from == Date && to == DateTime:
-		return DateTimeOf(v.moment), nil
-	case from == DateTime && to == Date:
-		return dateOf(v.moment), nil
-	case from == DateTime && to == Time:
-		return timeOf(v.moment), nil
-	case from.clock() && to.clock():
-		return clockOf(to, v.span), nil
-	}
-	return Value{}, fmt.Errorf("cannot convert %s to %s", v.typ, to)
-}
-
 // clockOf wraps a time around midnight, and leaves a timespan as it is.
 func clockOf(t Type, span time.Duration) Value {
 	if t == Time {
 		span = (span%day + day) % day
 	}
 	return Value{typ: t, span: span}
-}
-
-func (v Value) display() string {
-	switch {
-	case v.moment.IsZero():
-		return v.Encode()
-	case v.typ == Date:
-		return v.moment.Format("1/2/2006")
-	}
-	return v.moment.Format("1/2/2006 3:04:05 PM")
 }
 
 // Encode returns a scalar as an export writes it. A password is in the clear.
@@ -132,7 +95,8 @@ func encodeClock(span time.Duration) string {
 	return time.Time{}.Add(span).Format(time.TimeOnly)
 }
 
-// Decode reads a value as an export writes it, and also in ISO and US forms.
+// Decode reads a value as an export writes it, and also in ISO and US forms. It
+// is stricter than the casts of a run, which [Locale.Cast] makes.
 // Blank text gives the type's empty value.
 func Decode(t Type, text string) (Value, error) {
 	trimmed := strings.TrimSpace(text)
@@ -156,7 +120,7 @@ func Decode(t Type, text string) (Value, error) {
 		value, ok = decodeSpan(trimmed)
 	}
 	if !ok {
-		return Value{}, fmt.Errorf("%s is not a %s", excerpt(text), t)
+		return Value{}, notA(t, text)
 	}
 	return value, nil
 }
@@ -171,7 +135,7 @@ func decodeNumber(text string) (Value, bool) {
 		}
 	}
 	// An exponent or an endless fraction would make arithmetic arbitrarily slow.
-	if len(text) > 4*places || strings.ContainsAny(whole, "eE") || lengthWhile(fraction, isDigit) < len(fraction) {
+	if len(text) > 4*dotnet.MaxScale || strings.ContainsAny(whole, "eE") || lengthWhile(fraction, isDigit) < len(fraction) {
 		return Value{}, false
 	}
 	number, err := decimal.NewFromString(strings.ReplaceAll(text, ",", ""))
@@ -184,13 +148,8 @@ func decodeNumber(text string) (Value, bool) {
 
 // bounded keeps a result within the range and precision of .NET's decimal.
 func bounded(number decimal.Decimal) (Value, error) {
-	if number.Exponent() < -places {
-		number = number.RoundBank(places)
-	}
-	if !number.IsZero() && number.NumDigits()+int(number.Exponent()) > places+1 {
-		return Value{}, errOverflow
-	}
-	return numberOf(number), nil
+	number, err := dotnet.Fit(number)
+	return NumberOf(number), err
 }
 
 func decodeMoment(t Type, text string) (Value, bool) {
@@ -201,7 +160,7 @@ func decodeMoment(t Type, text string) (Value, bool) {
 				continue
 			}
 			if t == Date {
-				return dateOf(moment), true
+				return DateOf(moment), true
 			}
 			return DateTimeOf(moment), true
 		}
@@ -212,7 +171,7 @@ func decodeMoment(t Type, text string) (Value, bool) {
 func decodeTime(text string) (Value, bool) {
 	for _, layout := range []string{"15:04:05", "15:04", "3:04:05 PM", "3:04 PM"} {
 		if moment, err := time.Parse(layout, text); err == nil {
-			return timeOf(moment), true
+			return TimeOf(moment), true
 		}
 	}
 	return Value{}, false

@@ -4,10 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strings"
 	"time"
 
 	"github.com/shopspring/decimal"
+
+	"example.com/rpa-mcp.git/blueprism/internal/dotnet"
 )
 
 // The interval codes of DateAdd and DateDiff.
@@ -24,14 +25,14 @@ const (
 
 func inCalendar(v Value) (Value, error) {
 	if year := v.moment.Year(); year < 1 || year > 9999 {
-		return Value{}, errOverflow
+		return Value{}, dotnet.ErrOverflow
 	}
 	return v, nil
 }
 
 func spanOfSeconds(seconds float64) (Value, error) {
 	if math.Abs(seconds) > maxSpanDays*day.Seconds() {
-		return Value{}, errOverflow
+		return Value{}, dotnet.ErrOverflow
 	}
 	return TimeSpanOf(time.Duration(math.Round(seconds*1000)) * time.Millisecond), nil
 }
@@ -48,18 +49,22 @@ func makeDate(a []Value) (Value, error) {
 	if moment.Day() != dayOfMonth || moment.Month() != month {
 		return Value{}, fmt.Errorf("there is no day %d of month %d in %d", dayOfMonth, month, year)
 	}
-	return inCalendar(dateOf(moment))
+	return inCalendar(DateOf(moment))
 }
 
 func makeTime(a []Value) (Value, error) {
 	return Decode(Time, fmt.Sprintf("%02d:%02d:%02d", a[0].Int(), a[1].Int(), a[2].Int()))
 }
 
-// makeDateTime takes local time to be UTC, as the robot's zone is unknown.
-func makeDateTime(a []Value) (Value, error) {
+// makeDateTime takes its parts as UTC, unless its last argument says that they are local.
+func makeDateTime(l *Locale, a []Value) (Value, error) {
 	date, dateErr := makeDate(a)
 	clock, clockErr := makeTime(a[3:])
-	return DateTimeOf(date.moment.Add(clock.span)), errors.Join(dateErr, clockErr)
+	moment := date.moment.Add(clock.span)
+	if a[6].flag {
+		moment = InZone(moment, l.Location())
+	}
+	return DateTimeOf(moment), errors.Join(dateErr, clockErr)
 }
 
 func makeTimeSpan(a []Value) (Value, error) {
@@ -68,7 +73,7 @@ func makeTimeSpan(a []Value) (Value, error) {
 }
 
 func addDays(a []Value) (Value, error) {
-	return inCalendar(dateOf(a[0].moment.AddDate(0, 0, a[1].Int())))
+	return inCalendar(DateOf(a[0].moment.AddDate(0, 0, a[1].Int())))
 }
 
 func addMonths(a []Value) (Value, error) { return monthsLater(a[0].moment, a[1].Int()) }
@@ -79,7 +84,7 @@ func monthsLater(from time.Time, months int) (Value, error) {
 	if moment.Day() != from.Day() {
 		moment = moment.AddDate(0, 0, -moment.Day())
 	}
-	return inCalendar(dateOf(moment))
+	return inCalendar(DateOf(moment))
 }
 
 func dateAdd(a []Value) (Value, error) {
@@ -92,13 +97,14 @@ func dateAdd(a []Value) (Value, error) {
 	case intervalMonth:
 		return monthsLater(from, count)
 	case intervalWeek:
-		return inCalendar(dateOf(from.AddDate(0, 0, 7*count)))
+		return inCalendar(DateOf(from.AddDate(0, 0, 7*count)))
 	}
 	return Value{}, fmt.Errorf("interval %s is not known", a[0])
 }
 
-func dateDiff(a []Value) (Value, error) {
-	from, to := a[1].moment, a[2].moment
+func dateDiff(l *Locale, a []Value) (Value, error) {
+	from := InZone(l.wallClock(a[1]), time.UTC)
+	to := InZone(l.wallClock(a[2]), time.UTC)
 	seconds := int(to.Unix() - from.Unix())
 	month := func(t time.Time) int { return 12*t.Year() + int(t.Month()) - 1 }
 	difference, ok := map[int]int{
@@ -117,66 +123,13 @@ func dateDiff(a []Value) (Value, error) {
 	return IntOf(difference), nil
 }
 
-// standardPatterns are .NET's one-letter formats in US English.
-var standardPatterns = map[string]string{
-	"d": "M/d/yyyy", "D": "dddd, MMMM d, yyyy", "t": "h:mm tt", "T": "h:mm:ss tt",
-	"g": "M/d/yyyy h:mm tt", "G": "M/d/yyyy h:mm:ss tt", "": "M/d/yyyy h:mm:ss tt",
-	"f": "dddd, MMMM d, yyyy h:mm tt", "F": "dddd, MMMM d, yyyy h:mm:ss tt",
-	"s": "yyyy-MM-dd'T'HH:mm:ss", "u": "yyyy-MM-dd HH:mm:ss'Z'", "M": "MMMM d", "Y": "MMMM yyyy",
+// formatLocal formats a date, or a datetime in the robot's zone.
+func formatLocal(l *Locale, a []Value) (Value, error) {
+	text, err := l.Formats().FormatDateTime(l.wallClock(a[0]), a[1].text)
+	return TextOf(text), err
 }
 
-// patternLayouts gives, for each letter of a .NET pattern, the Go layout for a
-// run of one, two or more of it.
-var patternLayouts = map[byte][]string{
-	'y': {"06", "06", "2006"},
-	'M': {"1", "01", "Jan", "January"},
-	'd': {"2", "02", "Mon", "Monday"},
-	'H': {"15"},
-	'h': {"3", "03"},
-	'm': {"4", "04"},
-	's': {"5", "05"},
-	't': {"PM"},
-	'z': {"-07", "-07", "-07:00"},
-}
-
-func formatMoment(a []Value) (Value, error) {
-	moment, pattern := a[0].moment, a[1].text
-	if standard, ok := standardPatterns[pattern]; ok {
-		pattern = standard
-	}
-	var text strings.Builder
-	for pattern != "" {
-		part, length := formatPart(moment, pattern)
-		text.WriteString(part)
-		pattern = pattern[length:]
-	}
-	return TextOf(text.String()), nil
-}
-
-// formatPart formats the start of a pattern, and says how many bytes that was.
-func formatPart(moment time.Time, pattern string) (part string, length int) {
-	letter := pattern[0]
-	switch {
-	case letter == '\'' || letter == '"':
-		quoted, _, _ := strings.Cut(pattern[1:], pattern[:1])
-		return quoted, min(len(pattern), len(quoted)+2)
-	case letter == '\\' && len(pattern) > 1:
-		return pattern[1:2], 2
-	case letter == '%':
-		return "", 1
-	case letter != 'f' && patternLayouts[letter] == nil:
-		return pattern[:1], 1
-	}
-	run := len(pattern) - len(strings.TrimLeft(pattern, pattern[:1]))
-	switch pattern[:run] {
-	case "H":
-		return fmt.Sprint(moment.Hour()), run
-	case "t":
-		return moment.Format("PM")[:1], run
-	}
-	if letter == 'f' {
-		return fmt.Sprintf("%09d", moment.Nanosecond())[:min(run, 9)], run
-	}
-	layouts := patternLayouts[letter]
-	return moment.Format(layouts[min(run, len(layouts))-1]), run
+func formatUTC(l *Locale, a []Value) (Value, error) {
+	text, err := l.Formats().FormatDateTime(a[0].moment, a[1].text)
+	return TextOf(text), err
 }

@@ -1,8 +1,11 @@
 package expr
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -18,67 +21,80 @@ type Env interface {
 	Session(function string) (Value, error)
 }
 
+// FileReader is an [Env] that LoadTextFile and LoadBinaryFile can read from.
+type FileReader interface {
+	ReadFile(path string) ([]byte, error)
+}
+
 var errNoSession = errors.New("this has a value only in a session")
 
-// Eval computes the expression. Both sides of AND and OR are always evaluated.
+// Evaluator computes the expressions of one session. Its zero value is ready to
+// use, but not by several goroutines.
+type Evaluator struct {
+	Locale
+
+	// joined has the latest long results of &. Adding to the end of one does not
+	// copy it, so a loop that builds a text costs no more than the text.
+	joined [8]*strings.Builder
+	// stack is the spare memory of the last evaluation.
+	stack []Value
+}
+
+// Eval computes the expression in US English and UTC. See [Evaluator.Eval].
+func (e *Expr) Eval(env Env) (Value, error) { return new(Evaluator).Eval(e, env) }
+
+// Eval computes an expression. Both sides of AND and OR are always evaluated.
 // With a nil env, whatever needs one fails. The error holds an [*Error] and,
 // when env failed, env's error.
-func (e *Expr) Eval(env Env) (Value, error) {
-	stack := make([]Value, 0, 4)
-	for i := 0; i < len(e.nodes); i++ {
+func (ev *Evaluator) Eval(e *Expr, env Env) (Value, error) {
+	stack := ev.stack[:0]
+	ev.stack = nil
+	for i := range e.nodes {
 		n := &e.nodes[i]
 		base := len(stack) - n.operands()
-		result, err := n.eval(stack[base:], env)
+		result, err := ev.node(n, stack[base:], env)
 		if err != nil {
 			return Value{}, e.failure(n, err)
 		}
-		if n.kind == operation && n.text == "&" {
-			if result, i, err = e.joinChain(result, i, env); err != nil {
-				return Value{}, err
-			}
-		}
 		stack = append(stack[:base], result)
 	}
+	ev.stack = stack
 	return stack[0], nil
 }
 
-// joinChain continues the concatenation at node last for as long as more is
-// joined to it, copying each part once. It returns the last node it used.
-func (e *Expr) joinChain(start Value, last int, env Env) (Value, int, error) {
-	var joined strings.Builder
-	for end := e.nextJoin(last); end > 0; end = e.nextJoin(last) {
-		part, err := (&Expr{source: e.source, nodes: e.nodes[last+1 : end]}).Eval(env)
-		if err != nil {
-			return Value{}, 0, err
-		}
-		if part, err = operate("&", Zero(start.typ), part); err != nil {
-			return Value{}, 0, e.failure(&e.nodes[end], err)
-		}
-		if joined.Len() == 0 {
-			joined.WriteString(start.text)
-		}
-		if joined.WriteString(part.text); joined.Len() > maxText {
-			return Value{}, 0, e.failure(&e.nodes[end], errTextTooLong)
-		}
-		start, last = Value{typ: part.typ, text: joined.String()}, end
+// join is the operator &.
+func (ev *Evaluator) join(left, right Value) (Value, error) {
+	result := planOperation("&", left.typ, right.typ).result
+	left, leftErr := ev.Cast(left, Text)
+	right, rightErr := ev.Cast(right, Text)
+	if err := cmp.Or(leftErr, rightErr); err != nil {
+		return Value{}, fmt.Errorf("&: %w", err)
 	}
-	return start, last, nil
+	const cheapToCopy = 256
+	switch {
+	case len(left.text)+len(right.text) > MaxText:
+		return Value{}, ErrTextTooLong
+	case len(left.text) < cheapToCopy:
+		return Value{typ: result, text: left.text + right.text}, nil
+	}
+	builder := ev.builderOf(left.text)
+	builder.WriteString(right.text)
+	return Value{typ: result, text: builder.String()}, nil
 }
 
-// nextJoin returns the index of the & whose left operand is node left, or 0.
-func (e *Expr) nextJoin(left int) int {
-	above := 0
-	for i := left + 1; i < len(e.nodes); i++ {
-		n := &e.nodes[i]
-		if n.operands() > above {
-			if n.kind == operation && n.text == "&" && above == 1 {
-				return i
-			}
-			break
-		}
-		above += 1 - n.operands()
+// builderOf returns a builder that holds exactly text, and makes it the latest.
+func (ev *Evaluator) builderOf(text string) *strings.Builder {
+	// Strings that share their memory compare without being read.
+	i := slices.IndexFunc(ev.joined[:], func(b *strings.Builder) bool { return b != nil && b.String() == text })
+	if i < 0 {
+		i = len(ev.joined) - 1
+		ev.joined[i] = new(strings.Builder)
+		ev.joined[i].WriteString(text)
 	}
-	return 0
+	builder := ev.joined[i]
+	copy(ev.joined[1:], ev.joined[:i])
+	ev.joined[0] = builder
+	return builder
 }
 
 type evalError struct {
@@ -93,12 +109,12 @@ func (e *Expr) failure(n *node, cause error) error {
 	return evalError{&Error{Position: position(e.source, n.offset), Message: cause.Error()}, cause}
 }
 
-func (n *node) eval(operands []Value, env Env) (Value, error) {
+func (ev *Evaluator) node(n *node, operands []Value, env Env) (Value, error) {
 	switch n.kind {
 	case textLiteral:
 		return TextOf(n.text), nil
 	case numberLiteral:
-		return Decode(Number, n.text)
+		return parseLiteral(n.text)
 	case flagLiteral:
 		return Decode(Flag, n.text)
 	case reference:
@@ -111,37 +127,61 @@ func (n *node) eval(operands []Value, env Env) (Value, error) {
 		}
 		return value, err
 	case negation:
-		return operate("-", IntOf(0), operands[0])
+		return ev.operate("-", IntOf(0), operands[0])
 	case call:
-		return callFunction(n.text, operands, env)
+		return ev.call(n.text, operands, env)
 	}
-	return operate(n.text, operands[0], operands[1])
+	if n.text == "&" {
+		return ev.join(operands[0], operands[1])
+	}
+	return ev.operate(n.text, operands[0], operands[1])
 }
 
-func callFunction(name string, arguments []Value, env Env) (Value, error) {
+// parseLiteral reads a number, most often a small whole one.
+func parseLiteral(text string) (Value, error) {
+	if whole, err := strconv.Atoi(text); err == nil {
+		return IntOf(whole), nil
+	}
+	return Decode(Number, text)
+}
+
+func (ev *Evaluator) call(name string, arguments []Value, env Env) (Value, error) {
 	f, ok := functions[name]
 	switch {
 	case !ok:
 		return Value{}, errors.New(unknownFunction(name))
 	case !f.takes(len(arguments)):
 		return Value{}, errors.New(f.wrongCount(name, len(arguments)))
-	case f.compute == nil && env == nil:
+	case f.compute != nil || f.localized != nil:
+		return ev.compute(name, f, arguments)
+	case env == nil:
 		return Value{}, errNoSession
 	case f.fromClock != nil:
 		return f.fromClock(env.Now()), nil
-	case f.compute == nil:
+	}
+	files, hasFiles := env.(FileReader)
+	if f.fromFile == nil || !hasFiles {
 		return env.Session(name)
 	}
+	content, err := files.ReadFile(arguments[0].text)
+	return f.fromFile(content), err
+}
+
+func (ev *Evaluator) compute(name string, f function, arguments []Value) (result Value, err error) {
 	cast := make([]Value, len(f.parameters))
 	secret := false
 	for i, argument := range arguments {
-		var err error
-		if cast[i], err = argument.Cast(f.parameters[i]); err != nil {
+		cast[i], err = ev.Cast(argument, f.parameters[i])
+		if err != nil {
 			return Value{}, fmt.Errorf("argument %d of %s: %w", i+1, name, err)
 		}
 		secret = secret || argument.typ == Password
 	}
-	result, err := f.compute(cast)
+	if f.localized != nil {
+		result, err = f.localized(&ev.Locale, cast)
+	} else {
+		result, err = f.compute(cast)
+	}
 	if err != nil {
 		return Value{}, fmt.Errorf("%s: %w", name, err)
 	}

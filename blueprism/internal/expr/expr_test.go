@@ -80,7 +80,7 @@ func TestEval(t *testing.T) {
 		`Round(2.5, 0) & RndDn(2.9) & RndUp(2.01, 1)`:      "text 222.1",
 		`DecPad(2.5, 2)`:                                   "text 2.50",
 		`Sqrt(16) + Log(8, 2) + Bytes([binary])`:           "number 11",
-		`IsNumber("") & IsNumber("1,5") & IsNumber("-.5")`: "text FalseFalseTrue",
+		`IsNumber("") & IsNumber("1e5") & IsNumber("-.5")`: "text FalseFalseTrue",
 		`IsDate("2024-02-30") & IsDate("2/29/2024")`:       "text FalseTrue",
 
 		`[date] + [timespan]`:                      "datetime 2024-02-01 02:03:04Z",

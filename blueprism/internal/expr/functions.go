@@ -10,9 +10,12 @@ import (
 	"unicode/utf16"
 
 	"github.com/shopspring/decimal"
+
+	"example.com/rpa-mcp.git/blueprism/internal/dotnet"
 )
 
-// A function with neither compute nor fromClock is answered by [Env.Session].
+// A function that has none of compute, localized, fromClock and fromFile is
+// answered by [Env.Session].
 type function struct {
 	result     Type
 	parameters []Type
@@ -21,11 +24,29 @@ type function struct {
 	// recalled marks a function that no real export was seen to call.
 	recalled  bool
 	compute   computation
+	localized localComputation
 	fromClock func(now time.Time) Value
+	fromFile  func(content []byte) Value
 }
 
 // A computation gets arguments already cast to its parameters' types.
 type computation func(arguments []Value) (Value, error)
+
+// A localComputation is a computation that depends on the robot's locale.
+type localComputation func(l *Locale, arguments []Value) (Value, error)
+
+func (f function) inLocale(compute localComputation) function {
+	f.localized = compute
+	return f
+}
+
+func (f function) ofFile(convert func(content []byte) Value) function {
+	f.fromFile = convert
+	return f
+}
+
+// ResultOf returns the type that a function gives, or Unknown.
+func ResultOf(name string) Type { return functions[name].result }
 
 func seen(result Type, compute computation, parameters ...Type) function {
 	return function{result: result, compute: compute, parameters: parameters}
@@ -79,50 +100,50 @@ var functions = map[string]function{
 	"Replace":    seen(Text, replace, Text, Text, Text),
 	"Chr":        seen(Text, character, Number),
 	"NewLine":    seen(Text, func([]Value) (Value, error) { return TextOf("\r\n"), nil }),
-	"Len":        seen(Number, func(a []Value) (Value, error) { return IntOf(len(units(a[0].text))), nil }, Text),
+	"Len":        seen(Number, func(a []Value) (Value, error) { return IntOf(countUnits(a[0].text)), nil }, Text),
 	"InStr":      seen(Number, find, Text, Text),
 	"StartsWith": seen(Flag, testText(strings.HasPrefix), Text, Text),
 	"EndsWith":   seen(Flag, testText(strings.HasSuffix), Text, Text),
 
-	"Round":  seen(Number, rounding(decimal.Decimal.RoundBank), Number, Number).lastOptional(),
+	"Round":  seen(Number, rounding(dotnet.Round), Number, Number).lastOptional(),
 	"RndDn":  seen(Number, rounding(decimal.Decimal.RoundFloor), Number, Number).lastOptional(),
 	"RndUp":  recalled(Number, rounding(decimal.Decimal.RoundCeil), Number, Number).lastOptional(),
-	"DecPad": recalled(Text, padDecimals, Number, Number),
+	"DecPad": recalled(Text, nil, Number, Number).inLocale(padDecimals),
 	"Sqrt":   seen(Number, func(a []Value) (Value, error) { return fromFloat(math.Sqrt(a[0].Float())) }, Number),
 	"Log":    recalled(Number, logarithm, Number, Number),
 	"Bytes":  seen(Number, byteCount, Binary),
 
-	"ToNumber":   seen(Number, convert(Number), Unknown),
-	"ToDate":     seen(Date, convert(Date), Unknown),
-	"ToDateTime": recalled(DateTime, convert(DateTime), Unknown),
-	"ToTime":     recalled(Time, convert(Time), Unknown),
-	"IsNumber":   seen(Flag, converts(Number), Unknown),
-	"IsDate":     seen(Flag, converts(Date), Unknown),
-	"IsFlag":     recalled(Flag, converts(Flag), Unknown),
-	"IsTime":     recalled(Flag, converts(Time), Unknown),
-	"IsDateTime": recalled(Flag, converts(DateTime), Unknown),
-	"IsTimeSpan": recalled(Flag, converts(TimeSpan), Unknown),
+	"ToNumber":   seen(Number, nil, Unknown).inLocale(convert(Number)),
+	"ToDate":     seen(Date, nil, Unknown).inLocale(convert(Date)),
+	"ToDateTime": recalled(DateTime, nil, Unknown).inLocale(convert(DateTime)),
+	"ToTime":     recalled(Time, nil, Unknown).inLocale(convert(Time)),
+	"IsNumber":   seen(Flag, nil, Unknown).inLocale(converts(Number)),
+	"IsDate":     seen(Flag, nil, Unknown).inLocale(converts(Date)),
+	"IsFlag":     recalled(Flag, nil, Unknown).inLocale(converts(Flag)),
+	"IsTime":     recalled(Flag, nil, Unknown).inLocale(converts(Time)),
+	"IsDateTime": recalled(Flag, nil, Unknown).inLocale(converts(DateTime)),
+	"IsTimeSpan": recalled(Flag, nil, Unknown).inLocale(converts(TimeSpan)),
 
 	"ToSeconds":         seen(Number, spanIn(time.Second), TimeSpan),
 	"ToMinutes":         recalled(Number, spanIn(time.Minute), TimeSpan),
 	"ToHours":           recalled(Number, spanIn(time.Hour), TimeSpan),
 	"ToDays":            recalled(Number, spanIn(day), TimeSpan),
 	"MakeDate":          seen(Date, makeDate, Number, Number, Number),
-	"MakeDateTime":      recalled(DateTime, makeDateTime, Number, Number, Number, Number, Number, Number, Flag),
+	"MakeDateTime":      recalled(DateTime, nil, Number, Number, Number, Number, Number, Number, Flag).inLocale(makeDateTime),
 	"MakeTime":          recalled(Time, makeTime, Number, Number, Number),
 	"MakeTimeSpan":      seen(TimeSpan, makeTimeSpan, Number, Number, Number, Number, Number).lastOptional(),
 	"AddDays":           seen(Date, addDays, Date, Number),
 	"AddMonths":         seen(Date, addMonths, Date, Number),
 	"DateAdd":           recalled(Date, dateAdd, Number, Number, Date),
-	"DateDiff":          recalled(Number, dateDiff, Number, DateTime, DateTime),
-	"FormatDate":        seen(Text, formatMoment, DateTime, Text),
-	"FormatDateTime":    seen(Text, formatMoment, DateTime, Text),
-	"FormatUTCDateTime": recalled(Text, formatMoment, DateTime, Text),
+	"DateDiff":          recalled(Number, nil, Number, DateTime, DateTime).inLocale(dateDiff),
+	"FormatDate":        seen(Text, nil, DateTime, Text).inLocale(formatLocal),
+	"FormatDateTime":    seen(Text, nil, DateTime, Text).inLocale(formatLocal),
+	"FormatUTCDateTime": recalled(Text, nil, DateTime, Text).inLocale(formatUTC),
 
 	"Now":       {result: DateTime, fromClock: func(now time.Time) Value { return DateTimeOf(now.Truncate(time.Second)) }},
-	"Today":     {result: Date, fromClock: dateOf},
-	"LocalTime": {result: Time, fromClock: timeOf},
-	"UTCTime":   {result: Time, fromClock: func(now time.Time) Value { return timeOf(now.UTC()) }},
+	"Today":     {result: Date, fromClock: DateOf},
+	"LocalTime": {result: Time, fromClock: TimeOf},
+	"UTCTime":   {result: Time, fromClock: func(now time.Time) Value { return TimeOf(now.UTC()) }},
 
 	"ExceptionType":     seen(Text, nil),
 	"ExceptionDetail":   seen(Text, nil),
@@ -131,8 +152,8 @@ var functions = map[string]function{
 	"GetSessionId":      seen(Text, nil),
 	"GetResourceName":   seen(Text, nil),
 	"GetClipboard":      seen(Text, nil),
-	"LoadBinaryFile":    seen(Binary, nil, Text),
-	"LoadTextFile":      recalled(Text, nil, Text),
+	"LoadBinaryFile":    seen(Binary, nil, Text).ofFile(BinaryOf),
+	"LoadTextFile":      recalled(Text, nil, Text).ofFile(fileText),
 	"GetUserName":       recalled(Text, nil),
 	"GetConnectionName": recalled(Text, nil),
 	"GetStartTime":      recalled(DateTime, nil),
@@ -146,29 +167,49 @@ var functions = map[string]function{
 	"IsSingleSignon":    recalled(Flag, nil),
 }
 
-// units splits text as .NET counts it.
-func units(text string) []uint16 { return utf16.Encode([]rune(text)) }
+func fileText(content []byte) Value {
+	return TextOf(strings.TrimPrefix(string(content), "\ufeff"))
+}
 
-func substring(text []uint16, start, length int) (Value, error) {
+// countUnits counts text as .NET does, in UTF-16 units.
+func countUnits(text string) (count int) {
+	for _, r := range text {
+		count += utf16.RuneLen(r)
+	}
+	return count
+}
+
+// offsetOf returns the byte at which so many UTF-16 units have passed.
+func offsetOf(text string, units int) int {
+	for offset, r := range text {
+		if units <= 0 {
+			return offset
+		}
+		units -= utf16.RuneLen(r)
+	}
+	return len(text)
+}
+
+func substring(text string, start, length int) (Value, error) {
 	if length < 0 {
 		return Value{}, errors.New("the length is negative")
 	}
-	rest := text[min(start, len(text)):]
-	return TextOf(string(utf16.Decode(rest[:min(length, len(rest))]))), nil
+	rest := text[offsetOf(text, start):]
+	return TextOf(rest[:offsetOf(rest, length)]), nil
 }
 
-func left(a []Value) (Value, error) { return substring(units(a[0].text), 0, a[1].Int()) }
+func left(a []Value) (Value, error) { return substring(a[0].text, 0, a[1].Int()) }
 
 func right(a []Value) (Value, error) {
-	text, length := units(a[0].text), a[1].Int()
-	return substring(text, max(0, len(text)-length), length)
+	text, length := a[0].text, a[1].Int()
+	return substring(text, countUnits(text)-length, length)
 }
 
 func mid(a []Value) (Value, error) {
 	if a[1].Int() < 1 {
 		return Value{}, errors.New("the start counts from 1")
 	}
-	return substring(units(a[0].text), a[1].Int()-1, a[2].Int())
+	return substring(a[0].text, a[1].Int()-1, a[2].Int())
 }
 
 func mapText(change func(string) string) computation {
@@ -184,8 +225,8 @@ func replace(a []Value) (Value, error) {
 	if old == "" {
 		return a[0], nil
 	}
-	if len(text)+strings.Count(text, old)*(len(replacement)-len(old)) > maxText {
-		return Value{}, errTextTooLong
+	if len(text)+strings.Count(text, old)*(len(replacement)-len(old)) > MaxText {
+		return Value{}, ErrTextTooLong
 	}
 	return TextOf(strings.ReplaceAll(text, old, replacement)), nil
 }
@@ -193,7 +234,7 @@ func replace(a []Value) (Value, error) {
 func character(a []Value) (Value, error) {
 	code := a[0].Int()
 	if code < 0 || code > math.MaxUint16 {
-		return Value{}, errOverflow
+		return Value{}, dotnet.ErrOverflow
 	}
 	return TextOf(string(rune(code))), nil
 }
@@ -203,12 +244,12 @@ func find(a []Value) (Value, error) {
 	if !found {
 		return IntOf(0), nil
 	}
-	return IntOf(len(units(before)) + 1), nil
+	return IntOf(countUnits(before) + 1), nil
 }
 
 func decimalPlaces(v Value) (int32, error) {
-	if v.Int() < 0 || v.Int() > places {
-		return 0, fmt.Errorf("the number of places must be 0 to %d", places)
+	if v.Int() < 0 || v.Int() > dotnet.MaxScale {
+		return 0, fmt.Errorf("the number of places must be 0 to %d", dotnet.MaxScale)
 	}
 	return int32(v.Int()), nil
 }
@@ -216,13 +257,13 @@ func decimalPlaces(v Value) (int32, error) {
 func rounding(round func(decimal.Decimal, int32) decimal.Decimal) computation {
 	return func(a []Value) (Value, error) {
 		digits, err := decimalPlaces(a[1])
-		return numberOf(round(a[0].number, digits)), err
+		return NumberOf(round(a[0].number, digits)), err
 	}
 }
 
-func padDecimals(a []Value) (Value, error) {
+func padDecimals(l *Locale, a []Value) (Value, error) {
 	digits, err := decimalPlaces(a[1])
-	return TextOf(a[0].number.StringFixed(digits)), err
+	return TextOf(l.Formats().FormatDecimal(a[0].number.Round(digits))), err
 }
 
 func logarithm(a []Value) (Value, error) {
@@ -233,13 +274,13 @@ func byteCount(a []Value) (Value, error) {
 	return IntOf(len(strings.TrimRight(a[0].text, "=")) * 3 / 4), nil
 }
 
-func convert(to Type) computation {
-	return func(a []Value) (Value, error) { return a[0].Cast(to) }
+func convert(to Type) localComputation {
+	return func(l *Locale, a []Value) (Value, error) { return l.Cast(a[0], to) }
 }
 
-func converts(to Type) computation {
-	return func(a []Value) (Value, error) {
-		_, err := a[0].Cast(to)
+func converts(to Type) localComputation {
+	return func(l *Locale, a []Value) (Value, error) {
+		_, err := l.Cast(a[0], to)
 		return FlagOf(err == nil && strings.TrimSpace(a[0].Encode()) != ""), nil
 	}
 }

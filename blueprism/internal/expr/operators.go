@@ -2,18 +2,20 @@ package expr
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"strings"
 
 	"github.com/shopspring/decimal"
+
+	"example.com/rpa-mcp.git/blueprism/internal/dotnet"
 )
 
-// maxText bounds a text result, in bytes.
-const maxText = 64 << 20
+// MaxText bounds a text result, in bytes.
+const MaxText = 64 << 20
 
-var errTextTooLong = fmt.Errorf("the result is longer than %d MB", maxText>>20)
+// ErrTextTooLong is the error of a result that passes [MaxText].
+var ErrTextTooLong = fmt.Errorf("the result is longer than %d MB", MaxText>>20)
 
 // operationPlan gives the types to which an operator casts its operands, and
 // that of its result. The checker and the evaluator share it, so they agree.
@@ -77,16 +79,16 @@ func comparisonType(left, right Type) Type {
 	return left
 }
 
-func operate(operator string, left, right Value) (Value, error) {
+func (l *Locale) operate(operator string, left, right Value) (Value, error) {
 	if operator == "=" || operator == "<>" {
 		// A value is compared with text that is not of its type, such as "", as text.
-		if order, ok := compareAsText(left, right); ok {
+		if order, ok := l.compareAsText(left, right); ok {
 			return FlagOf(holds(operator, order)), nil
 		}
 	}
 	plan := planOperation(operator, left.typ, right.typ)
-	left, leftErr := left.Cast(plan.left)
-	right, rightErr := right.Cast(plan.right)
+	left, leftErr := l.Cast(left, plan.left)
+	right, rightErr := l.Cast(right, plan.right)
 	if err := cmp.Or(leftErr, rightErr); err != nil {
 		return Value{}, fmt.Errorf("%s: %w", operator, err)
 	}
@@ -96,33 +98,39 @@ func operate(operator string, left, right Value) (Value, error) {
 	case operator == "OR":
 		return FlagOf(left.flag || right.flag), nil
 	case plan.result == Flag:
-		return FlagOf(holds(operator, compare(left, right))), nil
-	case operator == "&":
-		if len(left.text)+len(right.text) > maxText {
-			return Value{}, errTextTooLong
-		}
-		return Value{typ: plan.result, text: left.text + right.text}, nil
+		return FlagOf(holds(operator, Compare(left, right))), nil
 	case plan.result == Number:
 		return arithmetic(operator, left.number, right.number)
+	}
+	if plan.result == DateTime || left.typ != right.typ {
+		left, right = l.asDateTime(left), l.asDateTime(right)
 	}
 	return timeArithmetic(operator, left, right, plan.result)
 }
 
-func compareAsText(left, right Value) (order int, ok bool) {
+// asDateTime turns a date into its local midnight, and leaves any other value alone.
+func (l *Locale) asDateTime(v Value) Value {
+	if v.typ == Date {
+		v, _ = l.Cast(v, DateTime) // This cast cannot fail.
+	}
+	return v
+}
+
+func (l *Locale) compareAsText(left, right Value) (order int, ok bool) {
 	if right.typ == Text {
 		left, right = right, left
 	}
 	if left.typ != Text || !right.typ.scalar() {
 		return 0, false
 	}
-	if _, err := left.Cast(right.typ); err == nil && left.text != "" {
+	if _, err := l.Cast(left, right.typ); err == nil && left.text != "" {
 		return 0, false
 	}
-	return strings.Compare(left.text, right.display()), true
+	return strings.Compare(left.text, l.display(right)), true
 }
 
-// compare orders two values of one type, whose unused parts are all zero.
-func compare(left, right Value) int {
+// Compare orders two scalars of one type. Text is ordered by its bytes.
+func Compare(left, right Value) int {
 	switch left.typ {
 	case Number:
 		return left.number.Cmp(right.number)
@@ -142,8 +150,6 @@ func holds(operator string, order int) bool {
 	return strings.Contains(operator, "=")
 }
 
-var errDivisionByZero = errors.New("division by zero")
-
 func arithmetic(operator string, left, right decimal.Decimal) (Value, error) {
 	switch operator {
 	case "+":
@@ -151,23 +157,18 @@ func arithmetic(operator string, left, right decimal.Decimal) (Value, error) {
 	case "-":
 		return bounded(left.Sub(right))
 	case "*":
-		return bounded(left.Mul(right))
+		product, err := dotnet.Multiply(left, right)
+		return NumberOf(product), err
 	case "/":
-		if right.IsZero() {
-			return Value{}, errDivisionByZero
-		}
-		return bounded(left.DivRound(right, places))
+		quotient, err := dotnet.Divide(left, right)
+		return NumberOf(quotient), err
 	}
 	return fromFloat(math.Pow(left.InexactFloat64(), right.InexactFloat64()))
 }
 
-// fromFloat keeps 15 digits, as .NET does when it makes a decimal of a double.
 func fromFloat(f float64) (Value, error) {
-	number, err := decimal.NewFromString(fmt.Sprintf("%.15g", f))
-	if err != nil {
-		return Value{}, errOverflow
-	}
-	return bounded(number)
+	number, err := dotnet.FromDouble(f)
+	return NumberOf(number), err
 }
 
 func timeArithmetic(operator string, left, right Value, result Type) (Value, error) {
@@ -175,7 +176,7 @@ func timeArithmetic(operator string, left, right Value, result Type) (Value, err
 	case operator == "*":
 		return spanOfSeconds(left.span.Seconds() * right.Float())
 	case operator == "/" && right.number.IsZero():
-		return Value{}, errDivisionByZero
+		return Value{}, dotnet.ErrDivisionByZero
 	case operator == "/":
 		return spanOfSeconds(left.span.Seconds() / right.Float())
 	case left.typ.calendar() && right.typ.calendar():

@@ -122,9 +122,9 @@ func TestDecodeUndoesEncode(t *testing.T) {
 		moment := time.Unix(r.Int64N(1<<33), 0).UTC()
 		number, _ := arithmetic("/", IntOf(r.IntN(1e6)-5e5).number, IntOf(1+r.IntN(999)).number)
 		span := TimeSpanOf(time.Duration(r.IntN(1e8)-5e7) * time.Second)
-		for _, value := range []Value{number, FlagOf(r.IntN(2) == 0), dateOf(moment), DateTimeOf(moment), timeOf(moment), span} {
-			for _, text := range []string{value.Encode(), value.display()} {
-				if got, err := Decode(value.Type(), text); err != nil || compare(got, value) != 0 {
+		for _, value := range []Value{number, FlagOf(r.IntN(2) == 0), DateOf(moment), DateTimeOf(moment), TimeOf(moment), span} {
+			for _, text := range []string{value.Encode(), new(Locale).display(value)} {
+				if got, err := Decode(value.Type(), text); err != nil || Compare(got, value) != 0 {
 					t.Fatalf("%s %q came back as %v, %v", value.Type(), text, got, err)
 				}
 			}

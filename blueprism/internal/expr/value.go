@@ -1,8 +1,8 @@
 package expr
 
 import (
+	"encoding/base64"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -68,7 +68,7 @@ func PasswordOf(secret string) Value { return Value{typ: Password, text: secret}
 func FlagOf(flag bool) Value { return Value{typ: Flag, flag: flag} }
 
 // IntOf returns a number value.
-func IntOf(n int) Value { return numberOf(decimal.NewFromInt(int64(n))) }
+func IntOf(n int) Value { return NumberOf(decimal.NewFromInt(int64(n))) }
 
 // DateTimeOf returns a datetime value.
 func DateTimeOf(moment time.Time) Value { return Value{typ: DateTime, moment: moment.UTC()} }
@@ -79,14 +79,22 @@ func TimeSpanOf(span time.Duration) Value { return Value{typ: TimeSpan, span: sp
 // TableOf returns a collection value that shares table.
 func TableOf(table *Table) Value { return Value{typ: Collection, table: table} }
 
-func numberOf(n decimal.Decimal) Value { return Value{typ: Number, number: n} }
+// NumberOf returns a number value.
+func NumberOf(n decimal.Decimal) Value { return Value{typ: Number, number: n} }
 
-func dateOf(moment time.Time) Value {
+// BinaryOf returns a binary value.
+func BinaryOf(data []byte) Value {
+	return Value{typ: Binary, text: base64.StdEncoding.EncodeToString(data)}
+}
+
+// DateOf returns the date that a time's own clock shows.
+func DateOf(moment time.Time) Value {
 	year, month, day := moment.Date()
 	return Value{typ: Date, moment: time.Date(year, month, day, 0, 0, 0, 0, time.UTC)}
 }
 
-func timeOf(moment time.Time) Value {
+// TimeOf returns the time of day that a time's own clock shows.
+func TimeOf(moment time.Time) Value {
 	hour, minute, second := moment.Clock()
 	return Value{typ: Time, span: time.Duration(hour*3600+minute*60+second) * time.Second}
 }
@@ -101,8 +109,17 @@ func (v Value) Bool() bool { return v.flag }
 // It saturates at 32 bits.
 func (v Value) Int() int {
 	const limit = 1<<31 - 1
+	if v.number.Exponent() == 0 && v.number.NumDigits() < 10 {
+		return int(v.number.CoefficientInt64())
+	}
 	return int(max(-limit, min(limit, v.number.RoundBank(0).InexactFloat64())))
 }
+
+// Decimal returns a number, and 0 for any other type.
+func (v Value) Decimal() decimal.Decimal { return v.number }
+
+// Bytes returns the content of a binary value.
+func (v Value) Bytes() ([]byte, error) { return base64.StdEncoding.DecodeString(v.text) }
 
 // Float returns the nearest float to a number, and 0 for any other type.
 func (v Value) Float() float64 { return v.number.InexactFloat64() }
@@ -123,57 +140,29 @@ func (v Value) String() string {
 	case Password:
 		return "********"
 	case Collection:
-		return fmt.Sprintf("%d rows", len(v.table.Rows))
+		return fmt.Sprintf("%d rows", v.table.Len())
 	}
 	return v.Encode()
 }
 
-// Clone returns a value that shares no table with v.
+// Equal reports whether two values are the same scalar, or both collections
+// without rows. It never reads a row.
+func (v Value) Equal(other Value) bool {
+	switch {
+	case v.typ != other.typ:
+		return false
+	case v.typ == Collection:
+		return v.table.Len() == 0 && other.table.Len() == 0
+	case v.typ.textual():
+		return v.text == other.text
+	}
+	return Compare(v, other) == 0
+}
+
+// Clone returns a value whose table can be changed without changing v's.
 func (v Value) Clone() Value {
 	if v.table != nil {
 		v.table = v.table.Clone()
 	}
 	return v
-}
-
-// Field is a column of a collection.
-type Field struct {
-	Name string
-	Type Type
-}
-
-// Table is the content of a collection. Each row has one value per field.
-type Table struct {
-	Fields []Field
-	Rows   [][]Value
-	// Current is the index of the row that [Collection.Field] means. When it
-	// is out of range there is no current row.
-	Current int
-}
-
-// Column returns the index of the named field, or -1.
-func (t *Table) Column(name string) int {
-	return slices.IndexFunc(t.Fields, func(f Field) bool { return f.Name == name })
-}
-
-// AddRow appends a row of empty values and returns it.
-func (t *Table) AddRow() []Value {
-	row := make([]Value, len(t.Fields))
-	for i, field := range t.Fields {
-		row[i] = Zero(field.Type)
-	}
-	t.Rows = append(t.Rows, row)
-	return row
-}
-
-// Clone returns a deep copy whose current row is the first.
-func (t *Table) Clone() *Table {
-	clone := &Table{Fields: slices.Clone(t.Fields), Rows: make([][]Value, len(t.Rows))}
-	for i, row := range t.Rows {
-		clone.Rows[i] = make([]Value, len(row))
-		for j, cell := range row {
-			clone.Rows[i][j] = cell.Clone()
-		}
-	}
-	return clone
 }

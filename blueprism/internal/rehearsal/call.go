@@ -2,16 +2,40 @@ package rehearsal
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"slices"
 
 	"example.com/rpa-mcp.git/blueprism/internal/catalog"
 	"example.com/rpa-mcp.git/blueprism/internal/expr"
 	"example.com/rpa-mcp.git/blueprism/internal/model"
 )
 
-// call runs an Action, SubSheet or Process stage.
+// call runs a stage that has inputs and outputs: an Action, SubSheet, Process or Code.
 func (f *frame) call(ctx context.Context) error {
+	f.clockReads = 0
+	inputs, err := f.evaluateInputs()
+	if err != nil {
+		return err
+	}
+	call := Call{Stage: f.stage, Inputs: inputs}
+	answer := f.askHook(call)
+	if answer == nil {
+		outputs, err := f.dispatch(ctx, inputs)
+		if err == nil {
+			return f.storeAll(f.stage.Outputs, outputs)
+		}
+		if !f.autoStub(call, err) {
+			return err
+		}
+		answer = &Answer{}
+	}
+	if answer.Exception == nil {
+		f.log("")
+	}
+	return f.apply(answer)
+}
+
+func (f *frame) evaluateInputs() (Values, error) {
 	inputs := Values{}
 	for _, input := range f.stage.Inputs {
 		if input.Expression == "" {
@@ -19,35 +43,30 @@ func (f *frame) call(ctx context.Context) error {
 		}
 		value, err := f.evaluate(input.Expression, expr.TypeNamed(input.Type))
 		if err != nil {
-			return fmt.Errorf("input %s: %w", input.Name, err)
+			return nil, fmt.Errorf("input %s: %w", input.Name, err)
 		}
 		inputs[input.Name] = value.Clone()
 	}
-	outputs, err := f.dispatch(ctx, inputs)
-	if err != nil {
-		return err
-	}
-	return f.storeAll(f.stage.Outputs, outputs)
+	return inputs, nil
 }
 
 func (f *frame) dispatch(ctx context.Context, inputs Values) (Values, error) {
-	stage := f.stage
-	object := f.Objects[stage.Object]
-	if stage.Object == catalog.Collections {
-		object = f.collections
-	}
-	if object != nil {
-		outputs, err := object(ctx, stage.Action, inputs)
+	if object := f.goObject(); object != nil {
+		outputs, err := object(ctx, f.stage.Action, inputs)
 		if err == nil {
 			f.log("")
 		}
 		return outputs, err
 	}
-	// The call's row comes before those of the page that it calls.
-	f.log("")
-	callee, page, err := f.callee(ctx)
+	page, err := f.callee()
 	if err != nil {
 		return nil, err
+	}
+	// The call's row comes before those of the page that it calls.
+	f.log("")
+	callee, exception := f.instanceFor(ctx, page)
+	if exception != nil {
+		return nil, exception
 	}
 	outputs, exception := f.runPage(ctx, f, callee, page, inputs)
 	if exception != nil {
@@ -56,64 +75,81 @@ func (f *frame) dispatch(ctx context.Context, inputs Values) (Values, error) {
 	return outputs, nil
 }
 
-func (f *frame) callee(ctx context.Context) (*instance, *model.Page, error) {
-	stage, from := f.stage, f.page.Definition
-	switch stage.Type {
-	case model.SubSheet:
-		if page := from.Page(stage.Callee); page != nil {
-			return f.instance, page, nil
-		}
-		return nil, nil, fmt.Errorf("the page that '%s' calls does not exist", stage.Name)
-	case model.Process:
-		if process := f.exports.Process(from, stage.Callee); process != nil {
-			return newInstance(process), process.Pages[0], nil
-		}
-		return nil, nil, unsupported("the process %s, which is not among the files", stage.Callee)
+// goObject returns what runs the current Action stage in place of XML, or nil.
+func (f *frame) goObject() Object {
+	stage := f.stage
+	if stage.Type != model.Action {
+		return nil
 	}
-	definition := f.exports.Object(from, stage.Object)
-	if definition == nil {
-		return nil, nil, unsupported("the object %s, which is not among the files", stage.Object)
+	name := stage.Object
+	if internal, found := catalog.Internal(name); found {
+		name = internal.Class
 	}
-	action := definition.PageNamed(stage.Action)
-	if action == nil || !action.Published {
-		return nil, nil, fmt.Errorf("the business object %s does not support the action '%s'", stage.Object, stage.Action)
+	switch {
+	case f.Objects[name] != nil:
+		return f.Objects[name]
+	case name == catalog.Collections:
+		return f.collections
+	case name == catalog.Locks:
+		return f.lock
 	}
-	object := f.instance.objects[definition]
-	if object == nil {
-		object = newInstance(definition)
-		if _, exception := f.runPage(ctx, f, object, definition.Pages[0], nil); exception != nil {
-			return nil, nil, exception
-		}
-		f.instance.objects[definition], f.objects = object, append(f.objects, object)
-	}
-	return object, action, nil
+	return f.standardObject(name, stage.Action, f.exports.Object(f.page.Definition, name), stage.Outputs)
 }
 
-// collections is the internal object that works on the caller's collections, by name.
-func (f *frame) collections(_ context.Context, action string, in Values) (Values, error) {
-	name := in.text("Collection Name")
-	table, err := f.table(name)
-	if err != nil {
-		return nil, err
-	}
-	switch action {
-	case "Count Rows":
-		return Values{"Count": expr.IntOf(len(table.Rows))}, nil
-	case "Count Columns":
-		return Values{"Count": expr.IntOf(len(table.Fields))}, nil
-	case "Add Row":
-		table.AddRow()
-		table.Current = len(table.Rows) - 1
-	case "Remove Row":
-		if _, err := currentRow(table, name); err != nil {
-			return nil, err
+func (f *frame) callee() (*model.Page, error) {
+	stage, from := f.stage, f.page.Definition
+	page := f.exports.Callee(stage)
+	switch {
+	case stage.Type == model.SubSheet && page == nil:
+		return nil, fmt.Errorf("the page that '%s' calls does not exist", stage.Name)
+	case stage.Type == model.Process && page == nil:
+		return nil, unsupported("the process %s, which is not among the files", stage.Callee)
+	case stage.Type == model.SubSheet || stage.Type == model.Process:
+		return page, nil
+	case stage.Type != model.Action:
+		return nil, unsupported("%s stages", stage.Type)
+	case stage.Object == "":
+		return nil, errors.New("the stage names no business object")
+	case f.exports.Object(from, stage.Object) != nil:
+		if page == nil || !page.Published {
+			return nil, fmt.Errorf("the business object %s does not support the action '%s'", stage.Object, stage.Action)
 		}
-		table.Rows = slices.Delete(table.Rows, table.Current, table.Current+1)
-		f.nextRow[table], table.Current = table.Current, -1
-	case "Remove All Rows":
-		table.Rows = nil
-	default:
-		return nil, unsupported("the Collections action %s", action)
+		return page, nil
+	case f.exports.WebAPI(from, stage.Object) != nil:
+		return nil, unsupported("calling the web API %s", stage.Object)
 	}
-	return nil, nil
+	if _, isStandard := catalog.Standard(stage.Object); isStandard {
+		return nil, unsupported("the action %s of %s", stage.Action, stage.Object)
+	}
+	return nil, unsupported("the object %s, which is not among the files", stage.Object)
+}
+
+// instanceFor returns the data that a called page works on. An object is
+// initialised when it is first used.
+func (f *frame) instanceFor(ctx context.Context, page *model.Page) (*instance, *Exception) {
+	definition := page.Definition
+	switch f.stage.Type {
+	case model.SubSheet:
+		return f.instance, nil
+	case model.Process:
+		return newInstance(definition), nil
+	}
+	if object := f.instance.objects[definition]; object != nil {
+		return object, nil
+	}
+	object, exception := f.initialise(ctx, f, definition)
+	if exception == nil {
+		f.instance.objects[definition] = object
+	}
+	return object, exception
+}
+
+// initialise runs an object's first page. The caller may be nil.
+func (e *engine) initialise(ctx context.Context, caller *frame, definition *model.Definition) (*instance, *Exception) {
+	object := newInstance(definition)
+	_, exception := e.runPage(ctx, caller, object, definition.Pages[0], nil)
+	if exception == nil {
+		e.objects = append(e.objects, object)
+	}
+	return object, exception
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"strings"
 
 	"example.com/rpa-mcp.git/blueprism/internal/expr"
@@ -12,8 +11,9 @@ import (
 
 // Credential is a sign-in that a process can ask for by name.
 type Credential struct {
-	Username string `json:"username"`
-	Password string `json:"password"`
+	Username   string            `json:"username"`
+	Password   string            `json:"password"`
+	Properties map[string]string `json:"properties,omitempty"`
 }
 
 // Credentials stands in for the credential store.
@@ -21,13 +21,20 @@ type Credentials map[string]Credential
 
 // Call is the [Object] for the Credentials class.
 func (c Credentials) Call(_ context.Context, action string, in Values) (Values, error) {
-	if action != "Get" {
+	if action != "Get" && action != "Get Property" {
 		return nil, unsupported("the Credentials action %s", action)
 	}
 	name := in.text("Credentials Name")
 	credential, found := c[name]
 	if !found {
-		return nil, fmt.Errorf("there is no credential %q", name)
+		return nil, unsupported("reading Blue Prism's credential %q; give a test account in credentials", name)
+	}
+	if action == "Get Property" {
+		property, found := credential.Properties[in.text("Property Name")]
+		if !found {
+			return nil, unsupported("reading the property %q of the credential %q; give it in credentials, under properties", in.text("Property Name"), name)
+		}
+		return Values{"Property Value": expr.PasswordOf(property)}, nil
 	}
 	return Values{
 		"Username":    expr.TextOf(credential.Username),

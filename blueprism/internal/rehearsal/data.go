@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"example.com/rpa-mcp.git/blueprism/internal/expr"
 	"example.com/rpa-mcp.git/blueprism/internal/model"
@@ -14,79 +13,163 @@ import (
 // instance is the data of a running process or object.
 type instance struct {
 	definition *model.Definition
-	// values has the data items that have been used since their last reset.
-	values map[*model.Stage]*expr.Value
+	// variables has the data items that have been used since their last reset.
+	variables map[*model.Stage]*variable
 	// objects has those that this instance has called; each caller gets its own.
 	objects map[*model.Definition]*instance
 }
 
 func newInstance(definition *model.Definition) *instance {
-	return &instance{definition, map[*model.Stage]*expr.Value{}, map[*model.Definition]*instance{}}
+	return &instance{definition: definition, variables: map[*model.Stage]*variable{}, objects: map[*model.Definition]*instance{}}
 }
 
 // reset forgets the items that start afresh whenever their page runs.
 func (in *instance) reset(page *model.Page) {
 	for _, stage := range page.Stages {
 		if stage.Item != nil && stage.Item.AlwaysInit {
-			delete(in.values, stage)
+			delete(in.variables, stage)
 		}
 	}
+}
+
+// variable is a data item. It alone holds its table, and may change it.
+type variable struct {
+	value  expr.Value
+	cursor cursor
+}
+
+// noRow is the row of a cursor after a loop.
+const noRow = -1
+
+// cursor is the current row of a collection, at first its first.
+type cursor struct {
+	row int
+	// removed says that the current row is gone, and that a loop goes on at row.
+	removed bool
+	// nested has the cursors of the collections in the current row, by column.
+	nested map[int]*cursor
+}
+
+func (c *cursor) moveTo(row int) { *c = cursor{row: row} }
+
+func (c *cursor) check(table *expr.Table, name string) error {
+	if c.removed || c.row == noRow || c.row >= table.Len() {
+		return fmt.Errorf("the collection %s has no current row", name)
+	}
+	return nil
+}
+
+func (c *cursor) within(column int) *cursor {
+	if c.nested == nil {
+		c.nested = map[int]*cursor{}
+	}
+	if c.nested[column] == nil {
+		c.nested[column] = &cursor{}
+	}
+	return c.nested[column]
 }
 
 // place is a data item, or a field of a current row.
 type place struct {
-	value *expr.Value
-	item  *model.Item
+	value expr.Value
+	// cursor is nil for a field that is no collection.
+	cursor *cursor
+	stage  *model.Stage
 	// declared is the type, and for a defined collection the fields.
 	declared model.Field
+	// variable is the data item, and path the cells that lead from it to a field.
+	variable *variable
+	path     []cell
+}
+
+type cell struct {
+	table       *expr.Table
+	row, column int
+}
+
+// set replaces the value. A table inside a row may be shared, so it is replaced too.
+func (p *place) set(value expr.Value) {
+	if len(p.path) == 0 {
+		p.variable.value = value
+		return
+	}
+	for _, at := range slices.Backward(p.path[1:]) {
+		table := at.table.Clone()
+		table.Set(at.row, at.column, value)
+		value = expr.TableOf(table)
+	}
+	top := p.path[0]
+	top.table.Set(top.row, top.column, value)
+}
+
+// edit changes the table of a collection.
+func (p *place) edit(change func(*expr.Table)) {
+	table := p.value.Table()
+	if len(p.path) > 0 {
+		table = table.Clone()
+	}
+	change(table)
+	p.set(expr.TableOf(table))
 }
 
 func (f *frame) find(name string) (place, error) {
-	path := strings.Split(name, ".")
-	stage := f.page.Item(path[0])
+	itemName, fields, hasField := strings.Cut(name, ".")
+	stage := f.page.Item(itemName)
 	if stage == nil {
-		return place{}, fmt.Errorf("there is no data item [%s] on page '%s'", path[0], f.page.Name)
+		return place{}, fmt.Errorf("there is no data item [%s] on page '%s'", itemName, f.page.Name)
 	}
-	at := place{f.instance.values[stage], stage.Item, model.Field{Type: stage.Item.DataType, Fields: stage.Item.Fields}}
-	if at.value == nil {
+	v := f.instance.variables[stage]
+	if v == nil {
 		value, err := f.initial(stage)
 		if err != nil {
 			return place{}, fmt.Errorf("the initial value of [%s]: %w", stage.Name, err)
 		}
-		at.value, f.instance.values[stage] = &value, &value
+		v = &variable{value: value}
+		f.instance.variables[stage] = v
 	}
-	for i, field := range path[1:] {
-		table, owner := at.value.Table(), strings.Join(path[:i+1], ".")
-		if table == nil {
-			return place{}, fmt.Errorf("[%s] is not a collection", owner)
-		}
-		row, err := currentRow(table, owner)
-		if err != nil {
+	declared := model.Field{Type: stage.Item.DataType, Fields: stage.Item.Fields}
+	at := place{value: v.value, cursor: &v.cursor, stage: stage, declared: declared, variable: v}
+	for hasField {
+		owner := name[:len(name)-len(fields)-1]
+		var field string
+		field, fields, hasField = strings.Cut(fields, ".")
+		if err := at.enter(owner, field); err != nil {
 			return place{}, err
 		}
-		column := table.Column(field)
-		if column < 0 {
-			return place{}, fmt.Errorf("the collection %s has no field %s; it has %s", owner, field, fieldNames(table))
-		}
-		at.value = &row[column]
-		at.declared = model.Field{Type: string(table.Fields[column].Type), Fields: subfields(at.declared.Fields, field)}
 	}
 	return at, nil
 }
 
-func currentRow(table *expr.Table, name string) ([]expr.Value, error) {
-	if table.Current < 0 || table.Current >= len(table.Rows) {
-		return nil, fmt.Errorf("the collection %s has no current row", name)
+// enter moves from a collection, which is named owner, to a field of its current row.
+func (p *place) enter(owner, field string) error {
+	table := p.value.Table()
+	if table == nil {
+		return fmt.Errorf("[%s] is not a collection", owner)
 	}
-	return table.Rows[table.Current], nil
+	if err := p.cursor.check(table, owner); err != nil {
+		return err
+	}
+	column := columnOf(table, field)
+	if column < 0 {
+		return fmt.Errorf("the collection %s has no field %s; it has %s", owner, field, cmp.Or(strings.Join(table.Names(), ", "), "none"))
+	}
+	p.path = append(p.path, cell{table: table, row: p.cursor.row, column: column})
+	p.value = table.Row(p.cursor.row)[column]
+	p.declared = model.Field{Type: string(table.Fields[column].Type), Fields: subfields(p.declared.Fields, table.Fields[column].Name)}
+	if p.value.Table() == nil {
+		p.cursor = nil
+	} else {
+		p.cursor = p.cursor.within(column)
+	}
+	return nil
 }
 
-func fieldNames(table *expr.Table) string {
-	names := make([]string, len(table.Fields))
-	for i, field := range table.Fields {
-		names[i] = field.Name
+// columnOf finds a field whatever its letter case and outer spaces, or returns -1.
+func columnOf(table *expr.Table, name string) int {
+	if column := table.Column(name); column >= 0 {
+		return column
 	}
-	return cmp.Or(strings.Join(names, ", "), "none")
+	return slices.IndexFunc(table.Fields, func(field expr.Field) bool { return model.Fold(field.Name) == model.Fold(name) })
 }
 
 func subfields(fields []model.Field, name string) []model.Field {
@@ -96,90 +179,18 @@ func subfields(fields []model.Field, name string) []model.Field {
 	return nil
 }
 
-func (f *frame) initial(stage *model.Stage) (expr.Value, error) {
-	item, dataType := stage.Item, expr.TypeNamed(stage.Item.DataType)
-	if value, set := f.Environment[stage.Name]; set && item.Exposure == "Environment" {
-		return convert(value, dataType)
+func (f *frame) findCollection(name string) (place, error) {
+	at, err := f.find(name)
+	if err == nil && at.value.Table() == nil {
+		err = fmt.Errorf("[%s] is not a collection", name)
 	}
-	switch dataType {
-	case expr.Password:
-		// An export obfuscates it.
-		return expr.Zero(dataType), nil
-	case expr.Collection:
-		value, err := initialTable(item.Fields, item.Rows)
-		if err == nil && item.SingleRow && len(item.Rows) == 0 {
-			value.Table().AddRow()
-		}
-		return value, err
-	}
-	return expr.Decode(dataType, item.Initial)
+	return at, err
 }
 
-func emptyTable(fields []model.Field) *expr.Table {
-	table := &expr.Table{}
-	for _, field := range fields {
-		table.Fields = append(table.Fields, expr.Field{Name: field.Name, Type: expr.TypeNamed(field.Type)})
-	}
-	return table
-}
-
-func initialTable(fields []model.Field, rows []model.Row) (expr.Value, error) {
-	if len(fields) == 0 && len(rows) > 0 {
-		for _, cell := range rows[0] {
-			fields = append(fields, model.Field{Name: cell.Name, Type: cell.Type})
-		}
-	}
-	table := emptyTable(fields)
-	for _, cells := range rows {
-		row := table.AddRow()
-		for _, cell := range cells {
-			var err error
-			switch column := table.Column(cell.Name); {
-			case column < 0 || table.Fields[column].Type == expr.Password:
-			case table.Fields[column].Type == expr.Collection:
-				row[column], err = initialTable(fields[column].Fields, cell.Rows)
-			default:
-				row[column], err = expr.Decode(table.Fields[column].Type, cell.Value)
-			}
-			if err != nil {
-				return expr.Value{}, fmt.Errorf("field %s: %w", cell.Name, err)
-			}
-		}
-	}
-	return expr.TableOf(table), nil
-}
-
-// convert casts a value. A password that serves as text stays a password, so
-// that no log shows it.
-func convert(value expr.Value, to expr.Type) (expr.Value, error) {
-	if value.Type() == expr.Password && to == expr.Text {
-		return value, nil
-	}
-	return value.Cast(to)
-}
-
-// conform returns a copy of a value in the declared type. A defined collection
-// refuses a field that it lacks.
-func conform(value expr.Value, declared model.Field) (expr.Value, error) {
-	value, err := convert(value, expr.TypeNamed(declared.Type))
-	source := value.Table()
-	if err != nil || source == nil || len(declared.Fields) == 0 {
-		return value.Clone(), err
-	}
-	table := emptyTable(declared.Fields)
-	for _, cells := range source.Rows {
-		row := table.AddRow()
-		for i, field := range source.Fields {
-			column := table.Column(field.Name)
-			if column < 0 {
-				return expr.Value{}, fmt.Errorf("the collection's definition has no field %s", field.Name)
-			}
-			if row[column], err = conform(cells[i], declared.Fields[column]); err != nil {
-				return expr.Value{}, fmt.Errorf("field %s: %w", field.Name, err)
-			}
-		}
-	}
-	return expr.TableOf(table), nil
+// Item returns the value of a data item or field. Clone it to keep it.
+func (f *frame) Item(name string) (expr.Value, error) {
+	at, err := f.find(name)
+	return at.value, err
 }
 
 // store sets a data item or field, and returns the value as it was stored.
@@ -188,13 +199,23 @@ func (f *frame) store(name string, value expr.Value) (expr.Value, error) {
 	if err != nil {
 		return expr.Value{}, err
 	}
-	if at.item.Exposure == "Environment" {
+	if at.stage.IsEnvironment() {
 		return expr.Value{}, fmt.Errorf("[%s] is an environment variable, and read-only", name)
 	}
-	if value, err = conform(value, at.declared); err != nil {
+	value, err = f.conform(value, at.declared)
+	if err != nil {
 		return expr.Value{}, fmt.Errorf("store in [%s]: %w", name, err)
 	}
-	*at.value = value
+	if table := value.Table(); table != nil {
+		at.cursor.moveTo(0)
+		if len(at.path) == 0 && len(at.declared.Fields) > 0 {
+			setSingleRow(table, at.stage.Item.SingleRow)
+		}
+	}
+	if !value.Equal(at.value) {
+		f.progress()
+	}
+	at.set(value)
 	return value, nil
 }
 
@@ -208,65 +229,4 @@ func (f *frame) storeAll(parameters []model.Parameter, values Values) error {
 		}
 	}
 	return nil
-}
-
-func (f *frame) table(name string) (*expr.Table, error) {
-	value, err := f.Item(name)
-	if err == nil && value.Table() == nil {
-		err = fmt.Errorf("[%s] is not a collection", name)
-	}
-	return value.Table(), err
-}
-
-func (f *frame) evaluate(source string, as expr.Type) (value expr.Value, err error) {
-	parsed := f.parsed[source]
-	if parsed == nil {
-		parsed, err = expr.Parse(source)
-		f.parsed[source] = parsed
-	}
-	if err == nil {
-		value, err = parsed.Eval(environment{f})
-	}
-	if err == nil {
-		value, err = convert(value, as)
-	}
-	if err != nil {
-		return expr.Value{}, fmt.Errorf("failed to evaluate expression '%.200s' - %w", source, err)
-	}
-	return value, nil
-}
-
-// Item returns the value of a data item or field.
-func (f *frame) Item(name string) (expr.Value, error) {
-	at, err := f.find(name)
-	if err != nil {
-		return expr.Value{}, err
-	}
-	return *at.value, nil
-}
-
-// environment is a frame as an [expr.Env].
-type environment struct{ *frame }
-
-func (e environment) Now() time.Time { return e.engine.Now() }
-
-func (e environment) Session(function string) (expr.Value, error) {
-	switch function {
-	case "IsStopRequested":
-		return expr.FlagOf(e.StopRequested != nil && e.StopRequested()), nil
-	case "GetSessionId":
-		return expr.TextOf(e.ID), nil
-	case "GetStartTime":
-		return expr.DateTimeOf(e.started), nil
-	case "GetResourceName", "GetUserName", "GetConnectionName":
-		return expr.TextOf("rehearsal"), nil
-	case "ExceptionType", "ExceptionDetail", "ExceptionStage":
-		current := e.currentException()
-		if current == nil {
-			return expr.Value{}, fmt.Errorf("%s works only between a Recover and a Resume", function)
-		}
-		parts := map[string]string{"ExceptionType": current.Type, "ExceptionDetail": current.Detail, "ExceptionStage": current.Stage.Name}
-		return expr.TextOf(parts[function]), nil
-	}
-	return expr.Value{}, unsupported("the function %s", function)
 }

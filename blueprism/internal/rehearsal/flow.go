@@ -3,14 +3,13 @@ package rehearsal
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"example.com/rpa-mcp.git/blueprism/internal/expr"
 	"example.com/rpa-mcp.git/blueprism/internal/model"
 	"example.com/rpa-mcp.git/blueprism/internal/sessionlog"
+	"example.com/rpa-mcp.git/shared/phrase"
 )
 
 // frame is one run of a page.
@@ -20,6 +19,8 @@ type frame struct {
 	page     *model.Page
 	caller   *frame
 	depth    int
+	// steps counts the stages that this run of the page has run itself.
+	steps int
 
 	inputs, outputs Values
 	// stage is the one that is running, and began is when it started.
@@ -42,19 +43,22 @@ func (e *engine) runPage(ctx context.Context, caller *frame, in *instance, page 
 		return nil, caller.raise(ctx, fmt.Errorf("page %s has no Start stage", page.Name))
 	}
 	for next := page.Start; next != nil; {
-		f.stage, f.began = next, e.Now()
+		f.stage = next
+		f.began = e.Clock.Now()
 		var err error
-		if next, err = f.step(ctx); err == nil {
+		next, err = f.step(ctx)
+		if err == nil {
 			continue
 		}
 		exception := f.raise(ctx, err)
-		if exception.ends != "" {
+		if exception.ends != "" && exception.ends != Failed {
 			return nil, exception
 		}
 		if f.stage.Logging != model.LogNever {
 			f.writeRow(sessionlog.ErrorResult(exception.Type, exception.Detail))
 		}
-		if next = f.catch(exception); next == nil {
+		next = f.catch(exception)
+		if next == nil {
 			return nil, exception
 		}
 	}
@@ -63,14 +67,8 @@ func (e *engine) runPage(ctx context.Context, caller *frame, in *instance, page 
 
 // step runs the current stage and returns the next, or nil after an End.
 func (f *frame) step(ctx context.Context) (*model.Stage, error) {
-	f.stages++
-	switch {
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
-	case f.stages > MaxStages:
-		return nil, &Exception{ends: Stopped, Detail: fmt.Sprintf("more than %d stages ran; look for an endless loop", MaxStages)}
-	case f.depth > MaxDepth:
-		return nil, &Exception{ends: Stopped, Detail: fmt.Sprintf("calls are nested more than %d deep", MaxDepth)}
+	if err := cmp.Or(ctx.Err(), f.count()); err != nil {
+		return nil, err
 	}
 	switch stage := f.stage; stage.Type {
 	case model.Anchor, model.ChoiceEnd, model.WaitEnd:
@@ -85,11 +83,12 @@ func (f *frame) step(ctx context.Context) (*model.Stage, error) {
 		return f.choose(f.wait(ctx))
 	case model.LoopStart, model.LoopEnd:
 		return f.loop()
-	case model.Action, model.SubSheet, model.Process:
+	}
+	if isCall(f.stage) {
 		if err := f.call(ctx); err != nil {
 			return nil, err
 		}
-		return f.follow(stage.OnSuccess)
+		return f.follow(f.stage.OnSuccess)
 	}
 	result, err := f.perform(ctx)
 	if err != nil {
@@ -97,6 +96,15 @@ func (f *frame) step(ctx context.Context) (*model.Stage, error) {
 	}
 	f.log(result)
 	return f.follow(f.stage.OnSuccess)
+}
+
+// isCall is also true of a type that we do not know, such as Skill.
+func isCall(stage *model.Stage) bool {
+	switch stage.Type {
+	case model.Action, model.SubSheet, model.Process, model.Code:
+		return true
+	}
+	return !stage.Type.Known()
 }
 
 // perform does the work of a stage with one exit, and gives its result for the log.
@@ -119,7 +127,7 @@ func (f *frame) perform(ctx context.Context) (result string, err error) {
 	case model.Resume:
 		return "", f.resume()
 	}
-	return "", unsupported("%s stages", f.stage.Type)
+	return "", fmt.Errorf("a link leads to the %s stage '%s', which cannot run", f.stage.Type, f.stage.Name)
 }
 
 func (f *frame) follow(link string) (*model.Stage, error) {
@@ -137,7 +145,30 @@ func (f *frame) log(result string) {
 }
 
 func (f *frame) writeRow(result string) {
-	f.write(sessionlog.Row{Time: f.began, StageID: f.stage.ID, StageName: f.stage.Name, Result: result})
+	if f.Log != nil {
+		f.Log(sessionlog.Row{Time: f.began, StageID: f.stage.ID, StageName: f.stage.Name, Result: f.loggable(result)})
+	}
+}
+
+// maxLogged bounds the result in a row of the log, in bytes.
+const maxLogged = 2000
+
+// loggable masks and clips a result. Only its start is masked, which is cut
+// twice: the second cut drops any secret that the first split.
+func (e *engine) loggable(result string) string {
+	start, left := phrase.FirstBytes(result, 2*maxLogged)
+	if e.Mask != nil && start != "" {
+		start = e.Mask(start)
+	}
+	limit := maxLogged
+	if left > 0 {
+		limit = min(limit, max(len(start)-maxLogged, 0))
+	}
+	if len(start) <= limit {
+		return start
+	}
+	start, _ = phrase.FirstBytes(start, limit)
+	return start + "…"
 }
 
 func (f *frame) end() error {
@@ -148,7 +179,7 @@ func (f *frame) end() error {
 		}
 		value, err := f.Item(output.Item)
 		if err == nil {
-			value, err = convert(value, expr.TypeNamed(output.Type))
+			value, err = f.convert(value, expr.TypeNamed(output.Type))
 		}
 		if err != nil {
 			return fmt.Errorf("output %s: %w", output.Name, err)
@@ -225,99 +256,30 @@ func (f *frame) loop() (*model.Stage, error) {
 	if start.Type == model.LoopEnd {
 		start, end = end, start
 	}
-	table, err := f.table(start.LoopData)
+	at, err := f.findCollection(start.LoopData)
 	if err != nil {
 		return nil, err
 	}
-	row, removed := f.nextRow[table]
-	delete(f.nextRow, table)
+	row := at.cursor.row
 	switch {
 	case f.stage == start:
 		row = 0
-	case !removed && table.Current >= 0:
-		row = table.Current + 1
-	case !removed:
+	case row == noRow:
 		return nil, fmt.Errorf("the collection %s has no current row", start.LoopData)
+	case !at.cursor.removed:
+		row++
 	}
 	f.log("")
-	if table.Current = row; row < len(table.Rows) {
+	if row < at.value.Table().Len() {
+		f.progress()
+		f.clockReads = 0
+		at.cursor.moveTo(row)
 		return f.follow(start.OnSuccess)
 	}
-	table.Current = -1
+	if at.value.Table().SingleRow {
+		at.cursor.moveTo(0)
+	} else {
+		at.cursor.moveTo(noRow)
+	}
 	return f.follow(end.OnSuccess)
-}
-
-func (f *frame) throw() error {
-	if f.stage.Throw.Rethrow {
-		if current := f.currentException(); current != nil {
-			return current
-		}
-		return errors.New("cannot re-throw outside recovery")
-	}
-	detail, err := f.evaluate(cmp.Or(f.stage.Throw.Detail, `""`), expr.Text)
-	if err != nil {
-		return err
-	}
-	return &Exception{Type: f.stage.Throw.Type, Detail: detail.String()}
-}
-
-func (f *frame) resume() error {
-	if f.recovering == nil {
-		return errors.New("cannot resume outside recovery")
-	}
-	if len(f.result.Handled) < maxKept {
-		f.result.Handled = append(f.result.Handled, f.recovering)
-	}
-	f.recovering = nil
-	return nil
-}
-
-// currentException is that of this page or, failing it, of a page of the same
-// process or object that called this one while recovering.
-func (f *frame) currentException() *Exception {
-	for at := f; at != nil && at.instance == f.instance; at = at.caller {
-		if at.recovering != nil {
-			return at.recovering
-		}
-	}
-	return nil
-}
-
-// raise makes an exception of a stage's error. One that has its origin keeps it.
-// The frame may be nil.
-func (f *frame) raise(ctx context.Context, err error) *Exception {
-	exception := Exception{Type: Internal, Detail: err.Error()}
-	switch thrown, ok := errors.AsType[*Exception](err); {
-	case ok && thrown.Stage != nil:
-		return thrown
-	case ok:
-		exception = *thrown
-	case ctx.Err() != nil:
-		exception = Exception{ends: Stopped, Detail: "the session was cut off: " + context.Cause(ctx).Error()}
-	case errors.Is(err, errors.ErrUnsupported):
-		exception = Exception{ends: Unsupported, Detail: err.Error()}
-	}
-	if f != nil {
-		exception.Stage, exception.Element, exception.Selector = f.stage, f.element, f.selector
-		for at := f.caller; at != nil; at = at.caller {
-			exception.Callers = append(exception.Callers, at.stage)
-		}
-		slices.Reverse(exception.Callers)
-		exception.screenshot = f.desktop.capture(ctx)
-	}
-	return &exception
-}
-
-// catch returns the Recover stage for an exception, or nil when it leaves the page.
-func (f *frame) catch(exception *Exception) *model.Stage {
-	handler := f.page.Handler(f.stage)
-	if handler == nil || f.recovering != nil || handler.Attempts > 0 && f.caught[handler] >= handler.Attempts {
-		return nil
-	}
-	if f.caught == nil {
-		f.caught = map[*model.Stage]int{}
-	}
-	f.caught[handler]++
-	f.recovering = exception
-	return handler
 }

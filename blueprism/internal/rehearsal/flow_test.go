@@ -55,12 +55,12 @@ func TestLoggingLevelsAndPasswords(t *testing.T) {
 	wantLog(t, log, "Start,", "Copy,********", "Recover,", "Loud,ERROR: System Exception : ********")
 }
 
-func TestRecovery(t *testing.T) {
+func TestARecoverPastItsAttempts(t *testing.T) {
 	at := func(x float64, stage *model.Stage) *model.Stage {
 		stage.Display = model.Display{X: x, Y: 10, W: 20, H: 20}
 		return stage
 	}
-	result, log := run(t, Session{}, process(
+	definition := process(
 		page("main",
 			data("Seen", "text", ""), callPage("Work", "work"), end("Seen"),
 			plain(model.Recover), calculate("Note", "Seen", `ExceptionStage() & ":" & ExceptionDetail()`),
@@ -69,11 +69,22 @@ func TestRecovery(t *testing.T) {
 			at(100, plain(model.Block)), at(110, throw("First", `"first"`)),
 			at(110, &model.Stage{Type: model.Recover, Name: "Inner", Attempts: 1}), &model.Stage{Type: model.Resume, OnSuccess: "First"},
 			&model.Stage{Type: model.Recover, Name: "Outer"}, throw("Never", `"never"`)),
-	))
+	)
+	result, log := run(t, Session{}, definition)
 	const failed = ",ERROR: System Exception : first"
-	wantLog(t, log, "Start,", "Work,", "Start,", "First"+failed, "Inner,", "Resume,", "First"+failed, "Work"+failed, "Recover,", "Note,First:first", "Resume,", "End,")
-	if result.Status != Completed || len(result.Handled) != 2 || result.Outputs.text("Seen") != "First:first" {
-		t.Errorf("got %+v", result)
+	wantLog(t, log, "Start,", "Work,", "Start,", "First"+failed, "Inner,", "Resume,", "First"+failed, "Work"+failed)
+	if result.Status != Failed || result.Failure.Detail != "first" || !strings.Contains(result.Warnings[0], "'Inner'") {
+		t.Errorf("the session must terminate: %+v", result)
+	}
+
+	bubbling := strings.Replace(string(model.EncodeDefinition(definition)), "</attempts>", "</attempts><bubbleException>True</bubbleException>", 1)
+	document, err := model.Parse([]byte(bubbling))
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err = Run(t.Context(), Session{Definitions: document.Definitions, Process: definition.Name})
+	if err != nil || result.Status != Completed || len(result.Handled) != 2 || result.Outputs.text("Seen") != "First:first" {
+		t.Errorf("the exception must bubble: %+v, %v", result, err)
 	}
 }
 

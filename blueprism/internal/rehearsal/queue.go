@@ -2,17 +2,16 @@ package rehearsal
 
 import (
 	"cmp"
-	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/tidwall/btree"
 
 	"example.com/rpa-mcp.git/blueprism/internal/expr"
+	"example.com/rpa-mcp.git/blueprism/internal/scratch"
 )
 
 // ItemState is where a queue item stands.
@@ -36,127 +35,130 @@ type Item struct {
 	// Reason is that of its exception.
 	Reason string
 	Tags   []string
-	// Data has one row.
+	// Data has one row. It is replaced, never changed.
 	Data                       *expr.Table
 	Loaded, Deferred, Finished time.Time
+	// Deadline is that of its SLA, or zero.
+	Deadline time.Time
 
 	queue *queue
+	// serial is its place in the order of loading.
+	serial int
+	// locked is when it was last taken. Worktime is the time for which this
+	// attempt has been locked, and earlierWorktime that of those before it.
+	locked                    time.Time
+	worktime, earlierWorktime time.Duration
+}
+
+func (i *Item) clone() Item {
+	clone := *i
+	clone.Tags = slices.Clone(i.Tags)
+	return clone
 }
 
 type queue struct {
-	keyField    string
-	maxAttempts int
-	items       []*Item
+	name, keyField string
+	maxAttempts    int
+	items          btree.Map[int, *Item]
+	byKey          map[string][]*Item
+	// A pending item is in due, by priority, or in deferred, by time.
+	due, deferred *btree.BTreeG[*Item]
+	// searched has, for a tag filter, a position in due before which none passes it.
+	searched map[string]*Item
 }
 
-// Queues is a set of work queues in memory. Sessions may share it, and its zero
-// value is ready to use.
-type Queues struct {
-	mu     sync.Mutex
-	queues map[string]*queue
-	items  map[string]*Item
+func workedBefore(a, b *Item) bool {
+	return cmp.Or(cmp.Compare(a.Priority, b.Priority), a.serial-b.serial) < 0
 }
 
-// Create makes an empty queue, in place of any of that name.
-func (q *Queues) Create(name, keyField string, maxAttempts int) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if q.queues == nil {
-		q.queues, q.items = map[string]*queue{}, map[string]*Item{}
+func dueBefore(a, b *Item) bool { return cmp.Or(a.Deferred.Compare(b.Deferred), a.serial-b.serial) < 0 }
+
+// change edits an item, and keeps the queue's indexes true.
+func (i *Item) change(edit func()) {
+	i.queue.due.Delete(i)
+	i.queue.deferred.Delete(i)
+	edit()
+	if i.State == ItemPending {
+		i.queue.deferred.Set(i)
 	}
-	q.queues[strings.ToLower(name)] = &queue{keyField: keyField, maxAttempts: maxAttempts}
 }
 
-// Items returns a copy of a queue's items, oldest first, or nil.
-func (q *Queues) Items(name string) (items []Item) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if found := q.queues[strings.ToLower(name)]; found != nil {
-		for _, item := range found.items {
-			items = append(items, item.clone())
+// setState also keeps the item's worktime.
+func (i *Item) setState(state ItemState, now time.Time) {
+	if i.State == ItemLocked {
+		i.worktime += now.Sub(i.locked)
+	}
+	i.change(func() { i.State = state })
+	switch state {
+	case ItemLocked:
+		i.locked = now
+	case ItemCompleted, ItemException:
+		i.Finished = now
+	case ItemPending:
+	}
+}
+
+// release moves the items whose time has come from deferred to due.
+func (q *queue) release(now time.Time) {
+	for {
+		item, found := q.deferred.Min()
+		if !found || item.Deferred.After(now) {
+			return
+		}
+		q.deferred.Delete(item)
+		q.due.Set(item)
+		for filter, first := range q.searched {
+			if workedBefore(item, first) {
+				q.searched[filter] = item.position()
+			}
 		}
 	}
-	return items
 }
 
-func (i Item) clone() Item {
-	i.Tags, i.Data = slices.Clone(i.Tags), i.Data.Clone()
-	return i
-}
-
-// Call is the [Object] for the Work Queues class.
-func (q *Queues) Call(_ context.Context, action string, in Values) (Values, error) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	switch action {
-	case "Add To Queue", "Get Next Item", "Is Item In Queue":
-		return q.onQueue(action, in)
-	case "Mark Completed", "Mark Exception", "Defer", "Update Status", "Set Data", "Tag Item", "Untag Item", "Unlock Item":
-		item := q.items[in.text("Item ID")]
-		if item == nil {
-			return nil, fmt.Errorf("there is no queue item %q", in.text("Item ID"))
+// eachDue visits the items that can be worked now and pass the filters, in
+// order, for as long as visit returns true.
+func (q *queue) eachDue(now time.Time, key, tags string, visit func(*Item) bool) {
+	const maxSearches = 16
+	q.release(now)
+	passes := tagFilter(tags)
+	if key != "" {
+		items := slices.Clone(q.byKey[key])
+		slices.SortStableFunc(items, func(a, b *Item) int { return cmp.Compare(a.Priority, b.Priority) })
+		for _, item := range items {
+			if item.available(now) && passes(item) && !visit(item) {
+				return
+			}
 		}
-		return q.onItem(action, item, in)
+		return
 	}
-	return nil, unsupported("the Work Queues action %s", action)
-}
-
-func (q *Queues) onQueue(action string, in Values) (Values, error) {
-	found := q.queues[strings.ToLower(in.text("Queue Name"))]
-	switch {
-	case found == nil:
-		return nil, fmt.Errorf("the queue %q does not exist", in.text("Queue Name"))
-	case action == "Add To Queue":
-		return q.add(found, in)
-	case action == "Get Next Item":
-		return found.next(in), nil
+	start := q.searched[tags]
+	if start == nil {
+		start, _ = q.due.Min()
 	}
-	return found.holds(in), nil
-}
-
-func (q *Queues) add(to *queue, in Values) (Values, error) {
-	data := in["Data"].Table()
-	if size, given := in["Batch Size"]; given && size.Int() < 1 {
-		return nil, errors.New("the batch size must be at least 1")
+	if start == nil {
+		return
 	}
-	if data == nil {
-		return nil, errors.New("no data was given")
-	}
-	key := data.Column(to.keyField)
-	if key < 0 && to.keyField != "" && len(data.Rows) > 0 {
-		return nil, fmt.Errorf("the data lacks the queue's key field %s", to.keyField)
-	}
-	var added []*Item
-	for _, row := range data.Rows {
-		item := &Item{
-			Status: in.text("Status"), Priority: in["Priority"].Int(), Tags: splitTags(in.text("Tags")),
-			Data:     (&expr.Table{Fields: data.Fields, Rows: [][]expr.Value{row}}).Clone(),
-			Deferred: in["Defer Until"].Moment(), queue: to,
+	passed := false
+	q.due.Ascend(start, func(item *Item) bool {
+		if !passed {
+			start = item
 		}
-		if key >= 0 {
-			item.Key = row[key].String()
+		if !passes(item) {
+			return true
 		}
-		added = append(added, q.enqueue(item))
+		passed = true
+		return visit(item)
+	})
+	if len(q.searched) == maxSearches {
+		clear(q.searched)
 	}
-	return Values{"Item IDs": idTable(added)}, nil
+	q.searched[tags] = start.position()
 }
 
-// enqueue adds the next attempt at an item.
-func (q *Queues) enqueue(item *Item) *Item {
-	item.ID, item.State, item.Loaded = uuid.NewString(), ItemPending, time.Now()
-	item.Attempt++
-	item.queue.items = append(item.queue.items, item)
-	q.items[item.ID] = item
-	return item
-}
+// position marks where an item now stands in the order of work.
+func (i *Item) position() *Item { return &Item{Priority: i.Priority, serial: i.serial} }
 
-func idTable(items []*Item) expr.Value {
-	table := &expr.Table{Fields: []expr.Field{{Name: "Item ID", Type: expr.Text}}}
-	for _, item := range items {
-		table.AddRow()[0] = expr.TextOf(item.ID)
-	}
-	return expr.TableOf(table)
-}
+func (i *Item) available(now time.Time) bool { return i.State == ItemPending && !i.Deferred.After(now) }
 
 func splitTags(list string) (tags []string) {
 	for tag := range strings.SplitSeq(list, ";") {
@@ -167,96 +169,124 @@ func splitTags(list string) (tags []string) {
 	return tags
 }
 
-// passes applies a filter such as "+urgent; -foreign".
-func (i *Item) passes(tagFilter []string) bool {
-	return !slices.ContainsFunc(tagFilter, func(term string) bool {
-		return slices.Contains(i.Tags, strings.TrimLeft(term, "+-")) == strings.HasPrefix(term, "-")
-	})
-}
-
-func (q *queue) next(in Values) Values {
-	key, tagFilter, now := in.text("Key Filter"), splitTags(in.text("Tag Filter")), time.Now()
-	var best *Item
-	for _, item := range q.items {
-		eligible := item.State == ItemPending && !item.Deferred.After(now) && cmp.Or(key, item.Key) == item.Key && item.passes(tagFilter)
-		if eligible && (best == nil || item.Priority < best.Priority) {
-			best = item
+// tagFilter compiles a filter such as "+urgent; -foreign; Card: *Visa*".
+func tagFilter(filter string) func(*Item) bool {
+	terms := splitTags(filter)
+	matchers := make([]func(string) bool, len(terms))
+	for i, term := range terms {
+		matchers[i] = scratch.Matcher(strings.TrimSpace(strings.TrimLeft(term, "+-")))
+	}
+	return func(item *Item) bool {
+		for i, term := range terms {
+			if slices.ContainsFunc(item.Tags, matchers[i]) == strings.HasPrefix(term, "-") {
+				return false
+			}
 		}
-	}
-	if best == nil {
-		best = &Item{Data: &expr.Table{}, Attempt: 1}
-	}
-	best.State = ItemLocked
-	return Values{
-		"Item ID":  expr.TextOf(best.ID),
-		"Data":     expr.TableOf(best.Data.Clone()),
-		"Status":   expr.TextOf(best.Status),
-		"Attempts": expr.IntOf(best.Attempt - 1),
+		return true
 	}
 }
 
-func (q *queue) holds(in Values) Values {
-	var found []*Item
-	for _, item := range q.items {
-		input := "Include Pending"
-		switch {
-		case item.State == ItemCompleted:
-			input = "Include Completed"
-		case item.State == ItemException:
-			input = "Include Terminated"
-		case item.Deferred.After(time.Now()):
-			input = "Include Deferred"
-		}
-		if item.Key == in.text("Key") && in.flag(input, true) {
-			found = append(found, item)
-		}
-	}
-	return Values{"Result": expr.FlagOf(len(found) > 0), "Item IDs": idTable(found)}
+// Queues is a set of work queues in memory. Sessions may share it, and its zero
+// value is ready to use.
+type Queues struct {
+	// Clock is nil for the machine's.
+	Clock *VirtualClock
+	// Missing, if set, is told of a queue that does not exist, which is then
+	// made with no key field and one attempt.
+	Missing func(name string)
+
+	mu     sync.Mutex
+	queues map[string]*queue
+	items  map[string]*Item
+	serial int
 }
 
-func (q *Queues) onItem(action string, item *Item, in Values) (Values, error) {
-	locked, tag := item.State == ItemLocked, in.text("Tag")
-	switch {
-	case action == "Tag Item" && strings.TrimLeft(tag, "+-") != tag:
-		return nil, errors.New("a tag cannot begin with + or -")
-	case action == "Tag Item":
-		if !slices.Contains(item.Tags, tag) {
-			item.Tags = append(item.Tags, tag)
-		}
-	case action == "Untag Item":
-		item.Tags = slices.DeleteFunc(item.Tags, func(t string) bool { return t == tag })
-	case action == "Unlock Item":
-		if locked {
-			item.State = ItemPending
-		}
-		return Values{"Unlocked": expr.FlagOf(locked)}, nil
-	case !locked:
-		return nil, fmt.Errorf("%s needs a locked item, and %s is %s", action, item.Key, item.State)
-	case action == "Mark Completed":
-		item.State, item.Finished = ItemCompleted, time.Now()
-	case action == "Mark Exception":
-		return q.markException(item, in), nil
-	case action == "Defer":
-		item.State, item.Deferred = ItemPending, in["Until"].Moment()
-	case action == "Update Status":
-		item.Status = in.text("Status")
-	case in["Data"].Table() == nil || len(in["Data"].Table().Rows) != 1:
-		return nil, errors.New("an item's data must have one row")
-	default:
-		item.Data = in["Data"].Table().Clone()
-	}
-	return nil, nil
+// Create makes an empty queue, in place of any of that name.
+func (q *Queues) Create(name, keyField string, maxAttempts int) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.create(name, keyField, maxAttempts)
 }
 
-func (q *Queues) markException(item *Item, in Values) Values {
-	retryID := ""
-	// A blank Retry retries.
-	if in.flag("Retry", true) && item.Attempt < item.queue.maxAttempts {
-		retry := q.enqueue(new(item.clone()))
-		if retryID = retry.ID; in.flag("Keep Locked", false) {
-			retry.State = ItemLocked
+func (q *Queues) create(name, keyField string, maxAttempts int) *queue {
+	if q.queues == nil {
+		q.queues = map[string]*queue{}
+		q.items = map[string]*Item{}
+	}
+	if old := q.queues[strings.ToLower(name)]; old != nil {
+		for _, item := range old.items.Values() {
+			delete(q.items, item.ID)
 		}
 	}
-	item.State, item.Reason, item.Finished = ItemException, in["Exception Reason"].String(), time.Now()
-	return Values{"New Item ID": expr.TextOf(retryID)}
+	unlocked := btree.Options{NoLocks: true}
+	created := &queue{
+		name:        name,
+		keyField:    keyField,
+		maxAttempts: maxAttempts,
+		byKey:       map[string][]*Item{},
+		due:         btree.NewBTreeGOptions(workedBefore, unlocked),
+		deferred:    btree.NewBTreeGOptions(dueBefore, unlocked),
+		searched:    map[string]*Item{},
+	}
+	q.queues[strings.ToLower(name)] = created
+	return created
+}
+
+// Names lists the queues, sorted.
+func (q *Queues) Names() (names []string) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, found := range q.queues {
+		names = append(names, found.name)
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Items returns a copy of a queue's items, oldest first, or nil.
+func (q *Queues) Items(name string) (items []Item) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if found := q.queues[strings.ToLower(name)]; found != nil {
+		for _, item := range found.items.Values() {
+			items = append(items, item.clone())
+		}
+	}
+	return items
+}
+
+// Add puts an item in a queue, in any state. It needs only Data.
+func (q *Queues) Add(name string, item Item) error {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	to, err := q.named(name)
+	if err != nil {
+		return err
+	}
+	item.queue = to
+	return q.enqueue(&item)
+}
+
+// enqueue checks an item, and gives it the key, id and times that it lacks.
+func (q *Queues) enqueue(item *Item) error {
+	to := item.queue
+	key, err := to.keyOf(item.Data)
+	if err := cmp.Or(err, checkStatus(item.Status), checkTags(item.Tags...)); err != nil {
+		return err
+	}
+	if len(q.items) >= maxItems {
+		return stopped("the queues hold %d items; look for an endless loop", maxItems)
+	}
+	q.serial++
+	item.serial = q.serial
+	item.ID = cmp.Or(item.ID, uuid.NewString())
+	item.Key = cmp.Or(key, item.Key)
+	item.Attempt = max(item.Attempt, 1)
+	item.Loaded = q.Clock.Now()
+	item.locked = item.Loaded
+	to.items.Set(item.serial, item)
+	to.byKey[item.Key] = append(to.byKey[item.Key], item)
+	q.items[item.ID] = item
+	item.setState(cmp.Or(item.State, ItemPending), item.Loaded)
+	return nil
 }

@@ -10,7 +10,9 @@ import (
 )
 
 func keyed(key string) expr.Value {
-	return expr.TableOf(&expr.Table{Fields: []expr.Field{{Name: "Key", Type: expr.Text}}, Rows: [][]expr.Value{{expr.TextOf(key)}}})
+	table := expr.TextTable("Key")
+	table.Append(expr.TextOf(key))
+	return expr.TableOf(table)
 }
 
 func TestQueue(t *testing.T) {
@@ -33,7 +35,7 @@ func TestQueue(t *testing.T) {
 		t.Helper()
 		out, got := must("Get Next Item", filters), ""
 		if taken = out["Item ID"]; taken.Encode() != "" {
-			got = fmt.Sprint(out["Data"].Table().Rows[0][0], " after ", out["Attempts"])
+			got = fmt.Sprint(out["Data"].Table().Row(0)[0], " after ", out["Attempts"])
 		}
 		if got != want {
 			t.Fatalf("took %q, want %q", got, want)
@@ -70,7 +72,7 @@ func TestQueue(t *testing.T) {
 	next("", Values{})
 	for include, want := range map[bool]int{true: 3, false: 0} {
 		out := must("Is Item In Queue", Values{"Key": expr.TextOf("same"), "Include Terminated": expr.FlagOf(include)})
-		if got := len(out["Item IDs"].Table().Rows); got != want || out["Result"].Bool() != include {
+		if got := out["Item IDs"].Table().Len(); got != want || out["Result"].Bool() != include {
 			t.Errorf("with terminated items %v: found %d, want %d", include, got, want)
 		}
 	}

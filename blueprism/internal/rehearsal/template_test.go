@@ -34,7 +34,7 @@ func (d *orderDesk) call(_ context.Context, action string, in Values) (Values, e
 			sheet.Fields = append(sheet.Fields, expr.Field{Name: name, Type: expr.Text})
 		}
 		for _, product := range d.products {
-			sheet.Rows = append(sheet.Rows, []expr.Value{expr.TextOf(product), expr.TextOf("7"), expr.TextOf("2"), expr.TextOf("9.50"), expr.TextOf("True")})
+			sheet.Append(expr.TextOf(product), expr.TextOf("7"), expr.TextOf("2"), expr.TextOf("9.50"), expr.TextOf("True"))
 		}
 		return Values{"Data": expr.TableOf(sheet)}, nil
 	case "Log In":
@@ -92,7 +92,7 @@ func TestVendorTemplate(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			desk, queues := &orderDesk{products: test.products, entered: map[string]int{}}, new(Queues)
 			queues.Create("Orders", "Product Code", 1)
-			objects := map[string]Object{catalog.WorkQueues: queues.Call, catalog.Credentials: Credentials{"Centrix": {"clerk", "opensesame"}}.Call}
+			objects := map[string]Object{catalog.WorkQueues: queues.Call, catalog.Credentials: Credentials{"Centrix": {Username: "clerk", Password: "opensesame"}}.Call}
 			for _, stage := range document.Definitions[0].Stages {
 				if stage.Type == model.Action && objects[stage.Object] == nil {
 					objects[stage.Object] = desk.call
@@ -101,7 +101,7 @@ func TestVendorTemplate(t *testing.T) {
 			result, err := Run(t.Context(), Session{
 				Definitions: document.Definitions, Process: document.Definitions[0].Name, Objects: objects,
 				StopRequested: func() bool { return test.stop },
-				Now:           func() time.Time { return time.Date(2026, 1, 5, test.hour, 30, 0, 0, time.UTC) },
+				Clock: NewVirtualClock(time.Date(2026, 1, 5, test.hour, 30, 0, 0, time.UTC)),
 			})
 			if err != nil {
 				t.Fatal(err)

@@ -3,11 +3,10 @@ package rehearsal
 import (
 	"cmp"
 	"context"
-	"errors"
 	"strings"
 	"time"
 
-	"example.com/rpa-mcp.git/blueprism/internal/browser"
+	"example.com/rpa-mcp.git/blueprism/internal/desktop"
 	"example.com/rpa-mcp.git/blueprism/internal/expr"
 	"example.com/rpa-mcp.git/blueprism/internal/model"
 )
@@ -18,10 +17,31 @@ func (f *frame) wait(ctx context.Context) (int, error) {
 	if err != nil {
 		return noChoice, err
 	}
-	chosen, deadline := noChoice, time.Now().Add(timeout)
-	_, err = poll(ctx, timeout, func() (bool, error) {
+	if len(f.stage.Choices) == 0 {
+		return noChoice, f.sleep(ctx, timeout)
+	}
+	answer, err := f.answerApplicationStage()
+	switch {
+	case err != nil:
+		return noChoice, err
+	case answer == nil:
+		f.progress()
+		return f.watch(ctx, timeout)
+	case answer.Exception != nil:
+		return noChoice, answer.Exception
+	case answer.Choice == TimedOut:
+		return noChoice, f.sleep(ctx, timeout)
+	}
+	return answer.Choice, nil
+}
+
+// watch tests the choices on the desktop.
+func (f *frame) watch(ctx context.Context, timeout time.Duration) (int, error) {
+	chosen := noChoice
+	deadline := time.Now().Add(timeout)
+	err := f.poll(ctx, timeout, func() (bool, error) {
 		// A page that is fetching its next document answers nothing until it has it.
-		probe, cancel := context.WithTimeout(ctx, max(time.Until(deadline), graceLimit))
+		probe, cancel := context.WithTimeout(ctx, max(time.Until(deadline), desktop.GraceLimit))
 		defer cancel()
 		for i, choice := range f.stage.Choices {
 			holds, err := f.test(probe, choice)
@@ -41,6 +61,21 @@ func (f *frame) wait(ctx context.Context) (int, error) {
 	return chosen, err
 }
 
+// poll tries until done or out of time. With no application open nothing can
+// change, so it tries once and sleeps.
+func (f *frame) poll(ctx context.Context, timeout time.Duration, try func() (done bool, err error)) error {
+	if f.Desktop.Running() {
+		defer f.Clock.follow(time.Now())
+		_, err := desktop.Poll(ctx, timeout, try)
+		return err
+	}
+	done, err := try()
+	if done || err != nil {
+		return err
+	}
+	return f.sleep(ctx, timeout)
+}
+
 func (f *frame) test(ctx context.Context, choice model.Choice) (bool, error) {
 	op, err := f.prepare(choice.Condition)
 	if err != nil {
@@ -50,7 +85,7 @@ func (f *frame) test(ctx context.Context, choice model.Choice) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	actual, known, err := f.observe(ctx, op)
+	actual, known, err := f.Desktop.Observe(ctx, op)
 	if err != nil || !known {
 		return false, err
 	}
@@ -59,36 +94,8 @@ func (f *frame) test(ctx context.Context, choice model.Choice) (bool, error) {
 		equal := actual.Encode() == expected.Encode() || actual.Type() == expr.Flag && strings.EqualFold(actual.Encode(), expected.Encode())
 		return equal == (comparison == "Equal"), nil
 	case "Wildcard":
-		return wildcard(expected.Encode()).MatchString(actual.Encode()), nil
+		return desktop.Wildcard(expected.Encode()).MatchString(actual.Encode()), nil
 	default:
 		return false, unsupported("waiting with the comparison %s", comparison)
 	}
-}
-
-// observe reads what a wait's condition compares. That is unknown while the page
-// is changing, and for an element that is not there.
-func (f *frame) observe(ctx context.Context, op *operation) (actual expr.Value, known bool, err error) {
-	if op.element == op.app.Root {
-		actual, err = f.desktop.onApplication(ctx, op)
-		return actual, err == nil, unlessPassing(err)
-	}
-	exists := op.Action == "WebCheckExists"
-	home, err := f.desktop.locate(ctx, op)
-	if err == nil {
-		var reply answer
-		reply, err = f.ask(ctx, home, op)
-		actual = reply.value()
-	}
-	if exists && (err == nil || errors.Is(err, errNoMatch)) {
-		return expr.FlagOf(err == nil), true, nil
-	}
-	return actual, err == nil, unlessPassing(err)
-}
-
-// unlessPassing drops an error that a wait sits out.
-func unlessPassing(err error) error {
-	if errors.Is(err, errNoMatch) || errors.Is(err, browser.ErrUnreachable) {
-		return nil
-	}
-	return err
 }

@@ -1,4 +1,4 @@
-package rehearsal
+package desktop
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"regexp"
 	"slices"
@@ -19,9 +20,9 @@ import (
 const (
 	// stepLimit bounds one step in the browser.
 	stepLimit = time.Minute
-	// graceLimit is how long a step waits for a page that is between documents,
+	// GraceLimit is how long a step waits for a page that is between documents,
 	// and an attach for a title.
-	graceLimit   = 5 * time.Second
+	GraceLimit   = 5 * time.Second
 	pollInterval = 50 * time.Millisecond
 )
 
@@ -33,38 +34,58 @@ var (
 	errAlreadyConnected = errors.New("already connected to an application")
 )
 
-// desktop is the browsers that a session has launched, and the application
-// models that are attached to each.
-type desktop struct {
-	options  browser.Options
-	warn     func(string)
-	open     []*browser.Browser
+// Browsers is a desktop that holds the browsers which a session has launched.
+type Browsers struct {
+	options browser.Options
+	warn    func(string)
+	open    []*browser.Browser
+	// attached has the browser that each application model is connected to.
 	attached map[*model.Application]*browser.Browser
-	// unavailable is why no browser would start.
-	unavailable error
 	// lastSeen is the latest screenshot.
 	lastSeen []byte
 	// secretShown is set once a password was written where it can be read.
 	secretShown bool
 }
 
+// NewBrowsers returns an empty desktop. Warn is told where Blue Prism may behave otherwise.
+func NewBrowsers(options browser.Options, warn func(string)) *Browsers {
+	return &Browsers{options: options, warn: warn, attached: map[*model.Application]*browser.Browser{}}
+}
+
+// Running reports whether a browser is open.
+func (d *Browsers) Running() bool { return len(d.open) > 0 }
+
 // launch opens the address on a command line. Its switches are the robot's own,
 // and are never passed on.
-func (d *desktop) launch(ctx context.Context, app *model.Application, commandLine string) error {
+func (d *Browsers) launch(ctx context.Context, app *model.Application, commandLine string) error {
 	if d.attached[app] != nil {
 		return errAlreadyConnected
 	}
+	address := launchAddress(commandLine)
+	if err := d.checkAddress(address); err != nil {
+		return err
+	}
 	b, err := browser.Start(ctx, d.options)
 	if err != nil {
-		d.unavailable = err
-		return &Exception{ends: Stopped, Detail: err.Error()}
+		return UnavailableError{err}
 	}
-	d.open, d.attached[app] = append(d.open, b), b
+	d.open = append(d.open, b)
+	d.attached[app] = b
 	tab, err := b.NewTab(ctx)
-	if address := launchAddress(commandLine); err == nil && address != "" {
-		err = navigate(ctx, tab, address)
+	if err != nil || address == "" {
+		return err
 	}
-	return err
+	return navigate(ctx, tab, address)
+}
+
+// checkAddress refuses an address that the browser would block, so that the
+// process does not take the block for an outage.
+func (d *Browsers) checkAddress(address string) error {
+	parsed, err := browser.ParseURL(address)
+	if err == nil && d.options.LoopbackOnly && !browser.IsLoopback(parsed) {
+		return Unsupported("opening %s, which is not on loopback, without BP_ALLOW_WRITES", browser.Redact(address))
+	}
+	return nil
 }
 
 var commandLineWords = regexp.MustCompile(`(?:"[^"]*"|\S)+`)
@@ -83,15 +104,15 @@ func navigate(ctx context.Context, tab *browser.Tab, address string) error {
 	if err := tab.Navigate(ctx, address); err != nil {
 		return err
 	}
-	_, err := poll(ctx, graceLimit, func() (bool, error) {
+	_, err := Poll(ctx, GraceLimit, func() (bool, error) {
 		state, err := readState(ctx, tab)
 		return err == nil && state.Parsed, nil
 	})
 	return err
 }
 
-// poll tries until done, a failure or the end of the time, and at least once after that end.
-func poll(ctx context.Context, limit time.Duration, try func() (done bool, err error)) (bool, error) {
+// Poll tries until done, a failure or the end of the time, and at least once after that end.
+func Poll(ctx context.Context, limit time.Duration, try func() (done bool, err error)) (bool, error) {
 	for deadline := time.Now().Add(limit); ; {
 		last := !time.Now().Before(deadline)
 		if done, err := try(); done || err != nil || last {
@@ -127,17 +148,17 @@ func frontTab(ctx context.Context, b *browser.Browser) (*browser.Tab, error) {
 }
 
 // attach connects to the launched browser that has a page with the title.
-func (d *desktop) attach(ctx context.Context, app *model.Application, title string) error {
+func (d *Browsers) attach(ctx context.Context, app *model.Application, title string) error {
 	if d.attached[app] != nil {
 		return errAlreadyConnected
 	}
 	if len(d.open) == 0 {
 		return errors.New("no browser to attach to; a rehearsal sees only those that it launched")
 	}
-	pattern := wildcard(cmp.Or(title, "*"))
+	pattern := Wildcard(cmp.Or(title, "*"))
 	var titles []string
 	var early bool
-	found, err := poll(ctx, graceLimit, func() (bool, error) {
+	found, err := Poll(ctx, GraceLimit, func() (bool, error) {
 		early = early || slices.ContainsFunc(titles, func(other string) bool { return other != "" })
 		titles = nil
 		for _, b := range d.open {
@@ -162,34 +183,50 @@ func (d *desktop) attach(ctx context.Context, app *model.Application, title stri
 	return err
 }
 
-func wildcard(pattern string) *regexp.Regexp {
+// Wildcard compiles a pattern in which * is any text and ? any character.
+func Wildcard(pattern string) *regexp.Regexp {
 	quoted := regexp.QuoteMeta(strings.ToValidUTF8(pattern, ""))
 	return regexp.MustCompile(`(?s)^` + strings.NewReplacer(`\*`, `.*`, `\?`, `.`).Replace(quoted) + `$`)
 }
 
-func (d *desktop) close(b *browser.Browser) error {
+// close ends a browser. A profile that will not go is no fault of the process.
+func (d *Browsers) close(b *browser.Browser) {
 	for _, notice := range b.Notices() {
 		d.warn(notice)
 	}
 	d.open = slices.DeleteFunc(d.open, func(other *browser.Browser) bool { return other == b })
 	maps.DeleteFunc(d.attached, func(_ *model.Application, other *browser.Browser) bool { return other == b })
-	return b.Close()
-}
-
-func (d *desktop) closeAll() {
-	for len(d.open) > 0 {
-		if err := d.close(d.open[0]); err != nil {
-			d.warn("the browser's temporary profile remains: " + err.Error())
-		}
+	if err := closeWithRetries(b); err != nil {
+		d.warn("the browser's temporary profile remains: " + err.Error())
 	}
 }
 
-// capture takes a screenshot of the newest browser, if it can.
-func (d *desktop) capture(ctx context.Context) []byte {
+// closeWithRetries waits out a helper process or a virus scanner that still
+// holds a file of the profile.
+func closeWithRetries(b io.Closer) error {
+	const patience = 2 * time.Second
+	var last error
+	_, _ = Poll(context.Background(), patience, func() (bool, error) { // The outcome is in last.
+		last = b.Close()
+		return last == nil, nil
+	})
+	return last
+}
+
+// Close ends every browser, and returns the last screenshot that was taken.
+func (d *Browsers) Close() []byte {
+	for len(d.open) > 0 {
+		d.close(d.open[0])
+	}
+	return d.lastSeen
+}
+
+// Capture takes a screenshot of the newest browser, if it can.
+func (d *Browsers) Capture(ctx context.Context) []byte {
 	if len(d.open) == 0 || d.secretShown {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, 2*graceLimit)
+	ctx, cancel := context.WithTimeout(ctx, 2*GraceLimit)
 	defer cancel()
 	tab, err := frontTab(ctx, d.open[len(d.open)-1])
 	if err != nil {
