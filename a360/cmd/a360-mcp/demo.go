@@ -11,7 +11,9 @@ import (
 
 	"example.com/rpa-mcp.git/a360/internal/controlroom"
 	"example.com/rpa-mcp.git/a360/internal/diagnose"
+	"example.com/rpa-mcp.git/a360/internal/health"
 	"example.com/rpa-mcp.git/a360/internal/simulator"
+	"example.com/rpa-mcp.git/a360/internal/tools"
 	"example.com/rpa-mcp.git/shared/cli"
 	"example.com/rpa-mcp.git/shared/columnar"
 	"example.com/rpa-mcp.git/shared/tool"
@@ -49,6 +51,9 @@ func demo(ctx context.Context, env cli.Env[config]) error {
 
 	t := tour{client, env.Stdout}
 	fmt.Fprintln(t.out, "Sample data from a simulated Control Room. Each step is an MCP tool call.")
+	if err := t.health(ctx); err != nil {
+		return err
+	}
 	id, err := t.triage(ctx)
 	if err == nil {
 		err = t.diagnose(ctx, id)
@@ -80,6 +85,21 @@ func (t tour) field(label string, lines ...string) {
 	}
 }
 
+// health prints the trouble that no failed run shows.
+func (t tour) health(ctx context.Context) error {
+	var result tools.HealthReport
+	if err := t.call(ctx, "What needs attention this morning?", "check_health", "since", "12h", &result); err != nil {
+		return err
+	}
+	fmt.Fprintln(t.out, result.Verdict)
+	for _, p := range result.Problems {
+		if p.Kind != health.Failed {
+			fmt.Fprintln(t.out, "  "+describeProblem(p))
+		}
+	}
+	return nil
+}
+
 // triage returns a run of the largest group.
 func (t tour) triage(ctx context.Context) (executionID string, err error) {
 	var result struct {
@@ -91,7 +111,7 @@ func (t tour) triage(ctx context.Context) (executionID string, err error) {
 			ExecutionID string `json:"execution_id"`
 		}]
 	}
-	if err := t.call(ctx, "What broke overnight?", "triage_failures", "since", "12h", &result); err != nil {
+	if err := t.call(ctx, "And what broke?", "triage_failures", "since", "12h", &result); err != nil {
 		return "", err
 	}
 	if len(result.Groups) == 0 {

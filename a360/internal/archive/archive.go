@@ -66,7 +66,7 @@ func New(stateDir, account string, getenv func(string) string) *Archive {
 		Name:       "the local archive",
 		Path:       func() (string, error) { return filepath.Join(dir, "archive.db"), err },
 		Setting:    "A360_STATE_DIR",
-		Migrations: []string{schema1, catalogSchema},
+		Migrations: []string{schema1, catalogSchema, releasesSchema},
 		MaxConns:   4,
 	}}
 }

@@ -94,6 +94,15 @@ func IsChange(e controlroom.Event) bool {
 		changing = "CREAT UPDAT EDIT DELET UPLOAD IMPORT CHECKIN CHECKED CHECKOUT RENAM MOVE ADD REMOV DISABL ENABL CHANG MODIF INSTALL ASSIGN RESET ROLLBACK PUBLISH"
 		passive  = "LOGIN LOGOUT LOGGED LOGON READ VIEW DOWNLOAD EXPORT LIST GET FETCH SEARCH RUN DEPLOYMENT SESSION AUTHENTICAT"
 	)
+	// These record what a run or the Control Room did, in words that read like a change.
+	runtimeTypes := []string{"SCHEDULE_BOT_", "RUN_BOT_", "EXECUTE_", "MOVE_TO_HISTORY", "BI_END_TASK", "BI_START_TASK", "SEND_EMAIL", "EMAIL_NOTIFICATION"}
+	upperType := strings.ToUpper(e.Type)
+	for _, prefix := range runtimeTypes {
+		rest, found := strings.CutPrefix(upperType, prefix)
+		if found && !hasStem(strings.Split(rest, "_"), changing) {
+			return false
+		}
+	}
 	for _, text := range []string{e.Type, e.Description} {
 		words := strings.FieldsFunc(strings.ToUpper(text), func(r rune) bool { return !unicode.IsLetter(r) })
 		if hasStem(words, changing) {

@@ -99,3 +99,18 @@ func TestIsChange(t *testing.T) {
 		}
 	}
 }
+
+func TestRecordsOfRunsAreNoChanges(t *testing.T) {
+	const types = "SCHEDULE_BOT_ENDED SCHEDULE_BOT_RECONNECTED SCHEDULE_BOT_PAUSED SCHEDULE_BOT_RESUMED SCHEDULE_BOT_STOPPED SCHEDULE_BOT_DISCONNECTED " +
+		"EXECUTE_AUTOMATION MOVE_TO_HISTORY BI_END_TASK SEND_EMAIL EMAIL_NOTIFICATION"
+	for name := range strings.FieldsSeq(types) {
+		if IsChange(controlroom.Event{Type: name, Description: "Updated"}) {
+			t.Errorf("%s is taken for a change", name)
+		}
+	}
+	for _, name := range []string{"SCHEDULE_BOT_UPDATED", "MOVE_FILE", "EMAIL_NOTIFICATION_SETTINGS_CHANGED"} {
+		if !IsChange(controlroom.Event{Type: name}) {
+			t.Errorf("%s is taken for no change", name)
+		}
+	}
+}

@@ -25,7 +25,15 @@ func (c *Client) Access(ctx context.Context) (Access, error) {
 			return Access{}, err
 		}
 	}
-	return *c.access.Load(), nil
+	return c.KnownAccess(), nil
+}
+
+// KnownAccess is [Client.Access] without a request. Before the first login it denies nothing.
+func (c *Client) KnownAccess() Access {
+	if access := c.access.Load(); access != nil {
+		return *access
+	}
+	return Access{}
 }
 
 // SeesOthersRuns is false when the account is known to see its own runs only.

@@ -30,19 +30,27 @@ func (e Event) key() ID { return e.ID }
 // EventQuery selects audit events, newest first.
 type EventQuery struct {
 	Window
+	// Types, if given, are parts of the types to select.
+	Types       []string
 	OldestFirst bool
 }
 
 // Events visits a window's events until visit returns false. Where paging ends,
 // at 10,000 rows, it narrows the window to what is left and starts again.
 func (c *Client) Events(ctx context.Context, q EventQuery, visit func(Event) bool) error {
+	var types []*filter
+	for _, part := range q.Types {
+		types = append(types, leaf("substring", "activityType", part))
+	}
+	ofType := compound("or", types...)
 	seen := map[ID]bool{}
 	for {
 		var reached time.Time
 		rows, known, more := 0, len(seen), true
-		l := listing{auditList(), Page{Limit: maxAuditMatches}, q.filter("createdOn"), sortBy(q.OldestFirst, "createdOn")}
+		l := listing{endpoint: auditList(), Page: Page{Limit: maxAuditMatches}, filter: compound("and", q.filter("createdOn"), ofType), sort: sortBy(q.OldestFirst, "createdOn")}
 		_, err := walk(ctx, c, l, func(e Event, _ int) bool {
-			if rows++; !e.At.IsZero() {
+			rows++
+			if !e.At.IsZero() {
 				reached = e.At.Time
 			}
 			if e.ID == "" || !seen[e.ID] {

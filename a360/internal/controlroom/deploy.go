@@ -47,6 +47,18 @@ func (c *Client) Deploy(ctx context.Context, d Deployment) (string, error) {
 	return string(reply.ID), err
 }
 
+// RunsOf returns the runs of a deployment. They are listed some time after it is accepted.
+func (c *Client) RunsOf(ctx context.Context, deploymentID string) (runs []Execution, err error) {
+	const mostUsers = 100
+	_, err = c.Executions(ctx, Query{Deployment: deploymentID, Page: Page{Limit: mostUsers}}, func(run Execution, _ int) bool {
+		if string(run.DeploymentID) == deploymentID {
+			runs = append(runs, run)
+		}
+		return true
+	})
+	return runs, err
+}
+
 type deployV4 struct {
 	BotID      int64            `json:"botId"`
 	Label      string           `json:"botLabel,omitempty"`

@@ -8,6 +8,8 @@ import (
 
 const viewContent = `the "View my bots" permission, and "View content" on the bot's folder`
 
+const publicFiles = "/v2/repository/workspaces/public/files/list"
+
 func fileList() endpoint { return endpoint{"/v2/repository/file/list", viewContent, 200} }
 
 // File is an entry of the repository.
@@ -38,6 +40,14 @@ func (c *Client) FilesNamed(ctx context.Context, name string) ([]File, error) {
 	return c.files(ctx, leaf("eq", "name", name), 0)
 }
 
+// PublicFilesNamed is [Client.FilesNamed] without the account's private copies.
+func (c *Client) PublicFilesNamed(ctx context.Context, name string) (files []File, err error) {
+	l := listing{endpoint: fileList(), filter: leaf("eq", "name", name), sort: sortBy(true, "id")}
+	l.path = publicFiles
+	_, err = walk(ctx, c, l, collect(&files))
+	return files, err
+}
+
 // FilesWithID lists the entry with an id. The vendor does not document this
 // filter, so expect an error or other entries.
 func (c *Client) FilesWithID(ctx context.Context, id string) ([]File, error) {
@@ -47,7 +57,7 @@ func (c *Client) FilesWithID(ctx context.Context, id string) ([]File, error) {
 func (c *Client) files(ctx context.Context, f *filter, limit int) (files []File, err error) {
 	l := listing{fileList(), Page{Limit: limit}, f, sortBy(true, "id")}
 	if _, err = walk(ctx, c, l, collect(&files)); statusOf(err) == http.StatusNotFound {
-		l.path = "/v2/repository/workspaces/public/files/list"
+		l.path = publicFiles
 		_, err = walk(ctx, c, l, collect(&files))
 	}
 	return files, err

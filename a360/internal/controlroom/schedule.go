@@ -22,6 +22,8 @@ type Schedule struct {
 	FileName string `json:"fileName"`
 	RunAs    []ID   `json:"runAsUserIds"`
 	Status   string `json:"status"`
+	// TaskType is TASK_BOT or API_TASK for a bot.
+	TaskType string `json:"taskType"`
 
 	// Type is DAILY, WEEKLY or MONTHLY, or else the schedule runs once.
 	Type  string `json:"scheduleType"`

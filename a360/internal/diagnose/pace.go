@@ -98,6 +98,13 @@ func (p Pace) Overdue(elapsed time.Duration) bool {
 	return elapsed > max(p.Slow, p.Usual+15*time.Minute)
 }
 
+// Progressing reports an overdue run that is slow and not hung: it has just
+// reported a line, and has not yet taken as long as a loop without end would.
+func (p Pace) Progressing(run controlroom.Execution, now time.Time) bool {
+	const justNow = 5 * time.Minute
+	return run.Status != controlroom.Paused && now.Sub(run.Updated.Time) < justNow && now.Sub(run.Began()) < 10*max(p.Usual, p.longest)
+}
+
 // Compare sets a duration against the usual one, as in "10 h; usually 12 min".
 func (p Pace) Compare(d time.Duration) string {
 	if p.Runs == 0 {
@@ -131,14 +138,17 @@ func Live(run controlroom.Execution, bots *bot.Set, pace Pace, now time.Time) Di
 	d.Kind, d.Fix, d.Prescription, d.Missing, d.Hides = "", "", "", nil, nil
 	if run.Began().IsZero() || !pace.Overdue(elapsed) {
 		d.Verdict = fmt.Sprintf("%s %s%s (%s)", d.Bot, state, where, run.Status)
-		if !run.Began().IsZero() {
+		if !run.Began().IsZero() && (pace.Runs > 0 || d.Line > 0) {
 			d.Verdict += ", for " + pace.Compare(elapsed)
 		}
 		d.Verdict += ": there is no failure to diagnose."
 		return d
 	}
 	d.Kind, d.Fix = Hung, hungFix(run, d.failed)
-	if run.Status != controlroom.Paused {
+	switch {
+	case pace.Progressing(run, now):
+		state = "is far slower than usual, and now"
+	case run.Status != controlroom.Paused:
 		state = "hangs"
 	}
 	d.Verdict = fmt.Sprintf("%s %s%s: it has run for %s.", d.Bot, state, where, pace.Compare(elapsed))

@@ -24,9 +24,11 @@ type Bots struct {
 	// entries is what the repository has said of files so far, by id.
 	entries map[string]controlroom.File
 	// asked holds the lookups already made.
-	asked   map[string]bool
-	fetched map[string]fetched
-	parsed  map[string]*bot.Bot
+	asked map[string]bool
+	// dependencies holds the ids that each bot is listed to use, its own among them.
+	dependencies map[string][]controlroom.ID
+	fetched      map[string]fetched
+	parsed       map[string]*bot.Bot
 	// down is the failure that spares the Control Room further requests.
 	down error
 	// unlisted is the last failure to search the repository by name.
@@ -45,7 +47,7 @@ type fetched struct {
 func (e *Estate) Bots() *Bots {
 	return &Bots{
 		estate: e, down: e.Room.Config().Missing(), entries: map[string]controlroom.File{},
-		asked: map[string]bool{}, fetched: map[string]fetched{}, parsed: map[string]*bot.Bot{},
+		asked: map[string]bool{}, dependencies: map[string][]controlroom.ID{}, fetched: map[string]fetched{}, parsed: map[string]*bot.Bot{},
 	}
 }
 
@@ -55,10 +57,15 @@ func (b *Bots) File(ctx context.Context, fileID string) (*bot.File, error) {
 	return b.file(ctx, fileID, "")
 }
 
+// Named is [Bots.File] for a bot whose name is known, which spares a lookup.
+func (b *Bots) Named(ctx context.Context, fileID, name string) (*bot.File, error) {
+	return b.file(ctx, fileID, name)
+}
+
 // Set returns a bot as it is now, then each bot that it calls, directly or not.
 // A sub-bot that cannot be read is a file with a Problem.
 func (b *Bots) Set(ctx context.Context, fileID string) (*bot.Set, error) {
-	return b.set(ctx, fileID, "", time.Time{})
+	return b.set(ctx, fileID, "", asOf{})
 }
 
 // Ran is [Bots.Set] for the time of a run. Where a bot has changed since or is
@@ -66,20 +73,27 @@ func (b *Bots) Set(ctx context.Context, fileID string) (*bot.Set, error) {
 // marks it Archived. The set also has the bot that the run was last in, if that
 // was chosen at run time.
 func (b *Bots) Ran(ctx context.Context, run controlroom.Execution) (*bot.Set, error) {
-	set, err := b.set(ctx, string(run.FileID), run.FileName, run.Began())
+	then := asOf{at: run.Began(), labelled: run.Labelled()}
+	set, err := b.set(ctx, string(run.FileID), run.FileName, then)
 	if err != nil {
 		return nil, err
 	}
 	if name := bot.BaseName(run.CurrentBotName); name != "" && name != run.FileName && set.Named(name) == nil {
 		b.lookUp(ctx, "name", name, b.estate.Room.FilesNamed)
-		if entries := b.known(func(f controlroom.File) bool { return strings.EqualFold(f.Name, name) }); len(entries) == 1 {
-			b.addWithCallees(ctx, set, b.subBot(ctx, string(entries[0].ID), entries[0].Path, run.Began()), run.Began())
+		hasName := func(f controlroom.File) bool { return strings.EqualFold(f.Name, name) }
+		entries := b.known(hasName)
+		if len(entries) > 1 {
+			b.markPublic(ctx, name)
+			entries = b.known(func(f controlroom.File) bool { return hasName(f) && f.Workspace == "PUBLIC" })
+		}
+		if len(entries) == 1 {
+			b.addWithCallees(ctx, set, b.subBot(ctx, string(entries[0].ID), entries[0].Path, then), then)
 		}
 	}
 	return set, ctx.Err()
 }
 
-func (b *Bots) set(ctx context.Context, fileID, name string, at time.Time) (*bot.Set, error) {
+func (b *Bots) set(ctx context.Context, fileID, name string, at asOf) (*bot.Set, error) {
 	root, err := b.fileAt(ctx, fileID, name, at)
 	if err != nil {
 		return nil, err
@@ -89,7 +103,7 @@ func (b *Bots) set(ctx context.Context, fileID, name string, at time.Time) (*bot
 	return set, ctx.Err()
 }
 
-func (b *Bots) addWithCallees(ctx context.Context, set *bot.Set, first *bot.File, at time.Time) {
+func (b *Bots) addWithCallees(ctx context.Context, set *bot.Set, first *bot.File, at asOf) {
 	set.Add(first)
 	for i := len(set.Files) - 1; i < len(set.Files); i++ {
 		caller := set.Files[i]
@@ -116,7 +130,7 @@ func unread(path string, err error) *bot.File {
 	return &bot.File{Name: bot.BaseName(path), Path: path, Problem: err.Error()}
 }
 
-func (b *Bots) subBot(ctx context.Context, id, path string, at time.Time) *bot.File {
+func (b *Bots) subBot(ctx context.Context, id, path string, at asOf) *bot.File {
 	f, err := b.fileAt(ctx, id, bot.BaseName(path), at)
 	if err != nil {
 		f = unread(path, err)
@@ -132,10 +146,16 @@ func (b *Bots) subBot(ctx context.Context, id, path string, at time.Time) *bot.F
 
 // fileAt returns a bot as it was at a time, as far as that is known, or as it
 // is now for a zero time.
-func (b *Bots) fileAt(ctx context.Context, id, name string, at time.Time) (*bot.File, error) {
+func (b *Bots) fileAt(ctx context.Context, id, name string, wanted asOf) (*bot.File, error) {
 	now, err := b.file(ctx, id, name)
+	at := wanted.at
 	if at.IsZero() || b.estate.Room.Config().Missing() != nil {
 		return now, err
+	}
+	if wanted.labelled {
+		if f := b.labelledFile(ctx, id, name, now, at); f != nil {
+			return f, nil
+		}
 	}
 	versions, _ := b.estate.Archive.Versions(ctx, id) // without the archive, the present bot must do
 	v, held := VersionAt(versions, at)
@@ -203,8 +223,12 @@ func (b *Bots) fetch(ctx context.Context, id, name string) (*bot.File, error) {
 	b.parsed[f.Hash] = f.Bot
 	entry := b.describe(ctx, id, name)
 	f.Name, f.Path, f.Modified = cmp.Or(entry.Name, name), entry.Path, entry.Modified.Time
+	f.Version = max(0, int(entry.Latest))
 
 	v, isNew, err := b.estate.Archive.AddVersion(ctx, f, content, time.Now())
+	if err == nil {
+		err = b.recordRelease(ctx, entry, content)
+	}
 	if err != nil {
 		b.unsaved = err
 		b.estate.Log.Warn("a bot's version was not recorded", "error", err)
@@ -251,14 +275,32 @@ func (b *Bots) lookUp(ctx context.Context, kind, key string, list func(context.C
 	}
 	b.asked[kind+" "+key] = true
 	files, err := list(ctx, key)
-	if b.note(err); kind == "name" {
+	b.note(err)
+	if kind == "name" {
 		b.unlisted = err
 	}
 	for _, f := range files {
+		if kind == "dependencies" {
+			b.dependencies[key] = append(b.dependencies[key], f.ID)
+		}
 		if !f.IsFolder() && b.entries[string(f.ID)].Modified.IsZero() {
 			b.entries[string(f.ID)] = f
 		}
 	}
+}
+
+// markPublic learns which of the files with a name are public.
+func (b *Bots) markPublic(ctx context.Context, name string) {
+	b.lookUp(ctx, "public", name, func(ctx context.Context, name string) ([]controlroom.File, error) {
+		files, err := b.estate.Room.PublicFilesNamed(ctx, name)
+		for _, f := range files {
+			if !f.IsFolder() {
+				f.Workspace = "PUBLIC"
+				b.entries[string(f.ID)] = f
+			}
+		}
+		return nil, err
+	})
 }
 
 // known returns the entries that match, by id.
@@ -277,13 +319,19 @@ func (b *Bots) idAt(ctx context.Context, path, callerID string) (string, error) 
 	key, name := bot.PathKey(path), bot.BaseName(path)
 	atPath := func(f controlroom.File) bool { return strings.EqualFold(f.Name, name) && bot.PathKey(f.Path) == key }
 	b.lookUp(ctx, "name", name, b.estate.Room.FilesNamed)
-	files := b.known(atPath)
-	if files == nil {
+	// A checked-out bot has a private copy at the same path, and a list may not say which is which.
+	if named := b.known(atPath); len(named) != 1 || named[0].Workspace != "PUBLIC" {
 		b.lookUp(ctx, "dependencies", callerID, b.estate.Room.Dependencies)
+	}
+	files := b.known(atPath)
+	if at := slices.IndexFunc(files, func(f controlroom.File) bool { return slices.Contains(b.dependencies[callerID], f.ID) }); at >= 0 {
+		return string(files[at].ID), nil
+	}
+	if len(files) > 1 {
+		b.markPublic(ctx, name)
 		files = b.known(atPath)
 	}
 	if files != nil {
-		// A checked-out bot has a private copy at the same path.
 		workspace := cmp.Or(b.entries[callerID].Workspace, "PUBLIC")
 		same := slices.IndexFunc(files, func(f controlroom.File) bool { return f.Workspace == workspace })
 		return string(files[max(0, same)].ID), nil
@@ -306,12 +354,12 @@ func (b *Bots) Snapshot(ctx context.Context, run controlroom.Execution) (set *bo
 		return stored.Bots, "", nil
 	}
 	set, err = b.Ran(ctx, run)
-	if stored != nil && readable(stored.Bots) > 0 && (err != nil || readable(set) <= readable(stored.Bots)) {
+	if stored != nil && readable(stored.Bots) > 0 && (err != nil || exact(set) <= exact(stored.Bots) && readable(set) <= readable(stored.Bots)) {
 		return stored.Bots, "", nil
 	}
 	// The run is worth keeping even without its bots.
 	snapshot := archive.Snapshot{Bots: cmp.Or(set, &bot.Set{})}
-	snapshot.Complete = err == nil && b.down == nil && readable(set) == len(set.Files)
+	snapshot.Complete = err == nil && b.down == nil && exact(set) == len(set.Files)
 	saveErr := b.unsaved
 	if saveErr == nil {
 		saveErr = b.estate.Archive.SaveSnapshot(ctx, run, snapshot)
@@ -325,6 +373,16 @@ func (b *Bots) Snapshot(ctx context.Context, run controlroom.Execution) (set *bo
 func readable(set *bot.Set) (n int) {
 	for _, f := range set.Files {
 		if f.Bot != nil {
+			n++
+		}
+	}
+	return n
+}
+
+// exact counts the bots that were read in the version that ran.
+func exact(set *bot.Set) (n int) {
+	for _, f := range set.Files {
+		if f.Bot != nil && f.OtherVersion == "" {
 			n++
 		}
 	}

@@ -193,7 +193,7 @@ func (p *pass) bots(ctx context.Context) error {
 	reader := p.Bots()
 	defer func() { p.copied.Versions = reader.added }()
 	for i, f := range due {
-		set, err := reader.set(ctx, f.ID, f.Name, time.Time{})
+		set, err := reader.set(ctx, f.ID, f.Name, asOf{})
 		if fatal := errors.Join(ctx.Err(), reader.down, reader.unsaved); fatal != nil {
 			return fatal
 		}

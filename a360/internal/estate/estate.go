@@ -11,6 +11,7 @@ import (
 
 	"example.com/rpa-mcp.git/a360/internal/archive"
 	"example.com/rpa-mcp.git/a360/internal/controlroom"
+	"example.com/rpa-mcp.git/shared/timespan"
 )
 
 // Estate is one account's view. It is safe for concurrent use.
@@ -18,6 +19,10 @@ type Estate struct {
 	Room    *controlroom.Client
 	Archive *archive.Archive
 	Log     *slog.Logger
+	// ExportVersions allows an export of the version that ran, which leaves traces in the Control Room.
+	ExportVersions bool
+
+	exports exports
 }
 
 // Open does no network or database work. stateDir overrides the user's data directory.
@@ -26,7 +31,7 @@ func Open(config controlroom.Config, stateDir string, getenv func(string) string
 	if err != nil {
 		return nil, err
 	}
-	return &Estate{room, archive.New(stateDir, config.AccountKey(), getenv), log}, nil
+	return &Estate{Room: room, Archive: archive.New(stateDir, config.AccountKey(), getenv), Log: log}, nil
 }
 
 // Close logs out and closes the archive.
@@ -42,20 +47,46 @@ type Run struct {
 }
 
 // Execution returns a run: from the archive when that holds it finished, and
-// otherwise from the Control Room.
+// otherwise from the Control Room. The id of a deployment gives its first run.
 func (e *Estate) Execution(ctx context.Context, id string) (Run, error) {
 	if err := e.Room.Config().Missing(); err != nil {
 		return Run{}, err
 	}
 	stored, archiveErr := e.Archive.Execution(ctx, id)
 	if stored != nil {
-		return Run{*stored, true, time.Since(stored.Ended()) > controlroom.Retention}, nil
+		return Run{Execution: *stored, Stored: true, Expired: time.Since(stored.Ended()) > controlroom.Retention}, nil
 	}
 	run, err := e.Room.Execution(ctx, id)
+	if errors.Is(err, controlroom.ErrNotFound) {
+		run, err = e.runOfDeployment(ctx, id, err)
+	}
 	if err != nil {
 		return Run{}, errors.Join(err, archiveErr)
 	}
 	return Run{Execution: run}, nil
+}
+
+// runOfDeployment returns notFound for an id that is no deployment's either.
+func (e *Estate) runOfDeployment(ctx context.Context, id string, notFound error) (controlroom.Execution, error) {
+	runs, _ := e.Room.RunsOf(ctx, id)
+	if len(runs) > 0 {
+		return e.Room.Execution(ctx, string(runs[0].ID))
+	}
+	if deployed, _ := e.Archive.Deployment(ctx, id); deployed != nil {
+		return controlroom.Execution{}, fmt.Errorf("this deployment was accepted %s ago, and the Control Room lists no run of it yet; ask again shortly, and do not deploy again",
+			timespan.Words(time.Since(deployed.At)))
+	}
+	return controlroom.Execution{}, notFound
+}
+
+// Outputs returns a run's outputs. The archive holds none, so those of a stored
+// run are read from the Control Room, while it has them.
+func (e *Estate) Outputs(ctx context.Context, run Run) ([]controlroom.Output, error) {
+	if !run.Stored || run.Expired || run.Status != controlroom.Completed {
+		return run.Outputs, nil
+	}
+	live, err := e.Room.Execution(ctx, string(run.ID))
+	return live.Outputs, err
 }
 
 // Coverage says how much of a window a list shows.
@@ -66,6 +97,8 @@ type Coverage struct {
 	Archived int
 	// Partial says why rows may be missing, other than by age.
 	Partial string
+	// Unseen says that the account is shown only a part of the runs.
+	Unseen string
 	// Retention warns that the window reaches back to rows that may be deleted
 	// and that the archive does not cover.
 	Retention string
@@ -77,7 +110,9 @@ type Coverage struct {
 // A failure after some rows is [Coverage.Partial], not an error.
 func (e *Estate) Executions(ctx context.Context, q controlroom.Query, visit func(run controlroom.Execution, total int) bool) (Coverage, error) {
 	old := q
-	return e.join(ctx, q.Window, sources{
+	// The two sources are split by start, so a run that is selected by another time can be in both.
+	listed := map[controlroom.ID]bool{}
+	coverage, err := e.join(ctx, q.Window, sources{
 		log: archive.Executions,
 		count: func(w controlroom.Window) (int, error) {
 			old.Window = w
@@ -88,30 +123,35 @@ func (e *Estate) Executions(ctx context.Context, q controlroom.Query, visit func
 			more = true
 			c.Total, err = e.Room.Executions(ctx, q, func(run controlroom.Execution, total int) bool {
 				visited++
-				more = visit(run, plus(total, archived)) && visited != q.Limit
+				if archived > 0 {
+					listed[run.ID] = true
+				}
+				more = visit(run, controlroom.AddToTotal(total, archived)) && visited != q.Limit
 				return more
 			})
-			if old.Offset = max(0, q.Offset-max(0, c.Total)); q.Limit > 0 {
+			old.Offset = max(0, q.Offset-max(0, c.Total))
+			if q.Limit > 0 {
 				old.Limit -= visited
 			}
-			c.Total = plus(c.Total, archived)
+			c.Total = controlroom.AddToTotal(c.Total, archived)
 			return visited, more, err
 		},
 		archived: func(c *Coverage, w controlroom.Window) error {
 			old.Window = w
 			return e.Archive.Executions(ctx, old, func(run controlroom.Execution) bool {
+				if listed[run.ID] {
+					c.Total = controlroom.AddToTotal(c.Total, -1)
+					return true
+				}
 				c.Archived++
 				return visit(run, c.Total)
 			})
 		},
 	})
-}
-
-func plus(total, more int) int {
-	if total == controlroom.UnknownTotal {
-		return total
+	if !e.Room.KnownAccess().SeesOthersRuns() {
+		coverage.Unseen = controlroom.OthersRunsUnseen
 	}
-	return total + more
+	return coverage, err
 }
 
 // oldestRun looks at finished runs only, as a stuck one may outlive its retention.
@@ -191,7 +231,8 @@ func (e *Estate) join(ctx context.Context, w controlroom.Window, from sources) (
 	if err == nil && more && held > 0 {
 		err = from.archived(&c, w)
 	}
-	if visited += c.Archived; err != nil && visited > 0 {
+	visited += c.Archived
+	if err != nil && visited > 0 || errors.Is(err, controlroom.ErrShortList) {
 		c.Partial, err = fmt.Sprintf("only the newest %d were read: %v", visited, err), nil
 	}
 	return c, err

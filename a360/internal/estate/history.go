@@ -32,7 +32,8 @@ func (b *Bots) Around(ctx context.Context, run controlroom.Execution, ran *bot.F
 			return h, err
 		}
 	}
-	if !slices.ContainsFunc(versions, func(v archive.Version) bool { return differs(v) && v.Since.Before(run.Began()) }) {
+	// The archive dates the latest version, which says nothing of what a labelled run used.
+	if run.Labelled() || !slices.ContainsFunc(versions, func(v archive.Version) bool { return differs(v) && v.Since.Before(run.Began()) }) {
 		return h, nil
 	}
 	good, err := b.estate.LastGood(ctx, string(run.FileID), run.Began())

@@ -3,6 +3,8 @@ package investigate
 import (
 	"cmp"
 	"context"
+	"slices"
+	"time"
 
 	"example.com/rpa-mcp.git/a360/internal/bot"
 	"example.com/rpa-mcp.git/a360/internal/controlroom"
@@ -33,6 +35,24 @@ func Run(ctx context.Context, e *estate.Estate, run controlroom.Execution) (diag
 		d.Notes = append(d.Notes, warning)
 	}
 	return d, nil
+}
+
+// Live diagnoses a run that is still going, as [diagnose.Live] does.
+func Live(ctx context.Context, e *estate.Estate, run controlroom.Execution, now time.Time) (diagnose.Diagnosis, error) {
+	set, err := e.Bots().Ran(ctx, run)
+	d := diagnose.Live(run, orUnread(set, run, err), PaceOf(ctx, e, run.FileID, now), now)
+	return d, ctx.Err()
+}
+
+// PaceOf learns a bot's pace from its last completed runs.
+func PaceOf(ctx context.Context, e *estate.Estate, fileID controlroom.ID, now time.Time) diagnose.Pace {
+	var durations []time.Duration
+	for _, run := range slices.Backward(e.RunsBefore(ctx, string(fileID), now, EarlierRuns)) {
+		if took, known := diagnose.Duration(run); known && !run.FromEditor() {
+			durations = append(durations, took)
+		}
+	}
+	return diagnose.NewPace(durations, len(durations))
 }
 
 // orUnread stands in for a bot that could not be read.

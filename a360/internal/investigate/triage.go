@@ -5,6 +5,7 @@ package investigate
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -90,7 +91,10 @@ func LookBack(ctx context.Context, e *estate.Estate, groups []*diagnose.Group, s
 	for _, g := range groups {
 		id := g.Latest.FileID
 		if _, read := earlier[id]; !read {
-			earlier[id] = e.RunsBefore(ctx, string(id), since, EarlierRuns)
+			earlier[id] = slices.DeleteFunc(e.RunsBefore(ctx, string(id), since, EarlierRuns), func(run controlroom.Execution) bool {
+				// A run that ended in the window is one of the groups' own.
+				return run.FromEditor() || !run.Ended().Before(since)
+			})
 		}
 		g.LookBack(earlier[id])
 	}

@@ -24,19 +24,21 @@ type Room struct {
 	URL    string
 	server *http.Server
 
-	mu        sync.Mutex
-	requests  []string
-	intercept func(http.ResponseWriter, *http.Request) bool
-	session   session
-	runs      table[Run]
-	events    table[Event]
-	lastEvent int
-	bots      table[Bot]
-	queues    table[Queue]
-	items     map[string]*table[WorkItem]
-	schedules table[Schedule]
-	devices   table[Device]
-	exports   map[string]*export
+	mu       sync.Mutex
+	requests []string
+	// atOnce counts the requests under way.
+	atOnce, mostAtOnce int
+	intercept          func(http.ResponseWriter, *http.Request) bool
+	session            session
+	runs               table[Run]
+	events             table[Event]
+	lastEvent          int
+	bots               table[Bot]
+	queues             table[Queue]
+	items              map[string]*table[WorkItem]
+	schedules          table[Schedule]
+	devices            table[Device]
+	exports            map[string]*export
 	// unlisted holds deployed runs that no list shows yet. It is nil unless listing lags.
 	unlisted []Run
 }
@@ -79,6 +81,13 @@ func (r *Room) Requests(suffix string) (n int) {
 		}
 	}
 	return n
+}
+
+// MostAtOnce is the most requests that were under way together.
+func (r *Room) MostAtOnce() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.mostAtOnce
 }
 
 // Expire deletes the runs and events from before a time, as retention does.
@@ -136,13 +145,20 @@ func (r *Room) serve(endpoint func(*http.Request) any) http.HandlerFunc {
 	return func(w http.ResponseWriter, req *http.Request) {
 		r.mu.Lock()
 		r.requests = append(r.requests, req.URL.Path)
+		r.atOnce++
+		r.mostAtOnce = max(r.mostAtOnce, r.atOnce)
 		intercept := r.intercept
 		r.mu.Unlock()
+		// The count falls before the reply is written, as the client may then send its next request.
 		if intercept != nil && intercept(w, req) {
+			r.mu.Lock()
+			r.atOnce--
+			r.mu.Unlock()
 			return
 		}
 		r.mu.Lock()
 		reply := endpoint(req)
+		r.atOnce--
 		r.mu.Unlock()
 
 		// A client that hung up is its own concern, so write errors are dropped.

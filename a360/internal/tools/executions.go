@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"example.com/rpa-mcp.git/a360/internal/controlroom"
 	"example.com/rpa-mcp.git/a360/internal/estate"
+	"example.com/rpa-mcp.git/a360/internal/investigate"
 	"example.com/rpa-mcp.git/shared/columnar"
 	"example.com/rpa-mcp.git/shared/phrase"
 	"example.com/rpa-mcp.git/shared/tool"
@@ -57,6 +59,11 @@ func (s *Server) listExecutions(ctx context.Context, in listExecutionsArgs) (_ e
 	if q.Window, err = in.window(time.Now()); err != nil {
 		return executionList{}, err
 	}
+	// A failure belongs to the time when it ended, as in a triage.
+	q.Times = controlroom.ByStartOrCreation
+	if len(q.Statuses) > 0 && !slices.ContainsFunc(q.Statuses, func(status controlroom.Status) bool { return !status.Failed() }) {
+		q.Times = controlroom.ByAnyTime
+	}
 	var rows []executionRow
 	seen, err := s.Estate.Executions(ctx, q, func(run controlroom.Execution, _ int) bool {
 		rows = append(rows, rowOf(run, 200))
@@ -80,6 +87,8 @@ func rowOf(run controlroom.Execution, maxMessage int) executionRow {
 	}
 	if !run.IsBot() {
 		row.Type = run.ActivityType
+	} else if run.FromEditor() {
+		row.Type = "editor run"
 	}
 	return row
 }
@@ -108,18 +117,22 @@ func requireID(argument, id, from string) (string, error) {
 type executionDetail struct {
 	Verdict string `json:"verdict"`
 	executionRow
-	ErrorCode       controlroom.ID    `json:"error_code,omitempty"`
-	CurrentBot      string            `json:"current_bot,omitempty"`
-	CurrentLine     controlroom.Count `json:"current_line,omitempty"`
-	TotalLines      controlroom.Count `json:"total_lines,omitempty"`
-	Command         string            `json:"command,omitempty"`
-	Ended           string            `json:"ended,omitempty"`
-	User            string            `json:"user,omitempty"`
-	UserID          controlroom.ID    `json:"user_id,omitempty"`
-	StartedBy       string            `json:"started_by,omitempty"`
-	Queue           string            `json:"queue,omitempty"`
-	QueueID         controlroom.ID    `json:"queue_id,omitempty"`
-	ParentID        controlroom.ID    `json:"parent_execution_id,omitempty"`
+	ErrorCode   controlroom.ID    `json:"error_code,omitempty"`
+	CurrentBot  string            `json:"current_bot,omitempty"`
+	CurrentLine controlroom.Count `json:"current_line,omitempty"`
+	TotalLines  controlroom.Count `json:"total_lines,omitempty"`
+	Command     string            `json:"command,omitempty"`
+	Ended       string            `json:"ended,omitempty"`
+	User        string            `json:"user,omitempty"`
+	UserID      controlroom.ID    `json:"user_id,omitempty"`
+	StartedBy   string            `json:"started_by,omitempty"`
+	Queue       string            `json:"queue,omitempty"`
+	QueueID     controlroom.ID    `json:"queue_id,omitempty"`
+	ParentID    controlroom.ID    `json:"parent_execution_id,omitempty"`
+	Label       string            `json:"label,omitempty"`
+	// Outputs are masked, by the names of the output variables.
+	Outputs         map[string]string `json:"outputs,omitempty"`
+	OutputsNote     string            `json:"outputs_note,omitempty"`
 	Source          string            `json:"source,omitempty"`
 	OriginalExpired bool              `json:"original_expired,omitempty"`
 }
@@ -133,7 +146,7 @@ func (s *Server) getExecution(ctx context.Context, in executionArgs) (executionD
 		executionRow: rowOf(run.Execution, 2000), ErrorCode: run.Error.Code,
 		CurrentLine: run.CurrentLine, TotalLines: run.TotalLines, Command: phrase.Compact(run.Command, maxName),
 		Ended: run.End.String(), User: phrase.Compact(run.UserName, maxName), UserID: run.UserID, StartedBy: run.InitiationType,
-		Queue: phrase.Compact(run.QueueName, maxName), ParentID: run.ParentID, OriginalExpired: run.Expired,
+		Queue: phrase.Compact(run.QueueName, maxName), ParentID: run.ParentID, OriginalExpired: run.Expired, Label: phrase.Compact(run.BotLabel, maxName),
 	}
 	detail.Verdict = cmp.Or(detail.Bot, "The run") + " " + run.Status.Outcome() + "."
 	if run.CurrentBotName != run.FileName {
@@ -145,5 +158,35 @@ func (s *Server) getExecution(ctx context.Context, in executionArgs) (executionD
 	if run.Stored {
 		detail.Source = "local archive"
 	}
+	outputs, err := s.Estate.Outputs(ctx, run)
+	if err != nil {
+		detail.OutputsNote = fmt.Sprintf("not read: %v", err)
+	}
+	detail.show(outputs)
 	return detail, nil
+}
+
+// show adds the first outputs, and one that reports an error wherever it stands.
+func (d *executionDetail) show(outputs []controlroom.Output) {
+	const (
+		maxBytes = 6000
+		maxText  = 500
+	)
+	shown := investigate.MaskOutputs(outputs)
+	left := len(shown)
+	if output, reports := investigate.ErrorOutput(outputs); reports {
+		d.Verdict += fmt.Sprintf(" Its output %s reports an error.", phrase.Compact(output.Name, maxName))
+		shown = slices.Insert(shown, 0, output)
+	}
+	d.Outputs = map[string]string{}
+	size := 0
+	for _, output := range shown {
+		name, text := phrase.Compact(output.Name, maxName), phrase.Compact(output.Text, maxText)
+		size += len(name) + len(text) + len(`"":"",`)
+		if size > maxBytes {
+			d.OutputsNote = fmt.Sprintf("%d more are not shown", left-len(d.Outputs))
+			return
+		}
+		d.Outputs[name] = text
+	}
 }

@@ -62,11 +62,12 @@ func describePage(noun string, page controlroom.Page, shown, read, total int) li
 type coverage struct {
 	Source           string `json:"source,omitempty"`
 	Partial          string `json:"partial,omitempty"`
+	Unseen           string `json:"unseen,omitempty"`
 	RetentionWarning string `json:"retention_warning,omitempty"`
 }
 
 func describeCoverage(c estate.Coverage) coverage {
-	out := coverage{Partial: c.Partial, RetentionWarning: c.Retention}
+	out := coverage{Partial: c.Partial, Unseen: c.Unseen, RetentionWarning: c.Retention}
 	if c.Archived > 0 {
 		out.Source = phrase.Plural(c.Archived, "record") + " read from the local archive"
 	}

@@ -25,6 +25,8 @@ type Server struct {
 
 	indexes  index.Cache
 	deployer operate.Deployer
+	// now, if set, is the clock of check_health.
+	now func() time.Time
 }
 
 // Close ends the sessions that the tools opened.
@@ -36,7 +38,7 @@ func (s *Server) Package(name string) []tool.Tool {
 	all := slices.Concat(
 		s.executionTools(),
 		s.auditTools(),
-		[]tool.Tool{s.botActionsTool(), s.diagnoseTool(), s.triageTool(), s.reviewTool(), s.diffTool(), s.findTool(), s.pastedTool()},
+		[]tool.Tool{s.botActionsTool(), s.diagnoseTool(), s.healthTool(), s.triageTool(), s.reviewTool(), s.diffTool(), s.findTool(), s.pastedTool()},
 		s.queueTools(),
 		s.writeTools(),
 		s.inspectTools(),
@@ -60,7 +62,7 @@ func packages() map[string][]string {
 		"bot_read":     with(core, "review_bot", "diff_bot"),
 		"log_read":     logRead,
 		"diagnose":     diagnose,
-		"ops":          with(diagnose, "review_bot", "diff_bot", "find_bots", "diagnose_error", "triage_failures", "list_queues", "list_work_items"),
+		"ops":          with(diagnose, "review_bot", "diff_bot", "find_bots", "diagnose_error", "check_health", "triage_failures", "list_queues", "list_work_items"),
 		"browser_read": browserRead,
 		"browser":      with(browserRead, "open_debug_window", "close_debug_window"),
 	}

@@ -32,6 +32,8 @@ type triage struct {
 	Runs     int    `json:"runs"`
 	Stopped  int    `json:"stopped,omitempty"`
 	Lost     int    `json:"connection_lost,omitempty"`
+	// Editor counts the runs that developers started, which are set apart.
+	Editor int `json:"editor_runs,omitempty"`
 	coverage
 	Groups columnar.Rows[groupRow] `json:"groups,omitempty"`
 	More   string                  `json:"more,omitempty"`
@@ -70,7 +72,7 @@ func (s *Server) triageFailures(ctx context.Context, in triageArgs) (triage, err
 		return triage{}, err
 	}
 	groups := found.Groups
-	result := triage{Failures: found.Failures, Runs: found.Runs, Stopped: found.Stopped, Lost: found.Lost, coverage: describeCoverage(found.Coverage)}
+	result := triage{Failures: found.Failures, Runs: found.Runs, Stopped: found.Stopped, Lost: found.Lost, Editor: found.Editor, coverage: describeCoverage(found.Coverage)}
 	investigate.LookBack(ctx, s.Estate, tool.Window(groups, in.Offset, groupsPerPage), window.Since)
 	result.Verdict = result.verdict(groups)
 	paging := tool.Paging{Offset: in.Offset, Noun: "groups", MaxRows: groupsPerPage, More: moreRows}
@@ -93,6 +95,9 @@ func (t triage) verdict(groups []*diagnose.Group) string {
 	text := fmt.Sprintf("%d of %s failed", t.Failures, phrase.Plural(t.Runs, "run"))
 	if t.Partial != "" {
 		text = "Only part was read: " + text
+	}
+	if t.Unseen != "" {
+		text = "This account cannot see other users' runs. Of its own, " + text
 	}
 	if len(groups) == 0 {
 		return text + "."

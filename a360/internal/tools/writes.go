@@ -2,6 +2,7 @@ package tools
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strconv"
@@ -27,7 +28,9 @@ type manageArgs struct {
 }
 
 type writeResult struct {
-	Verdict      string           `json:"verdict"`
+	Verdict string `json:"verdict"`
+	// Version is the number of the bot that a deployment runs.
+	Version      int              `json:"version,omitempty"`
 	DeploymentID string           `json:"deployment_id,omitempty"`
 	ExecutionIDs []controlroom.ID `json:"execution_ids,omitempty"`
 	Warning      string           `json:"warning,omitempty"`
@@ -52,9 +55,12 @@ func (s *Server) manageExecution(ctx context.Context, in manageArgs) (out writeR
 type deployArgs struct {
 	FileID string `json:"file_id"`
 	// RunAs takes strings and numbers, as the Control Room shows ids both ways.
-	RunAs   []controlroom.ID `json:"run_as_user_ids" min:"1" max:"100" type:"string,integer"`
-	Approve bool             `json:"approve,omitempty"`
-	Confirm string           `json:"confirm_environment,omitempty"`
+	RunAs   []controlroom.ID           `json:"run_as_user_ids" min:"1" max:"100" type:"string,integer"`
+	Label   string                     `json:"label,omitempty" jsonschema:"PRODUCTION; default: the latest version" max:"40"`
+	Inputs  map[string]json.RawMessage `json:"inputs,omitempty" jsonschema:"Values by input variable"`
+	Pools   []controlroom.ID           `json:"pool_ids,omitempty" max:"100" type:"string,integer"`
+	Approve bool                       `json:"approve,omitempty"`
+	Confirm string                     `json:"confirm_environment,omitempty"`
 }
 
 func (s *Server) mayDeploy(in deployArgs) error {
@@ -62,28 +68,52 @@ func (s *Server) mayDeploy(in deployArgs) error {
 	return s.Writes.Check(gate.Confirm(action, "approve", in.Approve), gate.ConfirmValue(action, "confirm_environment", in.Confirm, "prod"))
 }
 
-func (s *Server) deployBot(ctx context.Context, in deployArgs) (out writeResult, err error) {
-	fileID, err := numericID("file_id", in.FileID)
-	runAs := make([]int64, len(in.RunAs))
-	for i, id := range in.RunAs {
-		var bad error
-		runAs[i], bad = numericID(fmt.Sprintf("run_as_user_ids[%d]", i), string(id))
+func (s *Server) deployBot(ctx context.Context, in deployArgs) (writeResult, error) {
+	request, err := in.request()
+	if err != nil {
+		return writeResult{}, err
+	}
+	deployed, err := s.deployer.Deploy(ctx, s.Estate, s.Writes, request)
+	if err != nil {
+		return writeResult{}, err
+	}
+	version := "the latest version"
+	if request.Labelled {
+		version = "the one labelled PRODUCTION"
+	}
+	if deployed.Version > 0 {
+		version = fmt.Sprintf("version %d, %s", deployed.Version, version)
+	}
+	next := "Follow it with get_execution."
+	if deployed.Executions == nil {
+		next = "It has no execution yet; give its deployment_id to get_execution, and do not deploy again."
+	}
+	return writeResult{
+		Verdict: fmt.Sprintf("The deployment was accepted, and will run %s. %s", version, next),
+		Version: deployed.Version, DeploymentID: deployed.ID, ExecutionIDs: deployed.Executions, Warning: deployed.Warning,
+	}, nil
+}
+
+func (in deployArgs) request() (operate.Request, error) {
+	fileID, fileErr := numericID("file_id", in.FileID)
+	runAs, usersErr := numericIDs("run_as_user_ids", in.RunAs)
+	pools, poolsErr := numericIDs("pool_ids", in.Pools)
+	label := strings.ToUpper(strings.TrimSpace(in.Label))
+	var labelErr error
+	if label != "" && label != "LATEST" && label != controlroom.Production {
+		labelErr = errors.New("argument label: want PRODUCTION, the only label; leave it out for the latest version")
+	}
+	request := operate.Request{FileID: fileID, RunAs: runAs, Pools: pools, Labelled: label == controlroom.Production, Inputs: in.Inputs}
+	return request, errors.Join(fileErr, usersErr, poolsErr, labelErr)
+}
+
+func numericIDs(argument string, texts []controlroom.ID) (ids []int64, err error) {
+	for i, text := range texts {
+		id, bad := numericID(fmt.Sprintf("%s[%d]", argument, i), string(text))
+		ids = append(ids, id)
 		err = errors.Join(err, bad)
 	}
-	if err != nil {
-		return out, err
-	}
-
-	deployed, err := s.deployer.Deploy(ctx, s.Estate.Room, s.Writes, fileID, runAs)
-	if err != nil {
-		return out, err
-	}
-	out = writeResult{DeploymentID: deployed.ID, ExecutionIDs: deployed.Executions, Warning: deployed.Warning}
-	out.Verdict = "The deployment was accepted; follow it with get_execution."
-	if out.ExecutionIDs == nil {
-		out.Verdict = fmt.Sprintf("The deployment was accepted, and has no execution yet; look for it with list_executions bot=%d.", fileID)
-	}
-	return out, nil
+	return ids, err
 }
 
 func numericID(argument, text string) (int64, error) {
