@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -282,25 +281,3 @@ func BadDevices(groups []*Group) (devices []BadDevice) {
 	}
 	return devices
 }
-
-// Cause is equal for the groups of several bots that fail for one reason: at one
-// line of a shared sub-bot, on one device, or over one thing that the reason names.
-func (g *Group) Cause() string {
-	d := g.Diagnosis
-	reason := generalize(g.Latest, d.Reason)
-	names := strings.ToLower(strings.Join(namedThing.FindAllString(d.Reason, maxMarks), " "))
-	ofValues := d.Kind == BadValue || d.Kind == TypeOrKey || d.Kind == Session
-	external := d.Kind == Credential || d.Kind == Network || d.Kind == Package
-	switch {
-	case d.Kind == Device || g.FollowsDevice && g.Latest.Status == controlroom.DeployFailed:
-		return fmt.Sprint("device ", g.Devices(), reason)
-	case !ofValues && names != "", external && reason != "":
-		return fmt.Sprint("thing ", reason, names)
-	case g.FollowsDevice && g.Count > 1:
-		return fmt.Sprint("device ", g.Devices(), reason)
-	}
-	return fmt.Sprint("line ", cmp.Or(d.FileID, d.Bot), " ", d.Line, " ", g.Latest.Status, reason)
-}
-
-// namedThing matches a quoted value, a path, an address or a host in a reason.
-var namedThing = regexp.MustCompile(`\B'[^'\n]+'\B|"[^"\n]+"|[“„«「][^“”»」]+|\w+://[^\s/]+|(?:\b[A-Za-z]:|\\)\\\S+|(?i:\b(?:host(?:exception)?|server):? [\w.-]*[\d.][\w-]+|hostexception: \S+)`)

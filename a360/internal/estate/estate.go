@@ -3,6 +3,7 @@
 package estate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -118,7 +119,7 @@ func (e *Estate) Executions(ctx context.Context, q controlroom.Query, visit func
 			old.Window = w
 			return e.Archive.CountExecutions(ctx, old)
 		},
-		oldestLive: func() (time.Time, error) { return e.oldestRun(ctx, q.Window) },
+		oldestLive: func() (time.Time, error) { return e.oldestRun(ctx, q) },
 		live: func(c *Coverage, archived int) (visited int, more bool, err error) {
 			more = true
 			c.Total, err = e.Room.Executions(ctx, q, func(run controlroom.Execution, total int) bool {
@@ -155,16 +156,27 @@ func (e *Estate) Executions(ctx context.Context, q controlroom.Query, visit func
 }
 
 // oldestRun looks at finished runs only, as a stuck one may outlive its retention.
-func (e *Estate) oldestRun(ctx context.Context, w controlroom.Window) (time.Time, error) {
+func (e *Estate) oldestRun(ctx context.Context, q controlroom.Query) (oldest time.Time, err error) {
+	w := q.Window
 	if w.Since.IsZero() {
 		w.Since = afterEpoch()
 	}
 	finished := append(controlroom.FailedStatuses(), controlroom.Completed, controlroom.Aborted)
 	run, err := e.Room.FirstExecution(ctx, controlroom.Query{Window: w, Statuses: finished, OldestFirst: true})
-	if run == nil {
-		return time.Time{}, err
+	if run != nil {
+		oldest = run.Began()
 	}
-	return run.Began(), nil
+	if err != nil || q.Times == controlroom.ByStart {
+		return oldest, err
+	}
+	// A run that never started has no place in the order of starts.
+	undeployed := controlroom.Query{Window: w, Times: controlroom.ByStartOrCreation, Statuses: []controlroom.Status{controlroom.DeployFailed}}
+	undeployed.Until = cmp.Or(oldest, w.Until)
+	_, err = e.Room.Executions(ctx, undeployed, func(run controlroom.Execution, _ int) bool {
+		oldest = earlier(cmp.Or(oldest, run.Began()), run.Began())
+		return true
+	})
+	return oldest, err
 }
 
 // afterEpoch starts a window past the runs that have no start time.

@@ -64,7 +64,7 @@ func groupBy[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
 
 func (c *check) findFailures() {
 	own := slices.DeleteFunc(slices.Clone(c.groups), func(g *diagnose.Group) bool { return c.deviceToBlame(g) != nil })
-	for _, alike := range groupBy(own, (*diagnose.Group).Cause) {
+	for _, alike := range diagnose.ByCause(own) {
 		c.addFailure(alike)
 	}
 	lost := slices.DeleteFunc(slices.Clone(c.lost), func(e controlroom.Execution) bool { return isOut(c.fleet.named(e.DeviceName)) })
@@ -96,7 +96,8 @@ func (c *check) addFailure(groups []*diagnose.Group) {
 			p.rank = failingRun
 		}
 	}
-	if len(first.Devices()) == 1 && (first.FollowsDevice || d.Kind == diagnose.Device) {
+	elsewhere := func(g *diagnose.Group) bool { return !slices.Equal(g.Devices(), []string{first.Latest.DeviceName}) }
+	if !slices.ContainsFunc(groups, elsewhere) && (first.FollowsDevice || d.Kind == diagnose.Device) {
 		p.Device = first.Latest.DeviceName
 	}
 	p.Evidence = phrase.Plural(p.weight, "run")

@@ -66,6 +66,10 @@ func TestMissedSchedules(t *testing.T) {
 		"one of a day's starts": {
 			fields: hourly, since: "2026-03-01 00:00", now: "2026-03-01 12:00", runs: []string{"2026-03-01 06:00", "2026-03-01 08:00", "2026-03-01 09:00"}, want: "2026-03-01T07:00Z",
 		},
+		"starts that the list does not give": {
+			fields: `"repeatEnabled":true,"startTime":"00:00","zonedNextRunDateTime":"2026-03-02T18:00:00Z"`, since: "2026-03-01 00:00", now: "2026-03-02 17:00",
+			runs: []string{"2026-03-01 00:00", "2026-03-01 06:00", "2026-03-01 12:00", "2026-03-01 18:00", "2026-03-02 00:00"}, want: "it ran every 6 h",
+		},
 		"a start that waited": {
 			fields: hourly, since: "2026-03-01 00:00", now: "2026-03-01 12:00", runs: []string{"2026-03-01 06:00", "2026-03-01 08:10", "2026-03-01 08:20", "2026-03-01 09:00"},
 		},

@@ -28,6 +28,10 @@ func weekClient(t testing.TB, runs int) (*roomtest.Room, *mcptest.Client, []simu
 
 func TestCheckFindsAWeeksProblemsAndNoOthers(t *testing.T) {
 	room, c, planted := weekClient(t, 10_000)
+	room.Intercept(func(http.ResponseWriter, *http.Request) bool {
+		time.Sleep(time.Millisecond) // so that requests sent together would overlap
+		return false
+	})
 	text := c.Text("check_health", args{"since": "7d"})
 	var got HealthReport
 	if err := json.Unmarshal([]byte(text), &got); err != nil {
@@ -111,7 +115,7 @@ func TestOneCauseIsOneProblem(t *testing.T) {
 		base := simulator.Run{FileID: id, FileName: name, Created: roomtest.Ago(3 * time.Hour), Device: "PC-1", Status: "RUN_FAILED"}
 		shared, own, undeployed, queued := base, base, base, base
 		shared.ID, shared.Message = "shared"+id, "No such object\nLocation: "+name+" (line 1) > Child (line 1)"
-		own.ID, own.Message = "own"+id, "There was a problem at line 2\nNo such object"
+		own.ID, own.Device, own.Message = "own"+id, "PC-"+name, "There was a problem at line 2\nNo such object"
 		undeployed.ID, undeployed.Status, undeployed.Device, undeployed.Message = "undeployed"+id, "DEPLOY_FAILED", "DEAD", "The device is disconnected"
 		queued.ID, queued.Status, queued.Device = "queued"+id, "QUEUED", "DEAD"
 		room.AddRuns(shared, own, undeployed, queued)
@@ -126,7 +130,7 @@ func TestOneCauseIsOneProblem(t *testing.T) {
 	equal(t, "problems", got, []string{
 		"device DEAD 3 OFFLINE; 3 runs failed on it; will cost 3 schedules: Nightly A, Nightly B, Nightly C",
 		"stuck DEAD 3 3 runs, the oldest QUEUED for 3 h, as its device is OFFLINE",
-		"failed  4 3 runs, line 1, ui_object: No such object", own, own, own,
+		"failed PC-1 4 3 runs, line 1, ui_object: No such object", own, own, own,
 	})
 }
 
