@@ -62,6 +62,7 @@ func (f *runFlags) define(fs *flag.FlagSet) {
 	fs.Func("var", "A variable, as NAME=VALUE; may be repeated", collect(&f.given))
 	fs.Func("var-env", "A variable read from the environment, as NAME=VARIABLE; may be repeated", collect(&f.fromEnv))
 	fs.Func("from-step", "The step to start at", func(step string) error { return f.request.From.UnmarshalJSON([]byte(step)) })
+	fs.BoolVar(&f.request.Resend, "resend", false, "Run even if an earlier run with these values may have sent its submit")
 	fs.StringVar(&f.request.Profile, "profile", "", "The profile to use in place of the playbook's")
 }
 

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"sync"
 
 	_ "modernc.org/sqlite" // the driver that store.Open uses
 
@@ -36,17 +37,23 @@ type Ledger struct {
 	keep int
 	mask func(string) string
 	db   *store.DB
+
+	// delivering waits for the completed runs whose submits are still on record.
+	delivering sync.WaitGroup
+	closing    context.Context
+	close      context.CancelFunc
 }
 
 // New returns the ledger in a data folder. It holds the newest keep runs, and
 // passes all text that it writes through mask.
 func New(dataDir string, keep int, mask func(string) string) *Ledger {
 	l := &Ledger{dir: dataDir, keep: keep, mask: mask}
+	l.closing, l.close = context.WithCancel(context.Background())
 	l.db = &store.DB{
 		Name:       "the ledger",
 		Path:       func() (string, error) { return l.Path(), nil },
 		Setting:    "AUTOPILOT_DATA_DIR",
-		Migrations: []string{schema},
+		Migrations: []string{schema, submitSchema},
 		MaxConns:   1,
 		// Each step is written as it starts, which is too often to wait for the disk.
 		SkipFlush: true,
@@ -58,7 +65,11 @@ func New(dataDir string, keep int, mask func(string) string) *Ledger {
 func (l *Ledger) Path() string { return filepath.Join(l.dir, "playbook-runs", "ledger.db") }
 
 // Close releases the database.
-func (l *Ledger) Close() error { return l.db.Close() }
+func (l *Ledger) Close() error {
+	l.close()
+	l.delivering.Wait()
+	return l.db.Close()
+}
 
 // Filter chooses runs. Its zero fields choose all.
 type Filter struct {

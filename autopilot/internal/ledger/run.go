@@ -19,17 +19,24 @@ const (
 	Cancelled Status = "cancelled"
 	// Killed is a run whose process ended without closing it.
 	Killed Status = "killed"
+	// Rejected is a run whose values the site refused.
+	Rejected Status = "rejected"
+	// Unknown is a run that sent something and did not see what came of it, however it ended.
+	Unknown Status = "unknown"
 )
 
 // Run is one execution of a playbook. Readers of the original project's ledgers
 // expect its keys on every run, so those are null rather than absent.
 type Run struct {
-	ID          string     `json:"run_id"`
-	Name        string     `json:"name"`
-	Success     bool       `json:"success"`
-	Status      Status     `json:"status"`
-	Error       *string    `json:"error"`
-	FailedStep  *int       `json:"failed_step"`
+	ID         string  `json:"run_id"`
+	Name       string  `json:"name"`
+	Success    bool    `json:"success"`
+	Status     Status  `json:"status"`
+	Error      *string `json:"error"`
+	FailedStep *int    `json:"failed_step"`
+	// Sent lists the submits that the site did not refuse.
+	Sent        []Submit   `json:"sent,omitempty"`
+	Digests     Digests    `json:"-"`
 	FromStep    string     `json:"from_step,omitempty"`
 	StartURL    string     `json:"start_url"`
 	Profile     string     `json:"profile"`

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/gofrs/flock"
 
@@ -32,10 +34,14 @@ type Writer struct {
 	// dies, which is how others tell a killed run from a slow one.
 	alive *flock.Flock
 	run   Run
+
+	mu sync.Mutex
+	// submits are by entry of the trace.
+	submits map[int]Submit
 }
 
 // Begin records the start of a run, of which the caller gives Name, StartURL,
-// Profile and FromStep.
+// Profile, FromStep and Digests.
 func (l *Ledger) Begin(ctx context.Context, run Run) (*Writer, error) {
 	ctx = context.WithoutCancel(ctx)
 	// Opening creates the folder that the run's lock file goes in.
@@ -45,7 +51,7 @@ func (l *Ledger) Begin(ctx context.Context, run Run) (*Writer, error) {
 	run.StartedAt, run.Status, run.LedgerPath = Now(), Running, l.Path()
 	run.ID = newID(run.StartedAt)
 	run.Name, run.StartURL = l.clean(run.Name, maxSummary), l.clean(run.StartURL, maxMessage)
-	w := &Writer{ledger: l, alive: l.lock(run.ID), run: run}
+	w := &Writer{ledger: l, alive: l.lock(run.ID), run: run, submits: map[int]Submit{}}
 	if err := w.alive.Lock(); err != nil {
 		return nil, fmt.Errorf("start the ledger of a run: %w", err)
 	}
@@ -81,14 +87,20 @@ type Ending struct {
 
 // End closes the run and prunes the ledger.
 func (w *Writer) End(ctx context.Context, end Ending) error {
-	defer release(w.alive)
 	ctx = context.WithoutCancel(ctx)
 	end.Error = w.ledger.clean(end.Error, maxMessage)
 	w.run.EndedAt = new(Now())
-	if err := w.ledger.closeRun(ctx, w.run, end); err != nil {
-		return err
+	w.run.Sent = slices.DeleteFunc(w.Submits(), func(s Submit) bool { return s.State == Refused })
+	err := w.ledger.closeRun(ctx, w.run, end)
+	if err == nil {
+		err = w.ledger.prune(ctx)
 	}
-	return w.ledger.prune(ctx)
+	if end.Status == Completed && len(w.run.Sent) > 0 {
+		w.forgetSoon()
+	} else {
+		release(w.alive)
+	}
+	return err
 }
 
 // clean masks before it cuts: half a secret would not be recognised.
@@ -150,6 +162,12 @@ func (l *Ledger) closeAsKilled(ctx context.Context, run Run) error {
 		return err
 	}
 	end := Ending{Status: Killed, Error: cause}
+	if run.Sent, err = l.submitsOf(ctx, run.ID); err != nil {
+		return err
+	}
+	if len(run.Sent) > 0 {
+		end.Status = Unknown
+	}
 	run.EndedAt = &run.StartedAt
 	for entry, step := range steps {
 		run.EndedAt = new(cmp.Or(step.EndedAt, step.StartedAt))

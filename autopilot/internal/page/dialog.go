@@ -35,6 +35,8 @@ func (p *Page) dialogOpened(s *session, d dialog) {
 	case p.options.Attended:
 	case d.Type == "alert":
 		p.alerted = true
+		p.lastAlert = d.Message
+		p.observed.addMessage(Message{Text: d.Message, Kind: NoticeMessage, Banner: true})
 		p.note(DialogClosed, "Dialog shown and closed: %s.", &d)
 		go p.tell(s.id, proto.PageHandleJavaScriptDialog{Accept: true})
 	case d.Type == "beforeunload" && p.awaited[awaitedLeave]:
@@ -83,7 +85,7 @@ func (p *Page) AnswerDialog(ctx context.Context, accept bool, text string) error
 		text = open.DefaultPrompt
 	}
 	p.update(func() {
-		p.beginAction()
+		p.beginAction(true)
 		if accept && open.Type == "beforeunload" {
 			p.awaited[awaitedLoad(open.session.frameID)] = true
 		}

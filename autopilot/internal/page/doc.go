@@ -20,8 +20,8 @@
 //
 // Two states belong to the whole page. It is blocked while a confirm, prompt or
 // beforeunload dialog is open in any tab: operations then end with [ErrDialog]
-// until [Page.AnswerDialog] or a navigation. It is resting while [Options.Resume]
-// is set, which means that its browser was closed and no page has been opened since.
+// until [Page.AnswerDialog] or a navigation. It is lost while [Options.Lost] is
+// set: its last browser was closed, and operations end with [ErrPageLost] until a navigation.
 //
 // An action goes through four stages:
 //
@@ -32,5 +32,7 @@
 //  4. Page.settle returns once the set is empty and the page has run its queued
 //     tasks, or at its limit.
 //
+// From the input until the next action, an [Observation] collects what came of it:
+// the requests that were sent, where the tab went, and the messages that appeared.
 // What happens beside the page's content is queued as an [Event].
 package page

@@ -43,6 +43,7 @@ func (p *Page) expectDownload() {
 
 func (p *Page) downloadBegan(_ *session, event downloadEvent) {
 	p.downloading = true
+	p.observed.effect.Downloads++
 	delete(p.awaited, awaitedDownload)
 	name := safeName(p.options.Mask(event.SuggestedFilename))
 	if p.options.Remote {

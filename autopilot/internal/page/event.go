@@ -33,6 +33,11 @@ const (
 	StillWaiting
 	// ValueChanged is a field that holds something other than what was filled in.
 	ValueChanged
+	// MessageShown is an alert or a field's error that an action brought, or the
+	// browser's reason for not sending a form.
+	MessageShown
+	// Sent is the request that an action submitted, and its answer.
+	Sent
 	// Restarted is a tab or a browser that was replaced.
 	Restarted
 )
@@ -74,6 +79,7 @@ func (p *Page) Events() Events {
 	}
 	p.events = nil
 	p.dropped = 0
+	events = append(p.sendEvents(), events...)
 	for _, t := range p.tabs {
 		if !t.announced {
 			t.announced = true

@@ -30,12 +30,15 @@ type request struct {
 	status      int
 	// frameID is set if it is for a frame's next document.
 	frameID string
+	// send is set if it may change something at the site.
+	send *Send
 }
 
 type networkEvent struct {
 	RequestID, FrameID, LoaderID, Type, ErrorText string
 	Canceled                                      bool
 	Request                                       struct{ Method, URL string }
+	RedirectResponse                              struct{ Status int }
 	Response                                      struct {
 		Status   int
 		MimeType string
@@ -55,12 +58,18 @@ func (p *Page) requestSent(s *session, event networkEvent) {
 	if !strings.HasPrefix(event.Request.URL, "http") || event.LoaderID == "" {
 		return
 	}
+	if earlier := p.requests[event.RequestID]; earlier != nil && earlier.send != nil {
+		earlier.send.Status = event.RedirectResponse.Status
+	}
 	if event.Type == "Document" && event.FrameID == s.tab.session.frameID {
-		s.tab.fetching = event.RequestID
+		s.tab.fetching, s.tab.posting = event.RequestID, ""
+		if event.Request.Method != http.MethodGet {
+			s.tab.posting = event.Request.Method + " " + p.shorten(withoutValues(event.Request.URL), 500)
+		}
 	} else if len(p.requests) >= maxRequests {
 		return
 	}
-	r := &request{session: s, method: event.Request.Method, url: event.Request.URL}
+	r := &request{session: s, method: event.Request.Method, url: event.Request.URL, send: p.noteSend(s.tab, event)}
 	if event.Type == "Document" {
 		r.frameID = event.FrameID
 	}
@@ -76,6 +85,12 @@ func (p *Page) responseReceived(s *session, event networkEvent) {
 		return
 	}
 	r.status = event.Response.Status
+	if r.send != nil {
+		r.send.Status = r.status
+	}
+	if event.RequestID == s.tab.fetching && s.tab == p.observed.tab {
+		p.observed.effect.Status = r.status
+	}
 	if r.status >= http.StatusBadRequest && !strings.HasSuffix(r.url, "/favicon.ico") {
 		p.problem("request failed: %s %s: HTTP %d", r.method, withoutValues(r.url), r.status)
 		if event.RequestID == s.tab.fetching && s.tab == p.current {
@@ -95,6 +110,9 @@ func (p *Page) requestEnded(s *session, event networkEvent) {
 	r, t := p.requests[event.RequestID], s.tab
 	if r == nil {
 		return
+	}
+	if r.send != nil && r.send.Status == 0 && !event.Canceled {
+		r.send.Failure = event.ErrorText
 	}
 	p.forgetRequest(event.RequestID)
 	failed := event.ErrorText != "" && !event.Canceled && r.status < http.StatusBadRequest
@@ -123,6 +141,9 @@ func (p *Page) requestEnded(s *session, event networkEvent) {
 
 // forgetRequest and forgetRequests need p.mu.
 func (p *Page) forgetRequest(id string) {
+	if r := p.requests[id]; r != nil && r.send != nil && r.send.Pending() {
+		r.send.Abandoned = true
+	}
 	delete(p.requests, id)
 	delete(p.awaited, awaitedRequest(id))
 }

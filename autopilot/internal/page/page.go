@@ -38,8 +38,9 @@ type Options struct {
 	Remote bool
 	// Attended leaves dialogs and file choosers to a person at the window.
 	Attended bool
-	// Resume is opened before the first operation, unless that is a navigation.
-	Resume string
+	// Lost is what the profile's last browser showed. Until a navigation, every
+	// other operation fails with [ErrPageLost].
+	Lost *Loss
 }
 
 // Page is a browser's tabs, of which one is current. Run one operation at a
@@ -84,6 +85,19 @@ type Page struct {
 	concealed bool
 	// withholding keeps what a withheld script logs out of the problems.
 	withholding bool
+
+	task Task
+	// observed is the latest action. acted says whether it belongs to the present task.
+	observed *Observation
+	acted    bool
+	// unreported are the actions whose submit has yet to be reported in full.
+	unreported []*Observation
+	// afterEvent is set by a handler for what must run outside the mutex.
+	afterEvent func()
+	// filledIn is the document of the latest fill.
+	filledIn *Frame
+	// lastAlert is the text of the latest alert dialog, which has an event of its own.
+	lastAlert string
 }
 
 // Open takes over the browser at the other end of a transport, which the caller closes.
@@ -92,6 +106,10 @@ func Open(ctx context.Context, transport devtools.Transport, options Options) (*
 		options: options, changed: make(chan struct{}), nextRef: 1,
 		sessions: map[string]*session{}, origins: map[string]bool{}, awaited: map[awaited]bool{},
 		requests: map[string]*request{}, downloads: map[string]*download{},
+	}
+	p.observed = &Observation{page: p}
+	if options.Lost != nil {
+		p.events = options.Lost.Events
 	}
 	p.unblocked, p.block = context.WithCancelCause(context.Background())
 	p.conn = devtools.Connect(transport, p.handle)
@@ -129,8 +147,8 @@ func (p *Page) URL() string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	switch {
-	case p.options.Resume != "":
-		return p.options.Resume
+	case p.options.Lost != nil:
+		return p.options.Lost.URL
 	case p.current == nil:
 		return blank
 	}
@@ -182,15 +200,19 @@ func (p *Page) await(ctx context.Context, met func() bool) error {
 }
 
 // errSlow is the cause of an operation's own deadline.
-var errSlow = errors.New("too slow")
+var errSlow = errors.New("timed out")
+
+// Interrupted reports whether an operation was cut short, by its deadline or by the loss
+// of its tab or browser. Any input that it had sent may still take effect.
+func Interrupted(err error) bool {
+	return errors.Is(err, errSlow) || errors.Is(err, errCrashed) || errors.Is(err, devtools.ErrClosed) ||
+		errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled)
+}
 
 // do runs one operation on the current tab.
 func (p *Page) do(ctx context.Context, work func(context.Context, *tab) error) error {
-	if resume := peek(p, func() string { return p.options.Resume }); resume != "" {
-		if err := p.Navigate(ctx, resume); err != nil {
-			return fmt.Errorf("reopen the page after its browser was closed: %w", err)
-		}
-		p.Note(Restarted, "The browser had been closed to save memory, so the page was loaded again.")
+	if err := p.lostError(); err != nil {
+		return err
 	}
 	t, err := p.currentTab(ctx)
 	if err != nil {
@@ -218,7 +240,7 @@ func (p *Page) doOn(ctx context.Context, t *tab, limit time.Duration, work func(
 	finding := p.free(t)
 	switch {
 	case errors.Is(err, errSlow):
-		return fmt.Errorf("timed out after %s: %s", limit, finding)
+		return fmt.Errorf("%w after %s: %s", errSlow, limit, finding)
 	case errors.Is(err, context.Cause(timed)):
 		return fmt.Errorf("%w: %s", err, finding)
 	}

@@ -92,6 +92,9 @@ func (p *Page) click(ctx context.Context, t *tab, target, purpose, mode string, 
 		if missed, ok := errors.AsType[missedError](err); ok {
 			return obstacle("is covered by " + p.describeSketch(missed.cover))
 		}
+		if lost, ok := errors.AsType[lostClickError](err); ok {
+			return fmt.Errorf("the click did not arrive: %s %w", e, lost)
+		}
 		return err
 	})
 }

@@ -15,12 +15,19 @@ import (
 // handle keeps the page's state in step with the browser. Events are read into
 // small structs of our own, since rod's no longer fit all that browsers send.
 func (p *Page) handle(event *devtools.Event) {
-	if apply := handlerFor(event.Method); apply != nil {
-		p.update(func() {
-			if s := p.sessions[event.SessionID]; s != nil || event.SessionID == "" {
-				apply(p, s, event.Params)
-			}
-		})
+	apply := handlerFor(event.Method)
+	if apply == nil {
+		return
+	}
+	var after func()
+	p.update(func() {
+		if s := p.sessions[event.SessionID]; s != nil || event.SessionID == "" {
+			apply(p, s, event.Params)
+		}
+		after, p.afterEvent = p.afterEvent, nil
+	})
+	if after != nil {
+		after()
 	}
 }
 
@@ -76,6 +83,8 @@ func handlerFor(method string) handler {
 		return decoding((*Page).responseReceived)
 	case "Network.loadingFinished", "Network.loadingFailed":
 		return decoding((*Page).requestEnded)
+	case "DOMStorage.domStorageItemAdded", "DOMStorage.domStorageItemUpdated", "DOMStorage.domStorageItemRemoved", "DOMStorage.domStorageItemsCleared":
+		return decoding((*Page).storageChanged)
 	case "Runtime.consoleAPICalled":
 		return decoding((*Page).consoleCalled)
 	case "Runtime.exceptionThrown":
@@ -141,7 +150,7 @@ func (p *Page) attached(parent *session, event targetEvent) {
 	}
 	p.sessions[s.id] = s
 	go func() {
-		p.tell(s.id, pageIdentity(userAgent), proto.PageEnable{}, proto.RuntimeEnable{}, proto.LogEnable{}, watchNetwork(),
+		p.tell(s.id, pageIdentity(userAgent), proto.PageEnable{}, proto.RuntimeEnable{}, proto.LogEnable{}, proto.DOMStorageEnable{}, watchNetwork(),
 			// A tab in the background would otherwise draw nothing and ignore input.
 			proto.EmulationSetFocusEmulationEnabled{Enabled: true},
 			proto.PageSetInterceptFileChooserDialog{Enabled: !p.options.Attended},
@@ -199,6 +208,7 @@ func (p *Page) loaded(s *session, _ struct{}) { delete(p.awaited, awaitedLoad(s.
 
 func (p *Page) frameDetached(s *session, event frameEvent) {
 	delete(s.tab.documents, event.FrameID)
+	delete(s.tab.texts, event.FrameID)
 	if event.Reason != "swap" {
 		delete(p.awaited, awaitedLoad(event.FrameID))
 	}
@@ -222,6 +232,11 @@ func (p *Page) navigated(s *session, event navigatedEvent) {
 		return
 	}
 	t.committed(cmp.Or(frame.UnreachableURL, frame.URL+frame.URLFragment, blank))
+	t.posted, t.posting = t.posting, ""
+	if t == p.observed.tab {
+		p.observed.effect.URL = t.url
+		p.observed.effect.NewDocument = true
+	}
 	t.parsing = event.Type != "BackForwardCacheRestore" && t.url != blank
 	// The old document's requests end with no event.
 	for id, r := range p.requests {
@@ -252,6 +267,9 @@ func (p *Page) navigatedWithin(s *session, event frameEvent) {
 	if event.FrameID == t.session.frameID {
 		t.url = event.URL
 		t.commits++
+		if t == p.observed.tab {
+			p.observed.effect.URL = t.url
+		}
 	}
 }
 

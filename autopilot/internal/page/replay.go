@@ -1,5 +1,11 @@
 package page
 
+import (
+	"context"
+
+	"github.com/go-rod/rod/lib/proto"
+)
+
 // IsRef reports whether a target is a ref, which lasts only as long as its element.
 func IsRef(target string) bool {
 	_, isRef := canonical(target)
@@ -38,4 +44,16 @@ func (p *Page) Dialog() string {
 // AwaitsAnswer reports whether [Page.AnswerDialog] has something to answer.
 func (p *Page) AwaitsAnswer() bool {
 	return peek(p, func() bool { return len(p.dialogs) > 0 || p.alerted })
+}
+
+// InsertText puts a text into the focused element with no keys, so that a line break in
+// it sends no form. It returns that element if it is a control.
+func (p *Page) InsertText(ctx context.Context, text string) (*Element, error) {
+	return ask(ctx, p, func(ctx context.Context, t *tab) (*Element, error) {
+		f, e, err := p.focused(ctx, t)
+		if err != nil {
+			return nil, err
+		}
+		return e, p.perform(ctx, t, f, 0, func() error { return p.input(ctx, t, proto.InputInsertText{Text: text}) })
+	})
 }

@@ -68,7 +68,7 @@ func (p *Page) RunScript(ctx context.Context, script string) (Value, error) {
 		}
 		p.update(func() { p.withholding, t.untouched = withhold, false })
 		defer p.update(func() { p.withholding = false })
-		p.update(p.beginAction)
+		defer p.observeScript()()
 		var settled bool
 		if value.JSON, settled, err = p.evaluate(ctx, t, script); err == nil && !settled {
 			err = p.settle(ctx, t, nil, 0)

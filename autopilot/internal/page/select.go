@@ -140,7 +140,7 @@ type widget struct {
 	values []string
 	// hasOthers is set once a multiple list has been seen to hold more than the values.
 	hasOthers bool
-	searched bool
+	searched  bool
 }
 
 type listState struct {

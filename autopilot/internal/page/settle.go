@@ -44,7 +44,8 @@ func (p *Page) expect(s *session, thing awaited) {
 }
 
 // beginAction needs p.mu. It forgets what earlier actions left unfinished.
-func (p *Page) beginAction() {
+func (p *Page) beginAction(pressed bool) {
+	p.observe(pressed)
 	clear(p.awaited)
 	p.openedPDF = ""
 	p.alerted, p.downloading = false, false
@@ -55,9 +56,19 @@ type missedError struct{ cover sketch }
 
 func (missedError) Error() string { return "the element moved away from the pointer" }
 
+// lostClickError says why an element that was pressed got no click.
+type lostClickError string
+
+func (e lostClickError) Error() string { return string(e) }
+
 // perform sends input to a frame, or to the tab's top one, and waits for what it causes.
 func (p *Page) perform(ctx context.Context, t *tab, in *Frame, linger time.Duration, send func() error) error {
-	p.update(p.beginAction)
+	p.update(func() {
+		p.beginAction(linger > 0)
+		if in != nil && in.Parent != nil {
+			p.observed.frame = in
+		}
+	})
 	// A frame that goes away under the input has plainly received it.
 	if err := send(); err != nil && !errors.Is(err, ErrStale) {
 		return unlessInterrupted(err)
@@ -73,9 +84,26 @@ func unlessInterrupted(err error) error {
 	return err
 }
 
-// settle alternates between letting the page run its queued tasks and waiting
-// for the loads that those start, until a round starts none.
+// settle waits for what an action causes, and reports what the page says of it.
 func (p *Page) settle(ctx context.Context, t *tab, in *Frame, linger time.Duration) error {
+	err := p.awaitQuiet(ctx, t, in, linger)
+	if err == nil {
+		p.lookAtFrame(ctx)
+	}
+	p.update(p.reportMessages)
+	return err
+}
+
+// hasEnough reports whether the task has seen all that it needs of the action.
+func (p *Page) hasEnough() bool {
+	task := peek(p, func() Task { return p.task })
+	o := p.Observation()
+	return task.Enough != nil && o != nil && task.Enough(o.Effect())
+}
+
+// awaitQuiet alternates between letting the page run its queued tasks and waiting
+// for the loads that those start, until a round starts none.
+func (p *Page) awaitQuiet(ctx context.Context, t *tab, in *Frame, linger time.Duration) error {
 	patience := min(settleLimit, p.options.Timeout/3)
 	deadline := time.Now().Add(patience)
 	byInput, extended := linger > 0, false
@@ -96,10 +124,15 @@ func (p *Page) settle(ctx context.Context, t *tab, in *Frame, linger time.Durati
 		if after.Missed != nil {
 			return missedError{*after.Missed}
 		}
+		if after.Lost != "" && len(peek(p, func() []*Send { return p.observed.sends })) == 0 {
+			return lostClickError(after.Lost)
+		}
 		in, linger = nil, min(linger, laterTimerLimit)
 		quiet := func() bool { return len(p.awaited) == 0 || !t.hasDocument() }
 		switch {
 		case !peek(p, t.hasDocument):
+		case p.hasEnough():
+			return nil
 		case time.Now().After(deadline):
 			r := peek(p, p.unanswered)
 			if r == nil || !byInput {
@@ -137,11 +170,16 @@ func (p *Page) unanswered() (found *request) {
 	return found
 }
 
+// aftermath is the script's account of an action.
 type aftermath struct {
-	Download, Blank bool
-	Missed          *sketch
-	// Holds is what a filled field has in place of its text.
-	Holds string
+	Download, Blank, Busy, Filled bool
+	Missed                        *sketch
+	// Lost is why a click did not arrive.
+	Lost    string
+	Changed []FieldChange
+	Ticked  *bool
+	Tick    *Element
+	View    messageView
 }
 
 func (p *Page) afterAction(ctx context.Context, t *tab, in *Frame, linger time.Duration) (after aftermath, err error) {
@@ -151,13 +189,26 @@ func (p *Page) afterAction(ctx context.Context, t *tab, in *Frame, linger time.D
 		}
 	}
 	err = in.call(ctx, "afterAction", &after, linger.Milliseconds())
-	if after.Download {
-		p.update(p.expectDownload)
+	if err != nil {
+		return after, err
 	}
-	if after.Holds != "" {
-		p.Note(ValueChanged, "The page changed the text: the field holds "+p.shorten(after.Holds, 200)+".")
-	}
-	return after, err
+	in.own(after.Tick)
+	p.update(func() {
+		if after.Download {
+			p.expectDownload()
+		}
+		effect := &p.observed.effect
+		effect.Busy = effect.Busy || after.Busy
+		if after.Ticked != nil {
+			effect.Ticked, effect.Tick = after.Ticked, after.Tick
+		}
+		if after.Filled {
+			p.filledIn = in
+		}
+		p.addChanges(after.Changed, after.Filled)
+		p.addView(in, after.View)
+	})
+	return after, nil
 }
 
 // sketch is how the script describes an element that is in the way.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -46,9 +47,12 @@ type Storage struct {
 	Origin  string      `json:"origin"`
 	Local   [][2]string `json:"local,omitempty"`
 	Session [][2]string `json:"session,omitempty"`
+	// SessionOnly means that the local storage could not be read, and is to be left alone.
+	SessionOnly bool `json:"session_only,omitempty"`
 }
 
 // State reads every cookie, and the storage of each open tab that answers at once.
+// Of any other origin that a tab has shown, it gives the session storage.
 func (p *Page) State(ctx context.Context) (state State, err error) {
 	tabs := peek(p, func() []*tab {
 		if len(p.dialogs) > 0 {
@@ -71,6 +75,7 @@ func (p *Page) State(ctx context.Context) (state State, err error) {
 		}
 	}
 	state.Partial = peek(p, func() bool { return len(p.origins) > len(state.Storage) })
+	state.Storage = peek(p, func() []Storage { return p.withCopiedStorage(state.Storage) })
 	if err := p.conn.Call(ctx, "", proto.StorageGetCookies{BrowserContextID: p.context}, &state); err != nil {
 		return state, fmt.Errorf("read cookies: %w", err)
 	}
@@ -81,6 +86,61 @@ func (p *Page) State(ctx context.Context) (state State, err error) {
 		state.Cookies[i].Expires = max(0, state.Cookies[i].Expires)
 	}
 	return state, nil
+}
+
+// maxCopiedOrigins bounds the origins whose session storage a tab keeps a copy of,
+// since restoring each costs a visit.
+const maxCopiedOrigins = 20
+
+type storageEvent struct {
+	StorageID struct {
+		StorageKey     string
+		IsLocalStorage bool
+	}
+	// Key is nil when the storage was cleared, and NewValue when the key was removed.
+	Key, NewValue *string
+}
+
+// storageChanged keeps a copy of session storage, which cannot be read while a dialog
+// is open, a script is busy, or the tab is on another origin.
+func (p *Page) storageChanged(s *session, event storageEvent) {
+	// The key of a frame's partitioned storage goes on after the origin.
+	origin, isTop := strings.CutSuffix(event.StorageID.StorageKey, "/")
+	if event.StorageID.IsLocalStorage || !isTop || s == nil {
+		return
+	}
+	copies := s.tab.sessionStorage
+	switch {
+	case event.Key == nil:
+		delete(copies, origin)
+	case event.NewValue == nil:
+		delete(copies[origin], *event.Key)
+	case copies[origin] != nil:
+		copies[origin][*event.Key] = *event.NewValue
+	case len(copies) < maxCopiedOrigins:
+		copies[origin] = map[string]string{*event.Key: *event.NewValue}
+	}
+}
+
+// withCopiedStorage needs p.mu. It adds the origins that were not read.
+func (p *Page) withCopiedStorage(read []Storage) []Storage {
+	for _, t := range append([]*tab{p.current}, p.tabs...) {
+		if t == nil {
+			continue
+		}
+		for _, origin := range slices.Sorted(maps.Keys(t.sessionStorage)) {
+			items := t.sessionStorage[origin]
+			if len(items) == 0 || slices.ContainsFunc(read, func(s Storage) bool { return s.Origin == origin }) {
+				continue
+			}
+			copied := Storage{Origin: origin, SessionOnly: true}
+			for _, key := range slices.Sorted(maps.Keys(items)) {
+				copied.Session = append(copied.Session, [2]string{key, items[key]})
+			}
+			read = append(read, copied)
+		}
+	}
+	return read
 }
 
 // Restore gives a new browser a state. With replace, it first loses the cookies
@@ -151,7 +211,7 @@ func (p *Page) restoreStorage(ctx context.Context, t *tab, storage []Storage, re
 		if err := visit(s.Origin + "/"); err != nil {
 			return err
 		}
-		if err := p.onTop(ctx, t, func(top *Frame) error { return top.call(ctx, "restoreStorage", nil, s, replace) }); err != nil {
+		if err := p.onTop(ctx, t, func(top *Frame) error { return top.call(ctx, "restoreStorage", nil, s, replace && !s.SessionOnly) }); err != nil {
 			// That must not lock anyone out of the profile; a lost browser fails the next step.
 			p.Note(Notice, fmt.Sprintf("The latest storage of %s could not be restored: %v.", s.Origin, err))
 		}

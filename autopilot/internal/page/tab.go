@@ -45,6 +45,13 @@ type tab struct {
 	hushed bool
 	// chooser is its document's latest request for a file, until that is met.
 	chooser *chooser
+	// posted is the form's request that its document is the answer to, if any, and
+	// posting the same for the document that it is fetching.
+	posted, posting string
+	// texts are the messages that each frame's document has shown, by frame id.
+	texts map[string]map[string]bool
+	// sessionStorage is a copy of its session storage, by origin.
+	sessionStorage map[string]map[string]string
 	// documents are the frames that have our script, by frame id.
 	documents map[string]*Frame
 }
@@ -123,7 +130,7 @@ func (p *Page) windowClosed() bool {
 
 // NewTab opens a blank tab and makes it the current one.
 func (p *Page) NewTab(ctx context.Context) error {
-	p.update(func() { p.options.Resume = "" })
+	p.update(func() { p.options.Lost = nil })
 	_, err := p.openTab(ctx)
 	return err
 }
@@ -200,7 +207,10 @@ func (p *Page) closeTab(ctx context.Context, t *tab) error {
 // addTab needs p.mu.
 func (p *Page) addTab(s *session, openerID string) {
 	p.lastTab++
-	s.tab = &tab{id: p.lastTab, session: s, url: blank, documents: map[string]*Frame{}}
+	s.tab = &tab{
+		id: p.lastTab, session: s, url: blank,
+		documents: map[string]*Frame{}, texts: map[string]map[string]bool{}, sessionStorage: map[string]map[string]string{},
+	}
 	for _, t := range p.tabs {
 		if t.session.frameID == openerID {
 			s.tab.opener = t

@@ -425,7 +425,7 @@ func (r *tableReader) join(ctx context.Context, seen []tableRow) (joined []table
 func (r *tableReader) scroll(ctx context.Context, axis string, by *float64) (moved bool, err error) {
 	old := r.view
 	err = r.page.do(ctx, func(ctx context.Context, t *tab) error {
-		r.page.update(r.page.beginAction)
+		r.page.update(func() { r.page.beginAction(false) })
 		return r.frame.call(ctx, "scrollTable", &moved, r.Target, r.asCards, axis, by)
 	})
 	if err != nil || !moved {

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 	"time"
+	"unicode"
 )
 
 const (
@@ -28,6 +29,8 @@ type Element struct {
 	Ref string
 	// Role and Name are as a snapshot shows them. Role is empty for plain content.
 	Role, Name string
+	// PlainName is the name without generated content, as the first release recorded it.
+	PlainName string
 	// Selector is unique in the element's frame: by test id, id or name if it can
 	// be, else by position.
 	Selector string
@@ -41,11 +44,26 @@ type Element struct {
 	// itself included, up to 10.
 	Twins             int
 	Visible, Password bool
-	Frame             *Frame `json:"-"`
+	// Ticked is set for a checkbox, radio or switch, and for its label.
+	Ticked *bool
+	// LoginFields is set for the password of a login form, and counts that form's text fields.
+	LoginFields int
+	// InRow means that it is in a table's row or a list's item.
+	InRow bool
+	// Record is set for the element of an action, outside a replay.
+	Record Record
+	Frame  *Frame `json:"-"`
 }
 
-// String names the element for a reply.
+// String names the element for a reply, with the record that it is in.
 func (e *Element) String() string {
+	if record := e.RecordLabel(); record != "" {
+		return fmt.Sprintf("%s in %q", e.name(), record)
+	}
+	return e.name()
+}
+
+func (e *Element) name() string {
 	if e.Name == "" {
 		return fmt.Sprintf("%s [ref=%s]", cmp.Or(e.Role, "element"), e.Ref)
 	}
@@ -71,6 +89,12 @@ func ByRole(role, name string) string {
 	return fmt.Sprintf("role=%s[name=%s]", role, quoted)
 }
 
+// ByRoleWith returns the target for the elements with a role whose names hold a word's letters.
+func ByRoleWith(role, word string) string {
+	letters := strings.FieldsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) })
+	return fmt.Sprintf("role=%s[name=/.*%s/i]", role, strings.Join(letters, ".*"))
+}
+
 // canonical spells a ref as the script expects it.
 func canonical(target string) (_ string, isRef bool) {
 	target = strings.TrimSpace(target)
@@ -83,31 +107,21 @@ func canonical(target string) (_ string, isRef bool) {
 // Find lists what a target matches now, in every frame, hidden or not, up to 200
 // in each frame.
 func (p *Page) Find(ctx context.Context, target string) ([]*Element, error) {
-	return ask(ctx, p, func(ctx context.Context, t *tab) (found []*Element, err error) {
-		err = p.onTop(ctx, t, func(top *Frame) error {
-			found = nil
-			return top.walk(ctx, true, func(f *Frame) error {
-				more, err := f.find(ctx, target)
-				found = append(found, more...)
-				return err
-			})
-		})
-		return found, err
-	})
+	return p.FindInRecord(ctx, target, nil)
 }
 
 // Find lists what a target matches now in this frame alone.
 func (f *Frame) Find(ctx context.Context, target string) (found []*Element, err error) {
 	err = f.page.doOn(ctx, f.session.tab, f.page.options.Timeout, func(ctx context.Context, _ *tab) (err error) {
-		found, err = f.find(ctx, target)
+		found, err = f.find(ctx, target, nil)
 		return err
 	})
 	return found, err
 }
 
-func (f *Frame) find(ctx context.Context, target string) (found []*Element, err error) {
+func (f *Frame) find(ctx context.Context, target string, tests []CellTest) (found []*Element, err error) {
 	spelled, _ := canonical(target)
-	if err := f.call(ctx, "find", &found, spelled, MaxFound); err != nil || len(found) == 0 {
+	if err := f.call(ctx, "find", &found, spelled, MaxFound, tests); err != nil || len(found) == 0 {
 		return nil, badTarget(target, err)
 	}
 	f.own(found...)
@@ -140,12 +154,13 @@ type matches struct {
 // locate prefers the top frame, and looks further only when that has nothing usable.
 func (p *Page) locate(ctx context.Context, t *tab, target, purpose string) (best matches, err error) {
 	spelled, isRef := canonical(target)
+	withRecord := !peek(p, func() bool { return p.task.Replay })
 	look := func(f *Frame) error {
 		if best.Usable && best.Elements[0].Frame.Parent == nil {
 			return nil
 		}
 		var here matches
-		if err := f.call(ctx, "locate", &here, spelled, purpose); err != nil {
+		if err := f.call(ctx, "locate", &here, spelled, purpose, withRecord); err != nil {
 			return badTarget(target, err)
 		}
 		f.own(here.Elements...)
@@ -189,7 +204,7 @@ func (p *Page) withTarget(ctx context.Context, t *tab, target, purpose string, u
 		since, limit := started, absentLimit
 		switch {
 		case found.Count == 0 && isRef:
-			return nil, fmt.Errorf("ref %s is stale: its element is %w; take a new snapshot", target, ErrStale)
+			return nil, fmt.Errorf("ref %s is stale: its element is %w, or its row now shows another record; take a new snapshot", target, ErrStale)
 		case found.Count == 0:
 			failure = fmt.Errorf("no element matches %.200q; take a snapshot, or wait longer with wait_for", target)
 		case found.Count > 1 && found.Usable:

@@ -25,10 +25,22 @@ const (
 )
 
 func (r *replay) navigate(ctx context.Context, s Step) error {
-	return r.page.Navigate(ctx, cmp.Or(s.URL, r.book.StartURL))
+	r.opened = cmp.Or(s.URL, r.book.StartURL)
+	if err := r.page.Navigate(ctx, r.opened); err != nil {
+		return err
+	}
+	return r.checkLoggedIn()
 }
 
-func (r *replay) travel(ctx context.Context, s Step) error { return r.page.Travel(ctx, s.Action) }
+// travel loads the answer to a form by its address, unless the step says to send the form again.
+func (r *replay) travel(ctx context.Context, s Step) error {
+	err := r.page.Travel(ctx, s.Action, s.Resend)
+	if errors.Is(err, page.ErrWouldResend) {
+		r.page.Note(page.Notice, "The page was the answer to a form, so its address was opened in place of sending the form again.")
+		return r.page.Navigate(ctx, r.page.URL())
+	}
+	return err
+}
 
 func (r *replay) click(ctx context.Context, s Step) error {
 	mode := map[string]string{"double_click": "double", "triple_click": "triple", "right_click": "right"}[s.Action]
@@ -36,7 +48,11 @@ func (r *replay) click(ctx context.Context, s Step) error {
 		_, err := r.page.ClickAt(ctx, int(s.X.or(0)), int(s.Y.or(0)), mode, s.Modifiers...)
 		return err
 	}
-	return r.on(ctx, s, func(target string) (*page.Element, error) { return r.page.Click(ctx, target, mode, s.Modifiers...) })
+	click := func(target string) (*page.Element, error) { return r.page.Click(ctx, target, mode, s.Modifiers...) }
+	if s.Checked != nil {
+		return r.setTick(ctx, s, click)
+	}
+	return r.on(ctx, s, click)
 }
 
 func (r *replay) hover(ctx context.Context, s Step) error {
@@ -90,9 +106,12 @@ func (r *replay) typeText(ctx context.Context, s Step) error {
 	if err != nil {
 		return err
 	}
-	field, err := r.page.Type(ctx, text)
+	field, err := r.typeWithValues(ctx, text)
 	r.hideIfPassword(field, text)
-	return err
+	if err != nil {
+		return err
+	}
+	return r.checkTyped(ctx, s, field)
 }
 
 func (r *replay) hideIfPassword(field *page.Element, text string) {
@@ -114,7 +133,7 @@ func (r *replay) wait(ctx context.Context, s Step) error {
 
 func (r *replay) waitFor(ctx context.Context, s Step) error {
 	condition := page.Condition{Text: s.text(), Target: s.selector(), URL: s.URL, Gone: s.Gone, Timeout: s.Seconds.seconds(0)}
-	if s.Role != "" {
+	if s.Role != "" || s.Record != nil {
 		if err := r.awaitElement(ctx, s.Locator, s.Gone); err != nil || condition.Text+condition.URL == "" {
 			return err
 		}

@@ -27,6 +27,9 @@ func (s Step) check(undecided func(string) bool) error {
 		if page.IsRef(l.selector()) {
 			return fmt.Errorf("%s is a ref, which lasts only as long as its page; give a selector, or role and name", l.selector())
 		}
+		if len(l.Record) > 0 && !l.isSet() || l.NameLike != "" && l.Role == "" {
+			return errors.New("record needs a target or a role, and name_like needs a role")
+		}
 		if l.Role == "" && l.Within+l.WithinWords+l.Under != "" {
 			return errors.New("within or under needs role and name")
 		}

@@ -2,9 +2,11 @@ package playbook
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,6 +28,8 @@ type Draft struct {
 	Source string
 	// Actions counts those taken, and Earlier those of the same task before them.
 	Actions, Earlier int
+	// Warnings say what a replay will not be able to check.
+	Warnings []string
 }
 
 // Draft fills in a playbook with what was just done on its Profile, or on the
@@ -45,11 +49,28 @@ func (r *Recorder) Draft(book Playbook, chosen Vars, last int) (Draft, error) {
 		return Draft{}, err
 	}
 	entries := rec.entries[first:]
-	steps, passwords, err := stepsOf(entries)
+	if err := checkStart(book.StartURL, entries); err != nil {
+		return Draft{}, err
+	}
+	steps, err := stepsOf(entries)
+	if err == nil {
+		steps, err = withoutRefusedTries(steps)
+	}
 	if err != nil {
 		return Draft{}, err
 	}
-	if err := r.addVariables(steps, chosen, passwords, rec.typedPasswords(), &book); err != nil {
+	var login []Step
+	if _, end := markLogin(steps); end == 0 {
+		login = earlierLogin(rec.entries[:first], steps[0].URL)
+	}
+	warnings := slices.Concat(bindRecords(steps, taskVars(steps, login, chosen)), addChecks(steps, chosen))
+	addChecks(login, chosen)
+	all := slices.Concat(steps, login)
+	if err := r.addVariables(all, chosen, rec.typedPasswords(), &book); err != nil {
+		return Draft{}, err
+	}
+	steps, login = all[:len(steps)], all[len(steps):]
+	if err := checkSelectors(steps, chosen); err != nil {
 		return Draft{}, err
 	}
 	if book.StartURL == "" {
@@ -60,15 +81,106 @@ func (r *Recorder) Draft(book Playbook, chosen Vars, last int) (Draft, error) {
 	} else {
 		book.Profile = rec.profile
 	}
+	if book.Steps, err = marshalSteps(steps); err != nil {
+		return Draft{}, err
+	}
+	if book.LoginSteps, err = marshalSteps(login); err != nil {
+		return Draft{}, err
+	}
+	rec.lastSaved = first
+	return Draft{Playbook: book, Source: source, Actions: len(entries), Earlier: max(0, first-max(0, rec.task)), Warnings: warnings}, nil
+}
+
+func marshalSteps(steps []Step) (raws []json.RawMessage, err error) {
 	for _, step := range steps {
 		raw, err := marshal(step)
 		if err != nil {
-			return Draft{}, err
+			return nil, err
 		}
-		book.Steps = append(book.Steps, raw)
+		raws = append(raws, raw)
 	}
-	rec.lastSaved = first
-	return Draft{Playbook: book, Source: source, Actions: len(entries), Earlier: max(0, first-max(0, rec.task))}, nil
+	return raws, nil
+}
+
+// Source names the profile or instance that [Recorder.Draft] would take actions from.
+func (r *Recorder) Source(book Playbook) (string, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.source(book)
+}
+
+// checkStart refuses a start_url on a site that the actions never were on.
+func checkStart(startURL string, entries []entry) error {
+	isThere := func(e entry) bool {
+		isLeft := e.opens() != ""
+		return sameSite(e.opens(), startURL) || sameSite(e.effect().URL, startURL) || !isLeft && sameSite(e.urlBefore, startURL)
+	}
+	if startURL == "" || slices.ContainsFunc(entries, isThere) {
+		return nil
+	}
+	return fmt.Errorf("nothing was saved: the recorded actions began at %.200s, and never opened start_url's site; do the task there, or leave start_url out",
+		withoutQuery(cmp.Or(entries[0].opens(), entries[0].urlBefore)))
+}
+
+// sameSite compares domains and ports.
+func sameSite(a, b string) bool {
+	site := func(address string) string {
+		name, err := profile.NameFor(address)
+		full, _, _ := page.ParseURL(address)
+		parsed, parseErr := url.Parse(withoutQuery(full))
+		if err != nil || parseErr != nil {
+			return name
+		}
+		return name + ":" + parsed.Port()
+	}
+	return site(a) != "" && site(a) == site(b)
+}
+
+// earlierLogin gives the steps of the last login that was made before a task, if it led to the task's site.
+func earlierLogin(entries []entry, taskURL string) []Step {
+	steps := make([]Step, len(entries))
+	for i := range entries {
+		steps[i] = stepOf(entries[i:])
+	}
+	start, end := markLogin(steps)
+	if end == 0 || !sameSite(steps[end-1].recorded.effect.URL, taskURL) {
+		return nil
+	}
+	opening := Step{Action: "navigate", URL: steps[start].recorded.urlBefore}
+	if start > 0 && steps[start-1].Action == "navigate" {
+		opening.URL = steps[start-1].URL
+	}
+	isIdle := func(s Step) bool { return s.is(reads) }
+	return append([]Step{opening}, slices.DeleteFunc(steps[start:end], isIdle)...)
+}
+
+// taskVars leaves out the variables that only a login enters, which name no record.
+func taskVars(steps, login []Step, chosen Vars) Vars {
+	inTask := usedIn(steps, chosen)
+	vars := maps.Clone(chosen)
+	for _, step := range slices.Concat(steps, login) {
+		maps.DeleteFunc(vars, func(name, value string) bool { return step.IfLoggedOut && step.text() == value && !inTask[name] })
+	}
+	maps.DeleteFunc(vars, func(_, value string) bool { return squeeze(value) == "" })
+	return vars
+}
+
+func (e entry) effect() page.Effect {
+	if e.observation == nil {
+		return page.Effect{}
+	}
+	return e.observation.Effect()
+}
+
+// stepOf is the step of the first entry. Of the entries of one call, the last has its effect.
+func stepOf(entries []entry) Step {
+	e := entries[0]
+	step := e.step.clone()
+	step.recorded = recorded{on: e.on, onto: e.onto, urlBefore: e.urlBefore, isPassword: e.password}
+	if len(entries) == 1 || entries[1].observation != e.observation {
+		step.recorded.effect = e.effect()
+	}
+	return step
 }
 
 // source names the recording that a playbook is to be made from.
@@ -127,9 +239,8 @@ func sameAddress(a, b string) bool {
 	return errA == nil && errB == nil && strings.TrimSuffix(a, "/") == strings.TrimSuffix(b, "/")
 }
 
-// stepsOf returns steps that begin with a navigate, and what they type into
-// password fields.
-func stepsOf(entries []entry) (steps []Step, passwords []string, err error) {
+// stepsOf returns steps that begin with a navigate.
+func stepsOf(entries []entry) (steps []Step, err error) {
 	if first := entries[0]; first.opens() == "" {
 		opening := entry{step: Step{Action: "navigate", URL: first.urlBefore}, tabsBefore: first.tabsBefore}
 		entries = append([]entry{opening}, entries...)
@@ -137,21 +248,18 @@ func stepsOf(entries []entry) (steps []Step, passwords []string, err error) {
 	tabs := newTabOrder(entries[0].tabsBefore)
 	entries = withoutGlances(entries)
 	for i, e := range entries {
-		step := e.step.clone()
+		step := stepOf(entries[i:])
 		tabs.see(e.tabsBefore)
 		tabs.see(e.tabsAfter)
 		if e.tabID != 0 {
 			if step.Tab = numberOf(tabs.numberOf(e.tabID)); step.Tab == "0" {
-				return nil, nil, fmt.Errorf("step %d (%s) uses a tab that was open before the task, which a replay would not have; pass last to take in its opening", i, step.Action)
+				return nil, fmt.Errorf("step %d (%s) uses a tab that was open before the task, which a replay would not have; pass last to take in its opening", i, step.Action)
 			}
 		}
 		step.WaitAfter = recordedPause(entries[i:])
-		if e.password && step.is(types) && step.text() != "" {
-			passwords = append(passwords, step.text())
-		}
 		steps = append(steps, step)
 	}
-	return steps, passwords, nil
+	return steps, nil
 }
 
 // withoutGlances drops the screenshots that only guided the next action, and
@@ -205,7 +313,7 @@ func (rec *recording) typedPasswords() *mask.Masker {
 
 // addVariables turns the chosen values and all secrets into variables, which it
 // lists in the playbook.
-func (r *Recorder) addVariables(steps []Step, chosen Vars, passwords []string, typed *mask.Masker, book *Playbook) error {
+func (r *Recorder) addVariables(steps []Step, chosen Vars, typed *mask.Masker, book *Playbook) error {
 	all := Vars{}
 	maps.Copy(all, chosen)
 	unused := func(stem string) string {
@@ -215,8 +323,9 @@ func (r *Recorder) addVariables(steps []Step, chosen Vars, passwords []string, t
 		}
 		return name
 	}
-	for _, password := range passwords {
-		if !slices.Contains(slices.Collect(maps.Values(all)), password) {
+	for _, step := range steps {
+		password := step.text()
+		if step.recorded.isPassword && step.is(types) && password != "" && !slices.Contains(slices.Collect(maps.Values(all)), password) {
 			all[unused("password")] = password
 		}
 	}
@@ -228,6 +337,9 @@ func (r *Recorder) addVariables(steps []Step, chosen Vars, passwords []string, t
 		step := &steps[i]
 		if holdsSecret(step.SkipAt) {
 			step.SkipAt = ""
+		}
+		if step.Checks != nil && holdsSecret(plainPattern(step.Checks.Message)) {
+			step.Checks.Message = ""
 		}
 		for _, text := range []*string{step.Text, step.Value, &step.Script, &step.URL} {
 			if text == nil || !holdsSecret(placeholder.ReplaceAllString(*text, " ")) {

@@ -31,6 +31,8 @@ type Playbook struct {
 	Variables []string `json:"variables,omitzero"`
 	// Steps stay as they were written, so that counting a run changes none.
 	Steps []json.RawMessage `json:"steps"`
+	// LoginSteps are run when the site asks for a login, and then Steps start again.
+	LoginSteps []json.RawMessage `json:"login_steps,omitempty"`
 	History
 
 	otherKeys map[string]json.RawMessage

@@ -12,7 +12,7 @@ import (
 
 // usualPause is the pause that the original project makes after a step.
 func (s Step) usualPause() time.Duration {
-	if s.Action == "click" && s.isSet() {
+	if s.Checks != nil || s.Action == "click" && s.isSet() {
 		return 0 // the original project clicks only points
 	}
 	act, _ := actionNamed(s.Action)
@@ -43,10 +43,14 @@ func (r *replay) pauseAfter(ctx context.Context, s Step) error {
 
 // until waits for a condition for as long as the step may.
 func (r *replay) until(ctx context.Context, failure string, holds func() bool) error {
+	return r.within(ctx, r.patience, failure, holds)
+}
+
+func (r *replay) within(ctx context.Context, limit time.Duration, failure string, holds func() bool) error {
 	for start := time.Now(); !holds(); {
 		waited := time.Since(start)
-		if waited >= r.patience {
-			return fmt.Errorf("%s within %s", failure, r.patience)
+		if waited >= limit {
+			return fmt.Errorf("%s within %s", failure, limit)
 		}
 		if err := sleep(ctx, pollAfter(waited)); err != nil {
 			return fmt.Errorf("%s: %w", failure, err)

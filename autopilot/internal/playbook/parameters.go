@@ -1,9 +1,7 @@
 package playbook
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"net/url"
 	"regexp"
 	"slices"
@@ -20,12 +18,8 @@ var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
 // parameterise replaces the chosen values in recorded steps with placeholders.
 func parameterise(steps []Step, chosen Vars) error {
-	// The longest goes first, so that "Ann" does not break up "Ann Lee".
-	names := slices.SortedFunc(maps.Keys(chosen), func(a, b string) int {
-		return cmp.Or(len(chosen[b])-len(chosen[a]), strings.Compare(a, b))
-	})
 	owners := map[string]string{}
-	for _, name := range names {
+	for _, name := range chosen.longestFirst() {
 		value := chosen[name]
 		switch {
 		case !variableName.MatchString(name):
@@ -49,6 +43,7 @@ func (p parameter) placeholder() string { return "{{" + p.name + "}}" }
 // replace reports whether any step used the value.
 func (p parameter) replace(steps []Step) bool {
 	used := false
+	isBound := slices.Contains(variables(steps), p.name)
 	for i := range steps {
 		for _, input := range steps[i].inputs() {
 			if *input == p.value {
@@ -60,6 +55,7 @@ func (p parameter) replace(steps []Step) bool {
 		return true
 	}
 	typedWhole := used
+	used = used || isBound
 	set := func(field *string, text string) { used, *field = used || text != *field, text }
 	for i := range steps {
 		step := &steps[i]
@@ -69,15 +65,33 @@ func (p parameter) replace(steps []Step) bool {
 			}
 		}
 		set(&step.URL, p.inURL(step.URL))
+		step.SkipAt = p.inURL(step.SkipAt)
 		set(&step.Script, p.inWords(step.Script, scriptLiterals(step.Script)))
 		// The label of the field that a value was typed into is not that value.
 		if !step.is(setsField) || step.Within+step.Under != "" {
 			for _, l := range step.locators() {
-				used = p.inLocator(l) || used
+				used = p.inLocator(l, step.is(waits)) || used
 			}
 		}
 	}
 	return used
+}
+
+// checkSelectors fails on a selector that still has a variable's value, which a replay
+// would use whatever it was given.
+func checkSelectors(steps []Step, chosen Vars) error {
+	for i, step := range steps {
+		for _, l := range step.locators() {
+			literal := placeholder.ReplaceAllString(l.Target, " ")
+			for name, value := range chosen {
+				isField := step.is(setsField) || l.Role != "" && l.Name != "" || l.Record != nil
+				if !isField && hasDigit.MatchString(value) && utf8.RuneCountInString(value) >= distinctLength && len(wordSpans(literal, value)) > 0 {
+					return fmt.Errorf("step %d (%s): its target %.200q has the value of %s where it cannot become a variable; do that step with a ref, or give steps", i, step.Action, l.Target, name)
+				}
+			}
+		}
+	}
+	return nil
 }
 
 // inputs lists the fields that hold what a user typed, chose or awaited.
@@ -91,15 +105,21 @@ func (s *Step) inputs() []*string {
 
 // inLocator drops the selector of an element that the value picks: it would
 // find the one that was recorded, whatever the value.
-func (p parameter) inLocator(l *Locator) bool {
+func (p parameter) inLocator(l *Locator, onlyWaits bool) bool {
 	before := *l
 	if l.Role == "" {
 		quoted := selectorLiterals(l.Target)
 		if bareText.MatchString(l.Target) {
 			quoted = spans{{strings.Index(l.Target, "="), len(l.Target)}}
 		}
-		l.Target = p.inWords(l.Target, append(spans{}, quoted...))
-		return *l != before
+		// A bare text matches any longer one too, so it gets quotes.
+		whole := regexp.MustCompile(`(^|>>\s*)text\s*=\s*` + regexp.QuoteMeta(p.value) + `(\s*>>|\s*$)`)
+		if whole.MatchString(l.Target) && (!onlyWaits || strings.Contains(l.Target, ">>")) {
+			l.Target = whole.ReplaceAllString(l.Target, `${1}text="`+p.placeholder()+`"${2}`)
+		} else {
+			l.Target = p.inWords(l.Target, append(spans{}, quoted...))
+		}
+		return l.Target != before.Target
 	}
 	l.Name, l.Under = p.inWords(l.Name, nil), p.inWords(l.Under, nil)
 	if p.inWords(l.Within, nil) != l.Within {
@@ -109,7 +129,7 @@ func (p parameter) inLocator(l *Locator) bool {
 			l.Under = ""
 		}
 	}
-	if *l == before {
+	if l.Name == before.Name && l.Under == before.Under && l.Within == before.Within {
 		return false
 	}
 	l.Target = ""

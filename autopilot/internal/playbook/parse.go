@@ -2,6 +2,7 @@ package playbook
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -126,17 +127,61 @@ func decodeStep(raw json.RawMessage) (step Step, branch []json.RawMessage, err e
 
 // Needs lists the variables that a run must be given.
 func (p Playbook) Needs() []string {
-	if p.Variables != nil {
-		return p.Variables
+	steps, _, _ := p.parse() // a run reports what is wrong with them
+	if p.Variables == nil {
+		return variables(withoutLogin(steps))
 	}
-	steps, _ := new(parser).steps(p.Steps, nil) // a run reports what is wrong with them
-	return variables(steps)
+	forLogin := p.LoginNeeds()
+	return slices.DeleteFunc(slices.Clone(p.Variables), func(name string) bool { return slices.Contains(forLogin, name) })
+}
+
+// LoginNeeds lists the variables that a run uses only if it has to log in.
+func (p Playbook) LoginNeeds() []string {
+	steps, login, _ := p.parse() // a run reports what is wrong with them
+	always := variables(withoutLogin(steps))
+	return slices.DeleteFunc(variables(slices.Concat(steps, login)), func(name string) bool { return slices.Contains(always, name) })
+}
+
+// parse decodes the steps and the login steps.
+func (p Playbook) parse() (steps, login []Step, err error) {
+	if steps, err = new(parser).steps(p.Steps, nil); err != nil {
+		return nil, nil, err
+	}
+	if p.Version <= firstVersion {
+		markFirstLogin(steps)
+	}
+	if login, err = new(parser).steps(p.LoginSteps, nil); err != nil {
+		return nil, nil, fmt.Errorf("login_steps: %w", err)
+	}
+	for i := range login {
+		login[i].IfLoggedOut = login[i].Action != "navigate"
+	}
+	return steps, login, nil
+}
+
+// Checks describes what a replay checks, a line for each step that has any.
+func (p Playbook) Checks() (lines []string) {
+	scan := parser{inspect: func(at Position, step Step, _ json.RawMessage) error {
+		var parts []string
+		for _, cell := range step.Record {
+			parts = append(parts, fmt.Sprintf("acts where %s is %q", cmp.Or(cell.Column, "a cell"), cell.Text))
+		}
+		if step.Checks != nil && *step.Checks != (Checks{}) {
+			parts = append(parts, step.Checks.String())
+		}
+		if len(parts) > 0 {
+			lines = append(lines, fmt.Sprintf("step %s %s", at, strings.Join(parts, ", ")))
+		}
+		return nil
+	}}
+	_, _ = scan.steps(p.Steps, nil) // Check reports what is wrong with them
+	return lines
 }
 
 // Check refuses a playbook that could not run, or that holds a ref or a secret,
 // and names a step by its position. It warns of fields that a run would ignore.
 func (p Playbook) Check(holdsSecret func(string) bool) (warnings []string, err error) {
-	if _, err := p.profile(); err != nil {
+	if _, err := p.ProfileName(); err != nil {
 		return nil, err
 	}
 	if holdsSecret(p.StartURL) || holdsSecret(p.Description) {
@@ -162,7 +207,7 @@ func (p Playbook) Check(holdsSecret func(string) bool) (warnings []string, err e
 		}
 		return nil
 	}}
-	_, err = checker.steps(p.Steps, nil)
+	_, err = checker.steps(slices.Concat(p.Steps, p.LoginSteps), nil)
 	return warnings, err
 }
 

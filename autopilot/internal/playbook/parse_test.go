@@ -68,7 +68,7 @@ func TestFieldsOfOtherActionsAreIgnored(t *testing.T) {
 	} {
 		got, _, err := decodeStep(json.RawMessage(raw))
 		must(t, err)
-		if diff := cmp.Diff(want, got); diff != "" {
+		if diff := cmp.Diff(want, got, cmp.Exporter(func(reflect.Type) bool { return true })); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", raw, diff)
 		}
 	}
@@ -78,7 +78,7 @@ func TestEveryFieldIsReadBySomeAction(t *testing.T) {
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[Step]()) {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		reads := func(action string) bool { return slices.Contains(fieldsOf(action), name) }
-		if !field.Anonymous && name != "-" && !slices.ContainsFunc(actionNames(), reads) {
+		if field.IsExported() && !field.Anonymous && name != "-" && !slices.ContainsFunc(actionNames(), reads) {
 			t.Errorf("no action reads %s", name)
 		}
 	}

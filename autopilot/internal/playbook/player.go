@@ -1,6 +1,7 @@
 package playbook
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -64,6 +65,14 @@ type Request struct {
 	// Profile is a profile or instance to use in place of the playbook's.
 	Profile string
 	From    Position
+	// Resend allows a run that repeats what an earlier one, with the same values, may have sent.
+	Resend bool
+	// Brief leaves the page's text out of the report of a run that completes.
+	Brief bool
+	// BeforeSubmit, if set, runs before the input of each step that may submit. An error stops the step.
+	BeforeSubmit func(ctx context.Context, at Position) error
+	// OnSend, if set, hears of such a step's request as it leaves, on another goroutine.
+	OnSend func(at Position, send page.Send)
 	// Progress, if set, hears of each top-level step as it starts.
 	Progress func(done, total int, message string)
 }
@@ -73,6 +82,19 @@ type Report struct {
 	Name, Profile string
 	// RunID is empty if the run could not be recorded, and so did not start.
 	RunID, LedgerPath string
+	Outcome           Outcome
+	// Said is the site's own words on a submit that did not succeed.
+	Said string
+	// Sent lists the submits that took effect, or may have. With Repeat, they are those
+	// of an earlier run, for which this one was refused.
+	Sent   []ledger.Submit
+	Repeat bool
+	// LoggedOut means that the site asked for a login, which the run could not give.
+	LoggedOut bool
+	// ResumeAt is where a run can go on and repeat no submit. It is nil if there is no such step.
+	ResumeAt Position
+	// Records names the records that steps acted on.
+	Records []string
 	// Failure is why the run failed, and FailedAt the step, if one did.
 	Failure  string
 	FailedAt Position
@@ -103,11 +125,15 @@ func (r *Report) mask(mask func(string) string) {
 	for i := range r.Results {
 		r.Results[i].Text = mask(r.Results[i].Text)
 	}
-	for _, lines := range [][]string{r.Repairs, r.Notes} {
+	for _, lines := range [][]string{r.Repairs, r.Notes, r.Records} {
 		for i := range lines {
 			lines[i] = mask(lines[i])
 		}
 	}
+	for i := range r.Sent {
+		r.Sent[i].Request = mask(r.Sent[i].Request)
+	}
+	r.Said = mask(r.Said)
 	r.Failure, r.URL, r.PageText = mask(r.Failure), mask(r.URL), mask(r.PageText)
 }
 
@@ -120,28 +146,40 @@ func (p *Player) Run(ctx context.Context, request Request) Report {
 			p.Secrets.Add(value)
 		}
 	}
-	report := Report{Name: request.Name, LedgerPath: p.Ledger.Path()}
+	report := Report{Name: request.Name, Outcome: Failed, LedgerPath: p.Ledger.Path()}
 	r := &replay{Player: p, Request: request, report: &report, resume: request.From}
 	steps, unfit := r.load()
 	report.Profile = r.Profile
 	log, err := p.Ledger.Begin(ctx, ledger.Run{
 		Name: request.Name, StartURL: r.book.StartURL, Profile: report.Profile, FromStep: request.From.String(),
+		Digests: r.digests(steps),
 	})
 	if err != nil {
 		report.Failure = err.Error()
 		return report
 	}
 	r.log, report.RunID = log, log.ID()
+	use := p.Profiles.Use
+	if len(steps) > 0 && steps[0].Action == "navigate" && len(r.From) == 0 {
+		use = p.Profiles.Visit
+	}
 	if err = unfit; err == nil {
-		err = p.Profiles.Use(ctx, report.Profile, func(ctx context.Context, s *profile.Session) error {
+		err = use(ctx, report.Profile, func(ctx context.Context, s *profile.Session) error {
+			// A run that was ahead of this one on the profile has ended by now.
+			if err := r.refuseRepeat(ctx, steps); err != nil {
+				return err
+			}
 			r.page, r.tabs = s.Page, newTabOrder(s.OpenTabs())
 			if s.StandIn {
 				report.Notes = append(report.Notes, profile.StandInNotice)
 			}
 			return r.play(ctx, steps)
 		})
-		report.warn(p.Store.Count(request.Name, err == nil))
+		if !report.Repeat {
+			report.warn(p.Store.Count(request.Name, err == nil))
+		}
 	}
+	r.account(ctx, steps, err)
 	if err != nil {
 		report.Failure = r.explain(ctx, err).Error()
 	}
@@ -157,13 +195,14 @@ func (r *replay) load() (steps []Step, err error) {
 		return nil, err
 	}
 	if r.Profile == "" {
-		if r.Profile, err = r.book.profile(); err != nil {
+		if r.Profile, err = r.book.ProfileName(); err != nil {
 			return nil, err
 		}
 	}
-	if steps, err = new(parser).steps(r.book.Steps, nil); err != nil {
+	if steps, r.login, err = r.book.parse(); err != nil {
 		return nil, err
 	}
+	walk(withoutLogin(steps), func(s Step) { r.hasChecks = r.hasChecks || s.Checks != nil && s.Checks.Request != "" })
 	r.fromPage = dataNames(steps)
 	level := steps
 	for _, index := range r.From {
@@ -176,11 +215,16 @@ func (r *replay) load() (steps []Step, err error) {
 	if len(r.From) > 0 {
 		remaining = steps[r.From[0]:]
 	}
-	needed := slices.DeleteFunc(variables(remaining), func(name string) bool { return !slices.Contains(r.book.Variables, name) })
-	return steps, r.Vars.lacks(needed)
+	return steps, cmp.Or(r.Vars.lacks(r.declared(variables(withoutLogin(remaining)))), r.Vars.refuseNull(remaining))
 }
 
-func (p Playbook) profile() (string, error) {
+// declared keeps the names that the playbook lists as its variables.
+func (r *replay) declared(names []string) []string {
+	return slices.DeleteFunc(names, func(name string) bool { return !slices.Contains(r.book.Variables, name) })
+}
+
+// ProfileName is the profile that the playbook runs on.
+func (p Playbook) ProfileName() (string, error) {
 	if p.Profile != "" {
 		return p.Profile, nil
 	}
@@ -194,7 +238,16 @@ func (p Playbook) profile() (string, error) {
 func (r *replay) play(ctx context.Context, steps []Step) error {
 	r.page.Events() // from before the run
 	r.recallTabs()
+	defer r.page.Start(page.Task{})
 	err := r.steps(ctx, steps, nil)
+	if r.mayRenew(err) {
+		if err = r.renewLogin(ctx); err == nil {
+			err = r.steps(ctx, steps, nil)
+		}
+	}
+	if err == nil {
+		err = r.settleAttempt(ctx, true)
+	}
 	r.rememberTabs(err != nil)
 	if err == nil {
 		// Every step is done, so the run stands even if its last pause is cut short.
@@ -217,7 +270,7 @@ func (r *replay) finish(ctx context.Context) {
 	results := r.report.Results
 	endsWithResult := len(results) > 0 && slices.Equal(results[len(results)-1].At, r.at) &&
 		slices.Contains([]string{TextResult, ScreenshotResult}, results[len(results)-1].Type)
-	if err == nil && !endsWithResult && r.page.Dialog() == "" {
+	if err == nil && !endsWithResult && !r.Brief && r.page.Dialog() == "" {
 		r.report.PageText, err = r.page.Text(ctx)
 	}
 	r.report.warn(err)
@@ -226,7 +279,7 @@ func (r *replay) finish(ctx context.Context) {
 // capture keeps the page at which a step failed. Nobody is waiting for a
 // cancelled run, and its server may be about to exit.
 func (r *replay) capture(ctx context.Context, failure *stepError) {
-	if errors.Is(ctx.Err(), context.Canceled) {
+	if errors.Is(ctx.Err(), context.Canceled) || r.page.Life().Err() != nil {
 		return
 	}
 	const longest = 15 * time.Second
@@ -266,6 +319,11 @@ func ending(ctx context.Context, report Report) ledger.Ending {
 		end.FailedStep = &report.FailedAt[0]
 	}
 	switch {
+	case report.Repeat:
+	case report.Outcome == Unknown:
+		end.Status = ledger.Unknown
+	case report.Outcome == Rejected:
+		end.Status = ledger.Rejected
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		end.Status = ledger.TimedOut
 	case ctx.Err() != nil:

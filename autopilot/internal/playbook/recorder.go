@@ -59,7 +59,10 @@ type recording struct {
 }
 
 type entry struct {
-	step                  Step
+	step     Step
+	on, onto *page.Element
+	// observation is nil for an action that sent the page no input.
+	observation           *page.Observation
 	password              bool
 	tabID                 int
 	started, ended        time.Time
@@ -86,8 +89,10 @@ func NewRecorder(secrets *mask.Masker) *Recorder {
 
 // Record notes an action that has just succeeded.
 func (r *Recorder) Record(s *profile.Session, a Action) {
+	a = a.withTick(s.Observation())
 	e := entry{
 		step: a.durable(), password: a.On != nil && a.On.Password, tabID: a.TabID,
+		on: a.On, onto: a.Onto, observation: s.Observation(),
 		started: s.Began, ended: time.Now(), urlBefore: s.FirstURL, tabsBefore: s.FirstTabs, tabsAfter: s.OpenTabs(),
 	}
 	if page.IsRef(e.step.Target) {
@@ -145,6 +150,25 @@ func (r *Recorder) byAge() []string {
 	return slices.SortedFunc(maps.Keys(r.recordings), func(a, b string) int { return last(a).Compare(last(b)) })
 }
 
+// withTick makes an action that worked a checkbox, radio or switch set its state, since
+// on another record the same click could undo it.
+func (a Action) withTick(observation *page.Observation) Action {
+	if observation == nil {
+		return a
+	}
+	effect := observation.Effect()
+	switch {
+	case a.Action == "press_key" && effect.Tick != nil:
+		return Action{Step: Step{Action: "click", Locator: Locator{Target: effect.Tick.Ref}, Checked: effect.Ticked}, On: effect.Tick}
+	case a.Action != "click" || a.On == nil || a.On.Ticked == nil:
+	case a.On.Role == "radio":
+		a.Checked = new(true)
+	case effect.Ticked == nil || *effect.Ticked != *a.On.Ticked || a.On.Role == "checkbox" || a.On.Role == "switch":
+		a.Checked = new(!*a.On.Ticked)
+	}
+	return a
+}
+
 // durable returns the step with targets that will find its elements on another day.
 func (a Action) durable() Step {
 	step := a.Step
@@ -152,7 +176,7 @@ func (a Action) durable() Step {
 		step.Seconds = numberOf(a.Timeout.Seconds())
 	}
 	// Keys go wherever the focus is, and a click on a canvas or a slider means its point.
-	pointMatters := a.On != nil && (a.On.Name == "" || a.On.Role == "slider" || a.On.Role == "clickable")
+	pointMatters := a.On != nil && a.Checked == nil && (a.On.Name == "" || a.On.Role == "slider" || a.On.Role == "clickable")
 	if a.Point != nil && (a.On == nil || pointMatters) {
 		step.X, step.Y = numberOf(a.Point.X), numberOf(a.Point.Y)
 		return step
@@ -187,7 +211,7 @@ func durableLocator(e *page.Element, given string) Locator {
 	// A position is a last resort: on a reordered page it finds a twin.
 	if strings.Contains(e.Selector, ":nth-of-type(") {
 		l.Target = ""
-		if e.Twins > 1 {
+		if e.Twins > 1 || e.Name == "" {
 			l.Target = cmp.Or(given, e.Selector)
 		}
 	}

@@ -62,6 +62,22 @@ type replay struct {
 	fromPage map[string]bool
 	// repair is how the current step found an element that had moved.
 	repair string
+
+	// next is the step after the current one, or nil if that is the last of its list.
+	next *Step
+	// attempt is the latest step that acted on the page.
+	attempt *attempt
+	// hasChecks means that the playbook says which of its steps submit, as a recorded one does.
+	hasChecks bool
+	// superseded are the submits of earlier runs that this one settles if it completes.
+	superseded []ledger.Unsettled
+	// login is the playbook's login steps, and renewed says that the run has turned to them.
+	login   []Step
+	renewed bool
+	// skippedLogin means that the run has passed over a login among its steps.
+	skippedLogin bool
+	// opened is the address of the latest navigate step.
+	opened string
 }
 
 func (r *replay) steps(ctx context.Context, steps []Step, parent Position) error {
@@ -71,6 +87,19 @@ func (r *replay) steps(ctx context.Context, steps []Step, parent Position) error
 		r.recallVariant(ctx, steps[:first], parent)
 	}
 	for i := first; i < len(steps); i++ {
+		if steps[i].IfLoggedOut && (i == 0 || !steps[i-1].IfLoggedOut) {
+			skipped, err := r.skipLogin(ctx, steps[i:])
+			if err != nil {
+				return &stepError{At: parent.child(i), Action: steps[i].Action, Err: r.explain(ctx, err)}
+			}
+			if i += skipped; i == len(steps) {
+				break
+			}
+		}
+		r.next = nil
+		if i+1 < len(steps) {
+			r.next = &steps[i+1]
+		}
 		if parent == nil && r.Progress != nil {
 			r.Progress(i, len(steps), fmt.Sprintf("step %d: %.40s", i, steps[i].Action))
 		}
@@ -101,6 +130,9 @@ func (r *replay) step(ctx context.Context, s Step, at Position) error {
 	if trace.Repair != "" {
 		r.report.Repairs = append(r.report.Repairs, fmt.Sprintf("step %s (%s): %s", at, s.Action, trace.Repair))
 	}
+	if _, isPlaced := errors.AsType[*stepError](err); err != nil && !isPlaced {
+		err = r.blameAttempt(ctx, err)
+	}
 	r.noteEvents(at)
 	if err != nil {
 		err = r.explain(ctx, err)
@@ -125,6 +157,11 @@ func (r *replay) perform(ctx context.Context, s Step) (Result, error) {
 			return Result{}, err
 		}
 	}
+	if s.IfLoggedOut && r.book.Variables != nil {
+		if err := r.values().lacks(r.declared(s.uses())); err != nil {
+			return Result{}, fmt.Errorf("the profile is not logged in: %w", err)
+		}
+	}
 	s, err := r.fillIn(s)
 	if err != nil {
 		return Result{}, err
@@ -140,13 +177,34 @@ func (r *replay) perform(ctx context.Context, s Step) (Result, error) {
 	if err := r.prepare(ctx, s); err != nil {
 		return Result{}, err
 	}
-	result, err := act.run(r, ctx, s)
+	result, err := r.run(ctx, s, act.run)
 	if err != nil {
 		return Result{}, err
 	}
 	result.Description = s.Description
 	r.keep(s, &result)
 	return result, r.pauseAfter(ctx, s)
+}
+
+// run performs a step in its relation to the action before it, whose outcome may still be open.
+func (r *replay) run(ctx context.Context, s Step, run runFunc) (result Result, err error) {
+	switch {
+	case s.is(decides):
+		err = r.trustAttempt(ctx)
+	case !s.isPassive():
+		err = r.settleAttempt(ctx, s.is(leaves))
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	if !s.isPassive() {
+		return r.act(ctx, s, run)
+	}
+	r.page.Start(r.task(ctx))
+	if result, err = run(r, ctx, s); err == nil && s.is(tests) {
+		err = r.trustAttempt(ctx)
+	}
+	return result, err
 }
 
 // prepare brings the page to where a step can start.
@@ -169,8 +227,8 @@ func (r *replay) prepare(ctx context.Context, s Step) error {
 
 func (r *replay) noteEvents(at Position) {
 	r.tabs.see(r.page.OpenTabs())
-	// The next step deals with an open dialog.
-	for _, event := range r.page.Events().Without(page.DialogOpen) {
+	// The next step deals with an open dialog, and the report has its own account of what was sent.
+	for _, event := range r.page.Events().Without(page.DialogOpen, page.Sent) {
 		r.report.Notes = append(r.report.Notes, fmt.Sprintf("step %s: %s", at, event.Text))
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"example.com/rpa-mcp.git/autopilot/internal/page"
 )
 
 // Step is one action of a playbook. Which fields count depends on the action.
@@ -50,6 +52,19 @@ type Step struct {
 	// TOTP names a vault item whose current one-time code stands in for Text.
 	TOTP string `json:"totp,omitempty"`
 
+	// Checked makes a click set a checkbox, radio or switch to a state.
+	Checked *bool `json:"checked,omitempty"`
+	// Resend lets a reload send a form again.
+	Resend bool `json:"resend,omitempty"`
+	// Checks is what the step must bring about. Empty checks take any answer.
+	Checks *Checks `json:"checks,omitempty"`
+	// Unchecked lets the step leave filled fields holding something else.
+	Unchecked bool `json:"unchecked,omitempty"`
+	// IfLoggedOut marks a step of a login. Such steps in a row are skipped together.
+	IfLoggedOut bool `json:"if_logged_out,omitempty"`
+	// recorded is set while a recording becomes a playbook.
+	recorded recorded
+
 	Logic
 	Extraction
 
@@ -70,6 +85,10 @@ type Locator struct {
 	Selector string `json:"selector,omitempty"`
 	Role     string `json:"role,omitempty"`
 	Name     string `json:"name,omitempty"`
+	// NameLike is a pattern in place of Name, for a name that holds a record's values.
+	NameLike string `json:"name_like,omitempty"`
+	// Record is what the row, card or form around the element must show.
+	Record []Cell `json:"record,omitempty"`
 	// Within is the label of the row or group that tells the element from its twins.
 	Within string `json:"within,omitempty"`
 	// WithinWords is a part of that label, for when the rest may differ.
@@ -78,6 +97,16 @@ type Locator struct {
 	Under string `json:"under,omitempty"`
 	// Frame is the address, without its query, of the iframe that holds the element.
 	Frame string `json:"frame,omitempty"`
+
+	// wholeValues are tests for the values of the variables that WithinWords had.
+	wholeValues []page.CellTest
+}
+
+// Cell is a value of a record. Text is a pattern for the whole of it, and Column a
+// table's header, a field's label or a place in a card. With no Column, any cell will do.
+type Cell struct {
+	Column string `json:"column,omitempty"`
+	Text   string `json:"text"`
 }
 
 // Login is the fields of fill_login.
@@ -112,7 +141,15 @@ func (s *Step) texts() iter.Seq2[*string, syntax] {
 	}
 	plain = append(plain, s.Equals, (*string)(&s.Times), (*string)(&s.MaxRows))
 	selectors := []*string{&s.UsernameSelector, &s.PasswordSelector, &s.Next}
+	var patterns, messages []*string
+	if s.Checks != nil {
+		messages = []*string{&s.Checks.Request, &s.Checks.LeadsTo, &s.Checks.Message}
+	}
 	for _, l := range s.locators() {
+		patterns = append(patterns, &l.NameLike)
+		for i := range l.Record {
+			patterns = append(patterns, &l.Record[i].Text)
+		}
 		plain, selectors = append(plain, &l.Role, &l.Name, &l.Within, &l.WithinWords, &l.Under, &l.Frame), append(selectors, &l.Target, &l.Selector)
 	}
 	for i := range s.Values {
@@ -126,7 +163,7 @@ func (s *Step) texts() iter.Seq2[*string, syntax] {
 		plain, selectors = append(plain, &s.Variants[i].Name), append(selectors, &s.Variants[i].Selector)
 	}
 	return func(yield func(*string, syntax) bool) {
-		for language, fields := range [][]*string{plainText: plain, selectorText: selectors, scriptText: {&s.Script}} {
+		for language, fields := range [][]*string{plainText: plain, selectorText: selectors, scriptText: {&s.Script}, patternText: patterns, messageText: messages} {
 			for _, field := range fields {
 				if field != nil && !yield(field, syntax(language)) {
 					return
@@ -146,7 +183,10 @@ func (s *Step) locators() []*Locator {
 // clone copies all that texts can reach.
 func (s Step) clone() Step {
 	s.To, s.Text, s.Value = copyOf(s.To), copyOf(s.Text), copyOf(s.Value)
-	s.Equals = copyOf(s.Equals)
+	s.Equals, s.Checks = copyOf(s.Equals), copyOf(s.Checks)
+	for _, l := range s.locators() {
+		l.Record = slices.Clone(l.Record)
+	}
 	s.Values, s.Variants = slices.Clone(s.Values), slices.Clone(s.Variants)
 	s.Paths = slices.Clone(s.Paths)
 	return s

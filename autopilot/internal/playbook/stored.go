@@ -123,7 +123,7 @@ func (r *replay) fillIn(s Step) (Step, error) {
 		quoted := quotedInScript(s.Script)
 		for _, m := range matches {
 			name := s.Script[m[2]:m[3]]
-			if isData(name) && !quoted.hold(m[0]) && !json.Valid([]byte(values[name])) {
+			if isData(name) && !quoted.hold(m[0]) && values[name] != nullValue && !json.Valid([]byte(values[name])) {
 				return Step{}, fmt.Errorf("{{%s}} holds text, which would run as code; put quotes around it in the script", name)
 			}
 		}

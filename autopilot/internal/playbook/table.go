@@ -54,12 +54,25 @@ const (
 	keepsDialog
 	// branches marks one that runs other steps, and does nothing to the page itself.
 	branches
+	// submits marks one that may send something to the site: a click, a key, a script.
+	submits
+	// observes marks one that sends the page no input.
+	observes
+	// tests marks one that passes only if the action before it had its effect, and
+	// decides one by which a playbook deals with any effect itself.
+	tests
+	decides
+	// leaves marks one that gives up the page.
+	leaves
 )
 
 const (
 	commonFields  = "action description seconds wait_after "
 	elementFields = "target selector role name within within_words under frame "
-	typedFields   = "text value totp account "
+	// Version 2 added these to every action, and to every one that takes an element.
+	addedCommonFields  = "checks unchecked if_logged_out skip_at "
+	addedElementFields = "record name_like "
+	typedFields        = "text value totp account "
 
 	anElement = "a target, or role and name"
 )
@@ -68,24 +81,24 @@ const (
 // and any new field in [Step].
 func actions() []action {
 	return []action{
-		{name: "navigate", run: effect((*replay).navigate), fields: "url", pause: 2 * time.Second, traits: looksAround},
-		{name: "back", run: effect((*replay).travel)},
-		{name: "forward", run: effect((*replay).travel)},
-		{name: "reload", run: effect((*replay).travel)},
+		{name: "navigate", run: effect((*replay).navigate), fields: "url", pause: 2 * time.Second, traits: leaves | looksAround},
+		{name: "back", run: effect((*replay).travel), traits: leaves},
+		{name: "forward", run: effect((*replay).travel), traits: leaves},
+		{name: "reload", run: effect((*replay).travel), added: "resend", traits: leaves | submits},
 		{
-			name: "click", run: effect((*replay).click), fields: elementFields + "x y", added: "modifiers", pause: time.Second,
+			name: "click", run: effect((*replay).click), fields: elementFields + "x y", added: "modifiers checked", pause: time.Second, traits: submits,
 			complete: Step.hasElementOrPoint, needs: anElement + ", or x and y",
 		},
 		{
-			name: "double_click", run: effect((*replay).click), fields: elementFields + "x y", added: "modifiers",
+			name: "double_click", run: effect((*replay).click), fields: elementFields + "x y", added: "modifiers", traits: submits,
 			complete: Step.hasElementOrPoint, needs: anElement + ", or x and y",
 		},
 		{
-			name: "triple_click", run: effect((*replay).click), fields: elementFields + "x y modifiers", since: newestVersion,
+			name: "triple_click", run: effect((*replay).click), fields: elementFields + "x y modifiers", since: newestVersion, traits: submits,
 			complete: Step.hasElementOrPoint, needs: anElement + ", or x and y",
 		},
 		{
-			name: "right_click", run: effect((*replay).click), fields: elementFields + "x y", added: "modifiers",
+			name: "right_click", run: effect((*replay).click), fields: elementFields + "x y", added: "modifiers", traits: submits,
 			complete: Step.hasElementOrPoint, needs: anElement + ", or x and y",
 		},
 		{
@@ -93,7 +106,7 @@ func actions() []action {
 			complete: Step.isSet, needs: anElement,
 		},
 		{
-			name: "drag", run: effect((*replay).drag), fields: elementFields + "to", added: "edge x y to_x to_y",
+			name: "drag", run: effect((*replay).drag), fields: elementFields + "to", added: "edge x y to_x to_y", traits: submits,
 			complete: Step.hasBothEnds, needs: anElement + `, and the same in "to"; or points, as x, y, to_x and to_y`,
 		},
 		{
@@ -102,55 +115,55 @@ func actions() []action {
 			needs:    "text, and " + anElement,
 		},
 		{
-			name: "select_option", run: effect((*replay).selectOption), fields: elementFields + "value values", traits: setsField,
+			name: "select_option", run: effect((*replay).selectOption), fields: elementFields + "value values", traits: submits | setsField,
 			complete: func(s Step) bool { return s.isSet() && (s.Value != nil || s.Values != nil) },
 			needs:    "value, and " + anElement,
 		},
 		{
-			name: "attach_file", run: effect((*replay).attach), fields: elementFields + "path", added: "paths", traits: takesHidden,
+			name: "attach_file", run: effect((*replay).attach), fields: elementFields + "path", added: "paths", traits: submits | takesHidden,
 			complete: func(s Step) bool { return s.isSet() && (s.Path != "" || len(s.Paths) > 0) },
 			needs:    "path, and " + anElement,
 		},
 		{
-			name: "type", run: effect((*replay).typeText), fields: elementFields + typedFields, traits: types | followsAtOnce,
+			name: "type", run: effect((*replay).typeText), fields: elementFields + typedFields, traits: submits | types | followsAtOnce,
 			complete: Step.hasText, needs: "text",
 		},
-		{name: "press_key", run: effect((*replay).press), fields: elementFields + "key", pause: time.Second / 2},
+		{name: "press_key", run: effect((*replay).press), fields: elementFields + "key", pause: time.Second / 2, traits: submits},
 		{
 			name: "scroll", run: effect((*replay).scroll), fields: "direction", added: elementFields + "until_shown",
 			pause: time.Second / 2, traits: looksAround | followsAtOnce,
 		},
-		{name: "wait", run: effect((*replay).wait), traits: keepsDialog},
+		{name: "wait", run: effect((*replay).wait), traits: observes | keepsDialog},
 		{
 			name: "wait_for", run: effect((*replay).waitFor), fields: elementFields + "text value url gone",
-			traits:   waits | looksAround | leavesPageStill,
+			traits:   waits | tests | looksAround | leavesPageStill,
 			complete: func(s Step) bool { return s.isSet() || s.text() != "" || s.URL != "" },
 			needs:    "text, url or " + anElement,
 		},
 		{
-			name: "handle_dialog", run: effect((*replay).answerDialog), fields: "accept text value", traits: waits | keepsDialog,
+			name: "handle_dialog", run: effect((*replay).answerDialog), fields: "accept text value", traits: submits | waits | keepsDialog,
 			complete: func(s Step) bool { return s.Accept != nil },
 			needs:    "accept, true or false",
 		},
 		{name: "new_tab", run: effect((*replay).newTab), traits: leavesPageStill},
 		{name: "select_tab", run: effect((*replay).selectTab), fields: "tab", traits: waits},
-		{name: "close_tab", run: effect((*replay).closeTab), fields: "tab", traits: leavesPageStill},
-		{name: "fail", run: effect((*replay).fail), fields: "error"},
+		{name: "close_tab", run: effect((*replay).closeTab), fields: "tab", traits: leaves | leavesPageStill},
+		{name: "fail", run: effect((*replay).fail), fields: "error", traits: observes},
 		{name: "screenshot", run: (*replay).screenshot, fields: elementFields + "full_page", traits: reads | leavesPageStill},
-		{name: "save_pdf", run: (*replay).savePDF, fields: "path", since: newestVersion, traits: leavesPageStill},
-		{name: "snapshot", run: (*replay).snapshot, fields: "query", added: "store"},
+		{name: "save_pdf", run: (*replay).savePDF, fields: "path", since: newestVersion, traits: observes | leavesPageStill},
+		{name: "snapshot", run: (*replay).snapshot, fields: "query", added: "store", traits: observes},
 		{name: "extract_text", run: (*replay).extractText, added: "store", traits: reads | leavesPageStill},
 		{
-			name: "extract_value", run: (*replay).extractValue, fields: elementFields + "store", since: 2, traits: leavesPageStill,
+			name: "extract_value", run: (*replay).extractValue, fields: elementFields + "store", since: 2, traits: observes | leavesPageStill,
 			complete: Step.isSet, needs: anElement,
 		},
 		{name: "extract_table", run: (*replay).extractTable, fields: "target selector next max_rows path store", since: 2, traits: waits | leavesPageStill},
 		{
-			name: "run_js", run: (*replay).runScript, fields: "script", added: "store",
+			name: "run_js", run: (*replay).runScript, fields: "script", added: "store", traits: submits,
 			complete: Step.hasScript, needs: "script",
 		},
 		{
-			name: "assert_js", run: (*replay).assert, fields: "script expect error",
+			name: "assert_js", run: (*replay).assert, fields: "script expect error", traits: tests,
 			complete: Step.hasScript, needs: "script",
 		},
 		{
@@ -158,7 +171,7 @@ func actions() []action {
 			fields: "url vault_item account username_selector password_selector password_mode skip_username submit skip_at",
 		},
 		{
-			name: "detect_variant", run: (*replay).detectVariant, fields: "variants fallback_error",
+			name: "detect_variant", run: (*replay).detectVariant, fields: "variants fallback_error", traits: decides,
 			complete: Step.hasVariants, needs: "variants, each with a name and a selector",
 		},
 		{
@@ -167,7 +180,7 @@ func actions() []action {
 			needs:    "name",
 		},
 		{
-			name: "if", run: (*replay).choose, fields: conditionFields + "steps else", since: 2, traits: branches,
+			name: "if", run: (*replay).choose, fields: conditionFields + "steps else", since: 2, traits: decides | branches,
 			complete: Step.hasCondition, needs: aCondition,
 		},
 		{
@@ -208,7 +221,11 @@ func actionNames() []string {
 // fieldsOf names the fields that an action reads.
 func fieldsOf(name string) []string {
 	act, _ := actionNamed(name)
-	return strings.Fields(commonFields + act.fields + " " + act.added)
+	fields := commonFields + addedCommonFields + act.fields + " " + act.added
+	if strings.Contains(fields, elementFields) {
+		fields += " " + addedElementFields
+	}
+	return strings.Fields(fields)
 }
 
 // is reports whether the step's action has any of the traits.
@@ -216,6 +233,9 @@ func (s Step) is(traits trait) bool {
 	act, _ := actionNamed(s.Action)
 	return act.traits&traits != 0
 }
+
+// isPassive reports whether the step leaves the page to the action before it.
+func (s Step) isPassive() bool { return s.is(reads | observes | branches | tests | decides) }
 
 func (s Step) hasElementOrPoint() bool { return s.isSet() || s.X != "" && s.Y != "" }
 

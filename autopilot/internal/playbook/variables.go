@@ -5,10 +5,13 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
+
+	"example.com/rpa-mcp.git/autopilot/internal/page"
 )
 
 // placeholder is {{name}}, or {{name|url}} for a value that is part of a URL.
@@ -17,6 +20,9 @@ var placeholder = regexp.MustCompile(`\{\{\s*([A-Za-z_][A-Za-z0-9_]*(?:\.[\p{L}\
 
 // Vars gives variables their values.
 type Vars map[string]string
+
+// nullValue stands for a JSON null, which is a value in a script and none anywhere else.
+const nullValue = "\x00"
 
 // UnmarshalJSON takes strings as they are, and other values as their JSON.
 func (v *Vars) UnmarshalJSON(data []byte) error {
@@ -34,6 +40,9 @@ func (v *Vars) UnmarshalJSON(data []byte) error {
 			}
 			text = compact.String()
 		}
+		if string(raw) == "null" {
+			text = nullValue
+		}
 		(*v)[name] = text
 	}
 	return nil
@@ -47,6 +56,8 @@ const (
 	plainText syntax = iota
 	selectorText
 	scriptText
+	patternText
+	messageText
 )
 
 // lacks names those of names that have no value.
@@ -58,10 +69,52 @@ func (v Vars) lacks(names []string) error {
 	return nil
 }
 
+// refuseNull fails on a null that steps would enter, or find a record by.
+func (v Vars) refuseNull(steps []Step) (err error) {
+	walk(steps, func(s Step) {
+		s.Script = ""
+		for _, name := range s.uses() {
+			if v[name] == nullValue && !s.is(branches) && s.Action != "" {
+				err = fmt.Errorf(`variable %s is null; pass its text, or "" to leave a field empty`, name)
+			}
+		}
+	})
+	return err
+}
+
+// longestFirst names the variables so that "Ann" does not break up "Ann Lee".
+func (v Vars) longestFirst() []string {
+	return slices.SortedFunc(maps.Keys(v), func(a, b string) int { return cmp.Or(len(v[b])-len(v[a]), strings.Compare(a, b)) })
+}
+
+func (v Vars) values() (values []string) {
+	for _, name := range v.longestFirst() {
+		values = append(values, v[name])
+	}
+	return values
+}
+
+// wholeValues makes the tests for the variables in a within_words. Each value must be a
+// whole cell, unless all the words together are one.
+func (v Vars) wholeValues(words string) (tests []page.CellTest) {
+	filled, _ := v.fill(words, plainText) // plain text never fails
+	for _, match := range placeholder.FindAllStringSubmatch(words, -1) {
+		if value, given := v[match[1]]; given {
+			test := cellTest("", escapePattern(value))
+			test.Pattern += "|" + cellTest("", escapePattern(filled)).Pattern
+			tests = append(tests, test)
+		}
+	}
+	return tests
+}
+
 // apply returns the step with its own placeholders filled in. Those of its
 // branch, and any that has no value, stay as they are.
 func (v Vars) apply(step Step) (Step, error) {
 	step = step.clone()
+	for _, l := range step.locators() {
+		l.wholeValues = v.wholeValues(l.WithinWords)
+	}
 	for text, language := range step.texts() {
 		filled, err := v.fill(*text, language)
 		if err != nil {
@@ -85,6 +138,10 @@ func (v Vars) fill(text string, language syntax) (string, error) {
 		quoted = quotedInScript(text)
 	case selectorText:
 		quoted, escape = selectorLiterals(text), selectorEscapes.Replace
+	case patternText:
+		quoted, escape = spans{{0, len(text)}}, escapePattern
+	case messageText:
+		quoted, escape = spans{{0, len(text)}}, escapeInMessage
 	}
 	var out strings.Builder
 	done := 0
@@ -93,6 +150,11 @@ func (v Vars) fill(text string, language syntax) (string, error) {
 		value, ok := v[name]
 		if !ok {
 			continue
+		}
+		if value == nullValue && language == scriptText {
+			value = "null"
+		} else if value == nullValue {
+			value = ""
 		}
 		if forURL {
 			value = escapeURL(value)

@@ -13,7 +13,7 @@ import (
 func TestVarsFromJSON(t *testing.T) {
 	var vars Vars
 	err := json.Unmarshal([]byte(`{"s":"a\"b","n":1.50,"b":true,"z":null,"o":{"k": [1, 2]}}`), &vars)
-	want := Vars{"s": `a"b`, "n": "1.50", "b": "true", "z": "null", "o": `{"k":[1,2]}`}
+	want := Vars{"s": `a"b`, "n": "1.50", "b": "true", "z": nullValue, "o": `{"k":[1,2]}`}
 	if diff := cmp.Diff(want, vars); err != nil || diff != "" {
 		t.Error(err, diff)
 	}
@@ -125,7 +125,7 @@ func TestParameterise(t *testing.T) {
 			"as the row or name of a target",
 			`[{"action":"click","target":"#e7","role":"button","name":"Edit","within":"Bob 12.50"},{"action":"click","target":"text=Bob"}]`,
 			Vars{"who": "Bob"},
-			`[{"action":"click","role":"button","name":"Edit","within_words":"{{who}}"},{"action":"click","target":"text={{who}}"}]`,
+			`[{"action":"click","role":"button","name":"Edit","within_words":"{{who}}"},{"action":"click","target":"text=\"{{who}}\""}]`,
 		},
 		{"unused", `[{"action":"type","text":"Annual"}]`, Vars{"v": "Ann"}, "no recorded step uses"},
 		{"equal values", `[{"action":"type","text":"1"}]`, Vars{"a": "1", "b": "1"}, "the same value"},

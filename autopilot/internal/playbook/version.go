@@ -17,6 +17,9 @@ const (
 // lowestVersion is the oldest format that has all that the playbook uses.
 func (p Playbook) lowestVersion() int {
 	version := firstVersion
+	if p.LoginSteps != nil {
+		version = newestVersion
+	}
 	scan := parser{inspect: func(_ Position, step Step, raw json.RawMessage) error {
 		version = max(version, step.lowestVersion(raw))
 		return nil
@@ -33,6 +36,9 @@ func (s Step) lowestVersion(raw json.RawMessage) int {
 		if !slices.Contains(old, strings.ToLower(field)) {
 			return newestVersion
 		}
+	}
+	if s.To != nil && (s.To.Record != nil || s.To.NameLike != "") {
+		return newestVersion
 	}
 	return max(act.since, firstVersion)
 }

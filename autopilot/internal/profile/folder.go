@@ -16,6 +16,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"example.com/rpa-mcp.git/shared/store"
+	"golang.org/x/text/unicode/norm"
 )
 
 var errHeld = errors.New("another process holds the profile")
@@ -30,13 +31,34 @@ type folder struct {
 
 func (m *Manager) folderPath(name string) string { return filepath.Join(m.dataDir, "profiles", name) }
 
+func (m *Manager) lockPath(name string) string {
+	return filepath.Join(m.dataDir, "locks", name+".lock")
+}
+
+// shareFolder reports whether the file system takes two names for one, as some do with
+// names that differ in letter case or in how their accents are encoded.
+func (m *Manager) shareFolder(known, name string) bool {
+	if !strings.EqualFold(norm.NFC.String(known), norm.NFC.String(name)) {
+		return false
+	}
+	// The file system is asked, with the lock file that the known name has or will have.
+	if os.MkdirAll(filepath.Dir(m.lockPath(known)), 0o700) != nil {
+		return false // claim reports why
+	}
+	if file, err := os.OpenFile(m.lockPath(known), os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		_ = file.Close() // nothing was written
+	}
+	knownFile, knownErr := os.Stat(m.lockPath(known))
+	file, err := os.Stat(m.lockPath(name))
+	return knownErr == nil && err == nil && os.SameFile(knownFile, file)
+}
+
 // claim locks a folder and then makes it, so that a sweep never meets a new one unlocked.
 func (m *Manager) claim(name string) (*folder, error) {
-	locks := filepath.Join(m.dataDir, "locks")
-	if err := os.MkdirAll(locks, 0o700); err != nil {
+	if err := os.MkdirAll(filepath.Dir(m.lockPath(name)), 0o700); err != nil {
 		return nil, fmt.Errorf("%w; set AUTOPILOT_DATA_DIR to a folder that you can write", err)
 	}
-	f := &folder{m.folderPath(name), flock.New(filepath.Join(locks, name+".lock")), strings.Contains(name, cloneMark)}
+	f := &folder{path: m.folderPath(name), lock: flock.New(m.lockPath(name)), temporary: strings.Contains(name, cloneMark)}
 	locked, err := f.lock.TryLock()
 	if err != nil {
 		return nil, fmt.Errorf("lock profile %s: %w", name, err)

@@ -56,7 +56,7 @@ func (m *Manager) Spawn(ctx context.Context, sourceName string, ttl time.Duratio
 	if err := m.register(p); err != nil {
 		return Instance{}, errors.Join(err, m.discard(p))
 	}
-	if err := m.use(ctx, p, first); err != nil {
+	if err := m.use(ctx, p, false, first); err != nil {
 		m.reap(id)
 		return Instance{}, err
 	}

@@ -82,11 +82,17 @@ type profile struct {
 	// folder is nil while a lasting profile is not in use.
 	folder *folder
 	// seed, if set, gives a new clone the state of its source.
-	seed     func() (saved, error)
-	browser  *browser
-	resume   string
-	lastUsed time.Time
-	idle     *time.Timer
+	seed    func() (saved, error)
+	browser *browser
+	// lost is what its last browser showed, until a new one has started.
+	lost *page.Loss
+	// home, cloned and lastState are for a stand-in: the folder that it has since got,
+	// its state at the start, and that when its browser last stopped.
+	home      *folder
+	cloned    *saved
+	lastState saved
+	lastUsed  time.Time
+	idle      *time.Timer
 }
 
 // StandInNotice tells a caller what [Session.StandIn] means for them.
@@ -134,7 +140,38 @@ func (m *Manager) Use(ctx context.Context, nameOrID string, do func(context.Cont
 	if err != nil {
 		return err
 	}
-	return m.use(ctx, p, do)
+	return m.use(ctx, p, false, do)
+}
+
+// Visit is [Manager.Use] for a function that begins by navigating, and so has no use
+// for the page as it is.
+func (m *Manager) Visit(ctx context.Context, nameOrID string, do func(context.Context, *Session) error) error {
+	p, err := m.find(nameOrID)
+	if err != nil {
+		return err
+	}
+	return m.use(ctx, p, true, do)
+}
+
+// UseIfRunning is [Manager.Use], but does nothing if the profile has no browser.
+func (m *Manager) UseIfRunning(ctx context.Context, nameOrID string, do func(context.Context, *Session) error) error {
+	p, err := m.find(nameOrID)
+	if err != nil || m.running(p) == nil {
+		return ctx.Err()
+	}
+	return m.use(ctx, p, false, do)
+}
+
+// Canonical is the one name of the profile or instance that a caller's name stands for.
+func (m *Manager) Canonical(nameOrID string) string {
+	p, err := m.find(nameOrID)
+	switch {
+	case err != nil:
+		return nameOrID
+	case p.instance != nil:
+		return p.instance.id
+	}
+	return p.name
 }
 
 // UseInstance is [Manager.Use] for an instance only.
@@ -143,7 +180,7 @@ func (m *Manager) UseInstance(ctx context.Context, id string, do func(context.Co
 	if err != nil {
 		return err
 	}
-	return m.use(ctx, p, do)
+	return m.use(ctx, p, false, do)
 }
 
 // Tabs lists a profile's tabs without waiting for its turn, or starting its browser.
@@ -183,9 +220,15 @@ func (m *Manager) find(name string) (*profile, error) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.profiles[name] == nil {
-		m.profiles[name] = m.newProfile(name)
+	if p := m.profiles[name]; p != nil {
+		return p, nil
 	}
+	for known, p := range m.profiles {
+		if m.shareFolder(known, name) {
+			return p, nil
+		}
+	}
+	m.profiles[name] = m.newProfile(name)
 	return m.profiles[name], nil
 }
 
@@ -204,7 +247,8 @@ func (m *Manager) running(p *profile) *browser {
 	return p.browser
 }
 
-func (m *Manager) use(ctx context.Context, p *profile, do func(context.Context, *Session) error) error {
+// use gives a call its turn. Leaves says that the call begins by leaving the page.
+func (m *Manager) use(ctx context.Context, p *profile, leaves bool, do func(context.Context, *Session) error) error {
 	ctx, cancel := devtools.Until(ctx, p.life)
 	defer cancel()
 	select {
@@ -213,15 +257,23 @@ func (m *Manager) use(ctx context.Context, p *profile, do func(context.Context, 
 		return fmt.Errorf("wait for earlier calls on %s: %w", p.name, context.Cause(ctx))
 	}
 	defer m.endTurn(p)
+	m.claimHome(p)
+	if p.home != nil && (p.browser == nil || leaves && len(p.browser.page.OpenTabs().IDs) <= 1) {
+		if err := errors.Join(m.stop(p), m.moveHome(p)); err != nil {
+			return err
+		}
+	}
 	if err := m.ready(ctx, p); err != nil {
 		return err
 	}
-	session := &Session{Page: p.browser.page, Name: p.name, StandIn: p.instance == nil && p.folder.temporary}
+	session := &Session{Page: p.browser.page, Name: p.name, StandIn: p.isStandIn() && p.home == nil}
 	session.Source, session.Began, session.FirstURL, session.FirstTabs = p.name, time.Now(), session.URL(), session.OpenTabs()
 	if p.instance != nil {
 		session.InstanceID = p.instance.id
 		session.Source, _, _ = strings.Cut(p.instance.source, cloneMark)
 	}
+	session.CatchUp(ctx)
+	session.Start(page.Task{})
 	err := do(ctx, session)
 	if errors.Is(err, devtools.ErrClosed) {
 		return fmt.Errorf("%w; the next call starts a new one, so navigate again", err)
@@ -246,7 +298,7 @@ func (m *Manager) endTurn(p *profile) {
 }
 
 // rest closes a profile's browser if no call has used it for a time, and reports
-// whether it did. The next call opens the same address again.
+// whether it did.
 func (m *Manager) rest(p *profile, unusedFor time.Duration) bool {
 	select {
 	case p.turn <- struct{}{}:
@@ -257,9 +309,7 @@ func (m *Manager) rest(p *profile, unusedFor time.Duration) bool {
 	if p.browser == nil || time.Since(p.lastUsed) < unusedFor {
 		return false
 	}
-	if address := p.browser.page.URL(); address != "about:blank" {
-		p.resume = address
-	}
+	p.lost = p.browser.page.Loss("was closed to save memory")
 	if err := m.stop(p); err != nil {
 		m.log.Warn("closing an idle browser failed", "profile", p.name, "error", err)
 	}
@@ -299,6 +349,8 @@ func (m *Manager) discard(p *profile) error {
 	p.turn <- struct{}{}
 	defer func() { <-p.turn }()
 	err := m.stop(p)
+	m.claimHome(p)
+	err = errors.Join(err, m.moveHome(p))
 	if p.folder != nil {
 		err = errors.Join(err, p.folder.release())
 		p.folder = nil

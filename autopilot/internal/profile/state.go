@@ -94,8 +94,14 @@ func (b *browser) capture(ctx context.Context) (saved, error) {
 		return len(s.Local)+len(s.Session) == 0 && !has(b.latest.Storage, s)
 	})
 	for _, earlier := range b.latest.Storage {
-		if b.remote && len(earlier.Local) > 0 && !has(state.Storage, earlier) {
+		if !b.remote || len(earlier.Local) == 0 {
+			continue
+		}
+		at := slices.IndexFunc(state.Storage, func(s page.Storage) bool { return s.Origin == earlier.Origin })
+		if at < 0 {
 			state.Storage = append(state.Storage, earlier)
+		} else if state.Storage[at].SessionOnly {
+			state.Storage[at].Local, state.Storage[at].SessionOnly = earlier.Local, false
 		}
 	}
 	b.latest = saved{Whole: true, State: state}
@@ -121,6 +127,10 @@ func (b *browser) write(state saved) error {
 	}
 	b.written = data
 	return nil
+}
+
+func writeState(file string, state saved) error {
+	return (&browser{file: file}).write(state)
 }
 
 // touch asks for a save soon.

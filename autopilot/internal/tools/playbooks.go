@@ -1,13 +1,16 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"example.com/rpa-mcp.git/autopilot/internal/playbook"
+	"example.com/rpa-mcp.git/autopilot/internal/profile"
 	"example.com/rpa-mcp.git/shared/phrase"
 	"example.com/rpa-mcp.git/shared/tool"
 )
@@ -18,8 +21,8 @@ func Playbooks(player *playbook.Player, recorder *playbook.Recorder) []tool.Tool
 	runs := runTools{player.Ledger}
 	return []tool.Tool{
 		tool.Read("list_playbooks", "List saved playbooks. Check before doing a task by hand.", p.list),
-		tool.Act("save_playbook", "Save a task for replay. Without steps, saves what was just done on the profile.", p.save),
-		tool.Act("run_playbook", "Replay a playbook. from_step resumes a failed run.", p.run).WithTimeout(player.Timeout + playbook.DumpTime),
+		tool.Act("save_playbook", "Save a task for replay. Without steps, saves what was just done on the profile.", p.save).InOrder(),
+		tool.Act("run_playbook", "Replay a playbook. from_step resumes a failed run.", p.run).WithTimeout(player.Timeout + playbook.DumpTime).InOrder(),
 		tool.Act("delete_playbook", "Delete a playbook.", p.delete),
 		tool.Read("playbook_run_list", "Past runs, newest first.", runs.list),
 		tool.Read("playbook_run_get", "One run's ledger.", runs.get),
@@ -87,7 +90,7 @@ type savePlaybookArgs struct {
 	Last        int             `json:"last,omitempty" min:"0" jsonschema:"Save the last N actions"`
 }
 
-func (p playbookTools) save(_ context.Context, in savePlaybookArgs) (string, error) {
+func (p playbookTools) save(ctx context.Context, in savePlaybookArgs) (string, error) {
 	book := playbook.Playbook{Name: in.Name, StartURL: in.StartURL, Description: in.Description, Profile: in.Profile}
 	path, err := p.player.Store.Path(in.Name)
 	if err != nil {
@@ -96,7 +99,7 @@ func (p playbookTools) save(_ context.Context, in savePlaybookArgs) (string, err
 	var draft playbook.Draft
 	switch recorded := len(in.Steps) == 0 || string(in.Steps) == `""`; {
 	case recorded:
-		draft, err = p.recorder.Draft(book, in.Vars, in.Last)
+		draft, err = p.draft(ctx, book, in)
 		book = draft.Playbook
 	case len(in.Vars) > 0 || in.Last > 0:
 		err = errors.New("vars and last are for saving what was just done; with steps, write {{name}} in them")
@@ -117,6 +120,38 @@ func (p playbookTools) save(_ context.Context, in savePlaybookArgs) (string, err
 	return savedReply(book, path, draft, warnings), nil
 }
 
+// lateSubmit is how long after the last action a page's timer may still submit for it.
+const lateSubmit = 2500 * time.Millisecond
+
+// draft first lets the last action finish, so that the recording has its evidence.
+func (p playbookTools) draft(ctx context.Context, book playbook.Playbook, in savePlaybookArgs) (playbook.Draft, error) {
+	profiles := p.player.Profiles
+	if book.Profile != "" {
+		book.Profile = profiles.Canonical(book.Profile)
+	}
+	if err := awaitProfile(ctx, profiles, book); err != nil {
+		return playbook.Draft{}, err
+	}
+	source, err := p.recorder.Source(book)
+	if err != nil {
+		return playbook.Draft{}, err
+	}
+	finish := func(ctx context.Context, s *profile.Session) error { return s.AwaitSubmit(ctx, lateSubmit) }
+	if err := inTurn(profiles, profiles.UseIfRunning)(ctx, source, finish); err != nil {
+		return playbook.Draft{}, err
+	}
+	return p.recorder.Draft(book, in.Vars, in.Last)
+}
+
+// awaitProfile waits for the earlier calls on a playbook's profile, if it names one.
+func awaitProfile(ctx context.Context, profiles *profile.Manager, book playbook.Playbook) error {
+	name, err := book.ProfileName()
+	if err != nil {
+		return ctx.Err()
+	}
+	return tool.AwaitTurn(ctx, profiles.Canonical(name))
+}
+
 // savedReply shows recorded steps, which their caller has not seen.
 func savedReply(book playbook.Playbook, path string, draft playbook.Draft, warnings []string) string {
 	const maxLines, maxLine = 50, 250
@@ -127,7 +162,17 @@ func savedReply(book playbook.Playbook, path string, draft playbook.Draft, warni
 	if draft.Earlier > 0 {
 		lines = append(lines, fmt.Sprintf("%d earlier actions were left out; to include them, save again with last=%d.", draft.Earlier, draft.Earlier+draft.Actions))
 	}
-	details := warnings
+	if forLogin := book.LoginNeeds(); len(forLogin) > 0 {
+		lines = append(lines, "If it has to log in, it also needs: "+strings.Join(forLogin, ", "))
+	}
+	var details []string
+	for _, check := range book.Checks() {
+		details = append(details, "Check: "+phrase.Clip(check, 2*maxLine))
+	}
+	for _, warning := range draft.Warnings {
+		details = append(details, "Warning: "+warning)
+	}
+	details = append(details, warnings...)
 	for i, step := range draft.Playbook.Steps {
 		details = append(details, fmt.Sprintf("%d %s", i, phrase.Clip(string(step), maxLine)))
 	}
@@ -142,14 +187,20 @@ type runPlaybookArgs struct {
 	Vars     playbook.Vars     `json:"vars,omitempty" type:"object"`
 	FromStep playbook.Position `json:"from_step,omitempty" type:"integer,string"`
 	Profile  string            `json:"profile,omitempty" max:"300"`
+	Resend   bool              `json:"resend,omitempty" jsonschema:"Repeat a submit whose outcome is unknown"`
 }
 
 func (p playbookTools) run(ctx context.Context, in runPlaybookArgs) (tool.Reply, error) {
+	book, _ := p.player.Store.Load(in.Name) // the run reports a file that cannot be read
+	book.Profile = cmp.Or(in.Profile, book.Profile)
+	if err := awaitProfile(ctx, p.player.Profiles, book); err != nil {
+		return tool.Reply{}, err
+	}
 	report := p.player.Run(ctx, playbook.Request{
-		Name: in.Name, Vars: in.Vars, From: in.FromStep, Profile: in.Profile,
+		Name: in.Name, Vars: in.Vars, From: in.FromStep, Profile: in.Profile, Resend: in.Resend,
 		Progress: func(done, total int, message string) { tool.Progress(ctx, done, total, message) },
 	})
-	p.recorder.EndTask(report.Profile)
+	p.recorder.EndTask(p.player.Profiles.Canonical(report.Profile))
 	return RunReply(report, tool.MaxText), nil
 }
 

@@ -161,7 +161,8 @@ func TestBrowsersCloseWhenIdleOrTooMany(t *testing.T) {
 	a.isLoggedIn()
 	b.open("Other")
 	a.do("tabs", nil, "No tabs")
-	a.do("get_text", nil, "session=2", "loaded again")
+	a.fails("get_text", nil, "closed to save memory", "/echo")
+	a.isLoggedIn()
 	eventually(t, "the idle browser closes", func() bool { return strings.Contains(a.do("tabs", nil), "No tabs") })
 }
 

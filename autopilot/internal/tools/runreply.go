@@ -46,12 +46,9 @@ func runVerdict(run playbook.Report) string {
 	if run.Failure != "" {
 		lines = []string{"Playbook FAILED: " + phrase.ClipBytes(run.Failure, 2000)}
 	}
-	if run.FailedAt != nil {
-		from := run.FailedAt.String()
-		if len(run.FailedAt) > 1 {
-			from = `"` + from + `"`
-		}
-		lines = append(lines, fmt.Sprintf("Put the page right, then resume with from_step=%s.", from))
+	lines = append(lines, runAdvice(run)...)
+	for _, record := range run.Records[:min(maxRunLines, len(run.Records))] {
+		lines = append(lines, phrase.ClipBytes(record, maxRunLine))
 	}
 	if run.URL != "" {
 		lines = append(lines, "Current URL: "+phrase.ClipBytes(run.URL, 1000), "Profile: "+run.Profile)
@@ -73,6 +70,49 @@ func runVerdict(run playbook.Report) string {
 	}
 	return strings.Join(lines, "\n")
 }
+
+// runAdvice says what a run that did not complete has sent, and how to go on. It never
+// names a step that would send something a second time.
+func runAdvice(run playbook.Report) []string {
+	if run.Failure == "" {
+		return nil
+	}
+	var sent []string
+	for _, submit := range run.Sent[max(0, len(run.Sent)-maxRunLines):] {
+		sent = append(sent, phrase.ClipBytes(submit.String(), maxRunLine))
+	}
+	account := strings.Join(sent, "; ")
+	resume := "resume with from_step=" + run.ResumeAt.String()
+	if len(run.ResumeAt) > 1 {
+		resume = fmt.Sprintf("resume with from_step=%q", run.ResumeAt)
+	}
+	if run.ResumeAt == nil {
+		resume = "nothing is left to do"
+	}
+	switch {
+	case run.Outcome == playbook.Unknown && len(sent) > 0:
+		return []string{
+			"Outcome: unknown. " + capitalised(account) + ".",
+			"Look at the site first. If that took effect, " + resume + ". Only if it did not, run again with resend=true.",
+		}
+	case run.Outcome == playbook.Unknown:
+		return []string{"Outcome: unknown. Look at the site before you run it again."}
+	case run.Outcome == playbook.Rejected && len(sent) == 0:
+		return []string{"Outcome: rejected; nothing was changed. Correct the values and run it again."}
+	case len(sent) > 0:
+		return []string{
+			fmt.Sprintf("Outcome: %s. Before that, %s.", run.Outcome, account),
+			"Put the page right, then " + resume + ". A run from the start would send that again.",
+		}
+	case run.LoggedOut:
+		return []string{"Outcome: failed; nothing was changed. Log in, then run it again."}
+	case run.ResumeAt != nil:
+		return []string{"Put the page right, then " + resume + "."}
+	}
+	return nil
+}
+
+func capitalised(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
 
 // resultBlocks shares room among the results, so that a long one does not push
 // out the others. Past as many as can be shown, the latest are.

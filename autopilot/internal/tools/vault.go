@@ -18,8 +18,8 @@ func Vault(filler *login.Filler, profiles *profile.Manager, recorder *playbook.R
 	v := vaultTools{filler, filler.Vault, filler.Guard, profiles, recorder}
 	return []tool.Tool{
 		tool.Read("list_logins", "Search Bitwarden logins. Never shows passwords.", v.list),
-		tool.Act("fill_login", "Fill the open page's username, password or one-time code from Bitwarden, unseen. submit=true sends every step.", v.fill),
-		tool.Act("instance_fill_login", "fill_login on an instance.", v.fillInstance),
+		tool.Act("fill_login", "Fill the open page's username, password or one-time code from Bitwarden, unseen. submit=true sends every step.", v.fill).InOrder(),
+		tool.Act("instance_fill_login", "fill_login on an instance.", v.fillInstance).InOrder(),
 		tool.Read("get_totp", "A login's current one-time code.", v.code),
 		tool.Read("vault_status", "Vault state and age.", v.status),
 		tool.Add("create_login", "Add a login.", v.create),
@@ -88,7 +88,7 @@ func (v vaultTools) fill(ctx context.Context, in fillLoginArgs) (result login.Re
 			return result, err
 		}
 	}
-	err = v.profiles.Use(ctx, in.Profile, v.filling(in.fillLoginOptions, &result))
+	err = inTurn(v.profiles, v.profiles.Use)(ctx, in.Profile, v.filling(in.fillLoginOptions, &result))
 	return result, err
 }
 
@@ -98,7 +98,7 @@ type instanceFillLoginArgs struct {
 }
 
 func (v vaultTools) fillInstance(ctx context.Context, in instanceFillLoginArgs) (result login.Result, err error) {
-	err = v.profiles.UseInstance(ctx, in.InstanceID, v.filling(in.fillLoginOptions, &result))
+	err = inTurn(v.profiles, v.profiles.UseInstance)(ctx, in.InstanceID, v.filling(in.fillLoginOptions, &result))
 	return result, err
 }
 

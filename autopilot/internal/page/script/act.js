@@ -24,12 +24,12 @@ const PURPOSES = {
 };
 
 // locate gives the elements that a target could mean: the visible ones if any are.
-function locate(target, purpose) {
+function locate(target, purpose, withRecord) {
   const found = [...new Set(select(target).map(PURPOSES[purpose]))].filter(Boolean);
   const usable = (el) => isVisible(el) || purpose === "attach" || labelsOf(el).some(isVisible);
   const visible = found.filter(usable);
   const meant = visible.length ? visible : found;
-  return { count: meant.length, usable: visible.length > 0, elements: describe(meant.slice(0, 5)) };
+  return { count: meant.length, usable: visible.length > 0, elements: describe(meant.slice(0, 5), withRecord && meant.length === 1) };
 }
 
 const inView = (x, y) => x >= 0 && y >= 0 && x < innerWidth && y < innerHeight;
@@ -129,20 +129,48 @@ function through(ref, x, y) {
 // watch is what has happened since the server began an action.
 let watch = { timer: 0 };
 
+/** @param {Element | null} el The element that is about to be pressed, if any. */
 function begin(el) {
-  watch = { el, timer: setTimeout(() => {}) };
+  watch.changes?.disconnect();
+  const tick = tickBehind(el ?? focused());
+  watch = { el, tick, wasTicked: tickState(tick), timer: setTimeout(() => {}) };
+  if (!el) {
+    const own = watch;
+    own.changes = new MutationObserver((records) => (own.reacted ||= records.some((record) => record.target !== focused())));
+    own.changes.observe(document, { subtree: true, childList: true, attributeFilter: ["hidden", "style", "open"] });
+  }
+  // The event does not leave a shadow root.
+  (el ?? focused())?.getRootNode().addEventListener("invalid", noteInvalid, true);
 }
 
-// The page can change between aiming and pressing, so the press is checked
-// again, and withheld from anything else that it would land on.
+/**
+ * checkPress follows a press. The page can change between aiming and pressing, so
+ * the press is withheld from anything else that it would land on.
+ * @param {PointerEvent} event
+ */
 function checkPress(event) {
   if (!watch.el || !event.isTrusted) return;
+  const target = /** @type {Element} */ (event.composedPath()[0]);
   if (event.type === "pointerdown" && !watch.pressed) {
-    watch.pressed = true;
     const hit = elementAt(event.clientX, event.clientY);
-    watch.missed = !reaches(hit, watch.el) && !reaches(event.composedPath()[0], watch.el) && sketch(hit || document.documentElement);
+    const lands = (reaches(hit, watch.el) || reaches(target, watch.el)) && !hasLeftItsRecord(watch.el);
+    watch.pressed = hit ?? target;
+    watch.missed = !lands && sketch(hit || document.documentElement);
+    watch.modifiers = { altKey: event.altKey, ctrlKey: event.ctrlKey, metaKey: event.metaKey, shiftKey: event.shiftKey };
+    watch.leftField = filledFields.has(/** @type {HTMLInputElement} */ (focused()));
+    if (watch.leftField && watch.el.matches("button, a[href], input, [role=button]")) {
+      watch.selector = selectorOf(watch.el);
+      watch.identity = identityOf(watch.el);
+    }
   }
-  if (!watch.missed) return;
+  if (event.type === "pointerup" && !watch.missed) {
+    noteRelease(event);
+    watch.changed = changedFields();
+  }
+  const isClick = event.type === "click";
+  watch.clicked ||= isClick && reaches(target, watch.owed || watch.el);
+  const isStray = isClick && watch.owed && !watch.clicked;
+  if (!watch.missed && !isStray) return;
   event.preventDefault();
   event.stopImmediatePropagation();
 }
@@ -152,6 +180,8 @@ function listen() {
     addEventListener(type, checkPress, true);
   }
   addEventListener("pointermove", notePointer, true);
+  addEventListener("input", noteEdit, true);
+  addEventListener("invalid", noteInvalid, true);
 }
 
 const notePointer = (event) => (watch.pointer = { x: event.clientX, y: event.clientY });
@@ -168,13 +198,18 @@ globalThis.navigation?.addEventListener("navigate", noteNavigation);
 // A sandboxed frame with no scripts runs no tasks for us either.
 const runsTasks = () => matchMedia("(scripting: enabled)").matches;
 
-// afterAction lets the tasks that an action queued run, and says what it left
-// unfinished. Timer ids are consecutive, so a gap shows that the page set one:
-// then it waits up to linger milliseconds for a sign of what the timer does.
+/**
+ * afterAction lets the tasks that an action queued run, and says what came of it and
+ * what it left unfinished. Timer ids are consecutive, so a gap shows that the page
+ * set one: then it waits up to linger milliseconds for a sign of what the timer does.
+ * @param {number} linger
+ */
 async function afterAction(linger) {
   if (watch.choice) choose(watch.choice.el, watch.choice.options); // the page swallowed the key
+  const lost = deliverClick();
+  let timers = false;
   if (runsTasks()) {
-    const timers = watch.timer > 0 && setTimeout(() => {}) > watch.timer + 1;
+    timers = watch.timer > 0 && setTimeout(() => {}) > watch.timer + 1;
     if (timers && linger > 0 && !watch.navigated && !watch.missed) {
       const observer = new MutationObserver(() => watch.wake?.());
       observer.observe(document, { subtree: true, childList: true, characterData: true });
@@ -183,9 +218,27 @@ async function afterAction(linger) {
     }
     await scheduler.postTask(() => {});
   }
-  const { missed, download, fill } = watch;
+  watch.changes?.disconnect();
+  const changed = watch.fill ? await readBack(watch.fill, timers || !!watch.reacted) : watch.changed;
+  if (linger > 0) forgetChangedFields();
+  if (watch.el && focused()?.matches("[role=combobox]")) noteEditedRow(focused());
+  acceptEdits();
+  const { el, tick, wasTicked, missed, download, invalid, fill } = watch;
   watch = { timer: linger > 0 && runsTasks() ? setTimeout(() => {}) : 0 };
-  return { download, holds: fill && filled(fill), missed: missed || undefined, blank: document.scripts.length > 0 && !hasContent(document.body) };
+  labels = texts = null; // the page has changed since this call began
+  const ticked = tick?.isConnected ? tickState(tick) : undefined;
+  const tickedByKey = !el && ticked !== undefined && ticked !== wasTicked;
+  const view = newMessages();
+  view.messages.push(...(invalid?.values() ?? []));
+  return {
+    download, changed, lost, view,
+    filled: !!fill,
+    ticked: el || tickedByKey ? ticked : undefined,
+    tick: tickedByKey ? describe([tick], true)[0] : undefined,
+    busy: timers || (linger > 0 && document.getAnimations().length > 0),
+    missed: missed || undefined,
+    blank: document.scripts.length > 0 && !hasContent(document.body),
+  };
 }
 
 function hasContent(node) {
@@ -216,11 +269,4 @@ function focus(el) {
   while (host.isContentEditable && host.parentElement?.isContentEditable) host = host.parentElement;
   host.focus({ preventScroll: true });
   return within(focused(), host) || within(host, focused() === document.body ? null : focused());
-}
-
-// filled gives a field's value if the page made something else of the text.
-function filled({ el, text }) {
-  const feedsEditor = el.localName === "textarea" && el.offsetHeight < 20;
-  if (!el.isConnected || !isField(el) || feedsEditor || el.value === text.replace(/\r\n?/g, "\n")) return null;
-  return isSecret(el) ? "something else" : JSON.stringify(el.value);
 }

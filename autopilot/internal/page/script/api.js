@@ -1,12 +1,12 @@
 // What the server calls. Each call gets the next free ref number and returns the
 // one after those that it used.
 
-const interactive = (el) => describe([el && closest(el, isControl)].filter(Boolean))[0] ?? null;
+const interactive = (el) => describe([el && closest(el, isControl)].filter(Boolean), true)[0] ?? null;
 
 expose({
   locate, through, preparePointer, prepareKeys, afterAction, pointerIsAt,
   identity: () => ({ origin: self.origin, url: location.href }),
-  find: (target, limit) => describe(select(target).slice(0, limit)),
+  find: (target, limit, tests) => describe((tests ? inRecord(select(target), tests) : select(target)).slice(0, limit)),
   frames: () => all("iframe, frame").map((el) => ({ ref: refOf(el), visible: isVisible(el) })),
   closedRootCount: () => roots().filter((root) => root.mode === "closed").length,
   html: () => bounded(document.documentElement?.outerHTML ?? ""),

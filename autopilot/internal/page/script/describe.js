@@ -6,8 +6,10 @@ function selectorOf(el) {
   const tag = CSS.escape(el.localName);
   const quoted = (name) => attr(el, name) && `[${name}="${attr(el, name).replace(/["\\]/g, "\\$&").replace(/\n/g, "\\a ")}"]`;
   const name = quoted("name") && tag + quoted("name");
-  const own = [quoted("data-testid"), attr(el, "id") && "#" + CSS.escape(attr(el, "id")), name, name && quoted("value") && el.type === "radio" && name + quoted("value")]
-    .find((css) => css && root.querySelectorAll(css).length === 1);
+  const named = [quoted("data-testid"), attr(el, "id") && "#" + CSS.escape(attr(el, "id")), name, name && quoted("value") && el.type === "radio" && name + quoted("value")];
+  // Upload widgets add their input wherever it suits them.
+  const upload = el.matches("input[type=file]") ? ["input[type=file]", shapeOf(el) + "[type=file]"] : [];
+  const own = [...named, ...upload].find((css) => css && root.querySelectorAll(css).length === 1);
   if (own) return root instanceof ShadowRoot ? `${selectorOf(root.host)} ${own}` : own;
   const parent = parentOf(el);
   if (!parent || el === document.body) return tag;
@@ -60,8 +62,12 @@ function remembering(compute) {
   return (key) => (known.has(key) || known.set(key, compute(key)), known.get(key));
 }
 
-// describe gives the fields of the server's Element, for each of a list.
-function describe(elements) {
+/**
+ * describe gives the fields of the server's Element, for each of a list.
+ * @param {Element[]} elements
+ * @param {boolean} [withRecord] Whether to read the cells around each, which takes longer.
+ */
+function describe(elements, withRecord) {
   const MAX_TWINS = 10, names = new Map();
   const peers = remembering((role) => byRole(role, document)), groupOf = remembering(surroundings);
   const headingsIn = remembering((root) => [...root.querySelectorAll("h1, h2, h3, h4, h5, h6, [role=heading]")].filter((el) => el.checkVisibility()));
@@ -80,9 +86,12 @@ function describe(elements) {
     const name = nameOf(control, role || "clickable");
     const twins = role ? twinsOf(role, name) : [], under = headingOf(el, headingsIn);
     return {
-      ref: refOf(el), role, name, selector: selectorOf(el), within: groupOf(el), under, twins: twins.length,
+      ref: refOf(el), role, name, plainName: plainNameOf(control, role || "clickable"), selector: selectorOf(el), within: groupOf(el), under, twins: twins.length,
       needsHeading: twins.some((twin) => twin !== control && groupOf(twin) === groupOf(el) && headingOf(twin, headingsIn) !== under),
-      visible: isVisible(el), password: isSecret(el),
+      visible: isVisible(el), password: isSecret(el), ticked: tickState(tickBehind(el)),
+      loginFields: isSecret(el) && loginFieldCount(el) >= 0 ? loginFieldCount(el) + 1 : 0,
+      inRow: !!dataRowOf(el) || !!closest(el, (e) => e.matches("li, article, [role=listitem]")),
+      record: withRecord ? { ...recordAround(el), path: pathInRecord(el) } : undefined,
     };
   });
 }

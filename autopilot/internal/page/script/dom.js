@@ -140,7 +140,9 @@ let nextRef = 1;
 
 function refOf(el) {
   let ref = refs.get(el);
-  if (!ref) {
+  if (!ref || hasLeftItsRecord(el)) {
+    byRef.delete(ref);
+    noteRecordOf(el);
     refs.set(el, (ref = "e" + nextRef++));
     byRef.set(ref, new WeakRef(el));
     forget.register(el, ref);
@@ -150,7 +152,7 @@ function refOf(el) {
 
 function deref(ref) {
   const el = byRef.get(ref)?.deref();
-  return el?.isConnected && el.ownerDocument === document ? el : null;
+  return el?.isConnected && el.ownerDocument === document && !hasLeftItsRecord(el) ? el : null;
 }
 
 // Refusal is an error for the caller to read, as opposed to a fault of ours.

@@ -1,0 +1,163 @@
+package playbook
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"example.com/rpa-mcp.git/autopilot/internal/page"
+)
+
+// Checks is what a step must bring about. Its texts are patterns.
+type Checks struct {
+	// Request is a method and a path, such as "POST /invoice/*/change/".
+	Request string `json:"request,omitempty"`
+	// Status is that of the request's first answer. Any other of its hundred passes.
+	Status int `json:"status,omitempty"`
+	// LeadsTo is the path that the tab ends at.
+	LeadsTo string `json:"leads_to,omitempty"`
+	// Message is a text that appears.
+	Message  string `json:"message,omitempty"`
+	Download bool   `json:"download,omitempty"`
+}
+
+func (c Checks) String() string {
+	var parts []string
+	if c.Request != "" {
+		parts = append(parts, "sends "+c.Request)
+	}
+	if c.Status != 0 {
+		parts = append(parts, fmt.Sprintf("is answered %d", c.Status))
+	}
+	if c.LeadsTo != "" {
+		parts = append(parts, "leads to "+c.LeadsTo)
+	}
+	if c.Message != "" {
+		parts = append(parts, fmt.Sprintf("shows %q", c.Message))
+	}
+	if c.Download {
+		parts = append(parts, "starts a download")
+	}
+	return strings.Join(parts, ", ")
+}
+
+// pathOf is an address's path, as a person reads it.
+func pathOf(address string) string {
+	_, rest, _ := strings.Cut(withoutQuery(address), "://")
+	_, path, _ := strings.Cut(rest, "/")
+	path, _, _ = strings.Cut(path, ";") // a session's id
+	if plain, err := url.PathUnescape(path); err == nil {
+		path = plain
+	}
+	return "/" + path
+}
+
+// matchesPath lets no wildcard cross a slash.
+func matchesPath(pattern, path string) bool {
+	return slices.EqualFunc(strings.Split(pattern, "/"), strings.Split(path, "/"), matchesPattern)
+}
+
+// submitIn finds the request that the checks name, or else the one that the action was for.
+func (c Checks) submitIn(effect page.Effect) (submit page.Send, sent, expected bool) {
+	named := effect
+	named.Sends = slices.DeleteFunc(slices.Clone(effect.Sends), func(send page.Send) bool {
+		return !matchesPath(c.Request, send.Method+" "+pathOf(send.URL))
+	})
+	if submit, sent = named.Submit(); sent {
+		return submit, true, true
+	}
+	submit, sent = effect.Submit()
+	return submit, sent, false
+}
+
+// unmet says how an effect falls short of the checks, or is empty.
+func (c Checks) unmet(effect page.Effect) string {
+	submit, sent, expected := c.submitIn(effect)
+	isExpected := func(m page.Message) bool { return matchesMessage(c.Message, m.Text) }
+	switch {
+	case c.Request != "" && !expected && sent:
+		return fmt.Sprintf("it sent %s in place of %s", submit, c.Request)
+	case c.Request != "" && !expected:
+		return "it did not send " + c.Request
+	case c.Request != "" && submit.Status == 0 && (c.Status != 0 || !submit.Abandoned):
+		return "it sent " + submit.String()
+	case c.Status != 0 && submit.Status/100 != c.Status/100 || submit.Status >= http.StatusBadRequest && c.Status == 0 && expected:
+		return fmt.Sprintf("%s %s was answered %d, not %d", submit.Method, submit.URL, submit.Status, cmp.Or(c.Status, http.StatusOK))
+	case c.LeadsTo != "" && !matchesPath(c.LeadsTo, pathOf(effect.URL)):
+		return fmt.Sprintf("it led to %s, not %s", pathOf(effect.URL), c.LeadsTo)
+	case c.Message != "" && !slices.ContainsFunc(effect.Messages, isExpected):
+		return fmt.Sprintf("the page did not show %q", plainPattern(c.Message))
+	case c.Download && (effect.Downloads == 0 || effect.Transferring):
+		return "no download arrived"
+	}
+	return ""
+}
+
+// These word lists only ever add to what a page's markup and its HTTP status say.
+var (
+	refusalWords = regexp.MustCompile(`(?i)\b(errors?|invalid|failed|already (exists?|taken|in use|registered)|duplicate|is required|must|cannot|can[’']t|could not|couldn[’']t|unable to|` +
+		`not (allowed|permitted|valid|found|saved|accepted|possible|available)|too (long|short|large|high|low|many)|exceeds?|refused|` +
+		`fehler|ungültig|bereits|erreur|invalide|obligatoire|inv[aá]lid[oa]|obligatorio|errore|ongeldig)\b`)
+	noErrors     = regexp.MustCompile(`(?i)\b(0|no|without) (errors?|failed)\b`)
+	successWords = regexp.MustCompile(`(?i)\b(success\w*|saved|sent|submitted|created|added|updated|changed|deleted|removed|paid|released|approved|closed|done|completed?|thanks?|` +
+		`erfolgreich|gespeichert|enregistré|succès|guardad[oa]|éxito|salvato|opgeslagen)\b`)
+	progressWords = regexp.MustCompile(`(?i)(…|\.\.\.)$|^(please wait|loading|saving|sending|processing)\b`)
+)
+
+func soundsLikeRefusal(m page.Message) bool {
+	return refusalWords.MatchString(noErrors.ReplaceAllString(m.Text, ""))
+}
+
+func ofKind(kind page.MessageKind) func(page.Message) bool {
+	return func(m page.Message) bool { return m.Kind == kind }
+}
+
+func keep(messages []page.Message, wanted func(page.Message) bool) []page.Message {
+	return slices.DeleteFunc(slices.Clone(messages), func(m page.Message) bool { return !wanted(m) })
+}
+
+// objections lists the messages by which a page or the browser says no.
+func (c Checks) objections(effect page.Effect) []page.Message {
+	submit, sent, _ := c.submitIn(effect)
+	if slices.ContainsFunc(effect.Messages, func(m page.Message) bool { return m.Kind == page.SuccessMessage && !m.Carried }) {
+		return nil
+	}
+	wentOn := sent && submit.Status/100 == 3 || !sent && effect.NewDocument
+	return keep(effect.Messages, func(m page.Message) bool {
+		switch {
+		case c.Message != "" && matchesMessage(c.Message, m.Text):
+			return false
+		case m.Kind == page.InvalidMessage:
+			return !sent
+		case wentOn && (!m.Banner || m.Carried || !sent):
+			return false // the content of the next page
+		case m.Kind == page.ErrorMessage:
+			return !m.Carried || m.Banner || m.Field != ""
+		}
+		return m.Banner && !m.Carried && m.Kind != page.SuccessMessage && soundsLikeRefusal(m)
+	})
+}
+
+// news lists what a page said in answer to an action: its marked messages, or else
+// its new lines.
+func news(effect page.Effect) []page.Message {
+	fresh := keep(effect.Messages, func(m page.Message) bool { return !m.Carried && !progressWords.MatchString(m.Text) })
+	if marked := keep(fresh, func(m page.Message) bool { return m.Kind != page.PlainText }); len(marked) > 0 {
+		return marked
+	}
+	return fresh
+}
+
+// wordsOf joins the first few of some messages.
+func wordsOf(messages []page.Message) string {
+	const most = 6
+	var texts []string
+	for _, m := range messages[:min(most, len(messages))] {
+		texts = append(texts, m.String())
+	}
+	return strings.Join(texts, " | ")
+}
