@@ -171,6 +171,10 @@ func startsNextPair(text string) bool {
 
 // hasKeyPrefix reports whether text holds a start of a match of wellKnown.
 func hasKeyPrefix(text string) bool {
+	const shortestKey = 19
+	if len(text) < shortestKey {
+		return false
+	}
 	for _, prefix := range [...]string{"sk-", "AIza", "AKIA", "ghp_", "gho_", "ghs_", "gsk_", "xox", "eyJ"} {
 		if strings.Contains(text, prefix) {
 			return true

@@ -72,7 +72,7 @@ func (m *Manual) Write(dir string) error {
 			return fmt.Errorf("%s is not a page of an earlier manual, and would be replaced; choose another folder", path)
 		}
 	}
-	if err := os.MkdirAll(dir, 0o755); err != nil { //nolint:gosec // a manual is for others to read
+	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
 	template := newFrameTemplate()
@@ -86,7 +86,7 @@ func (m *Manual) Write(dir string) error {
 		if err != nil {
 			return err
 		}
-		if err := os.WriteFile(filepath.Join(dir, page.File), content, 0o644); err != nil { //nolint:gosec // as above
+		if err := os.WriteFile(filepath.Join(dir, page.File), content, 0o644); err != nil {
 			return err
 		}
 		written[page.File] = true

@@ -51,7 +51,7 @@ func Render(templates *template.Template, name string, data any) (template.HTML,
 	if err := templates.ExecuteTemplate(&body, name, data); err != nil {
 		return "", fmt.Errorf("render the page: %w", err)
 	}
-	return template.HTML(body.String()), nil //nolint:gosec // html/template has escaped it
+	return template.HTML(body.String()), nil // html/template has escaped it
 }
 
 // Bytes returns the page as a file that stands alone.
@@ -70,9 +70,9 @@ type frame struct {
 	Search []searchEntry
 }
 
-func (frame) CommonStyle() template.CSS { return template.CSS(commonStyle) } //nolint:gosec // our own file
+func (frame) CommonStyle() template.CSS { return template.CSS(commonStyle) }
 
-func (frame) Script() template.JS { return template.JS(script()) } //nolint:gosec // our own file
+func (frame) Script() template.JS { return template.JS(script()) }
 
 // script has the line ends that a browser hashes, whatever Git checked out.
 func script() string { return strings.ReplaceAll(searchScript, "\r\n", "\n") }
