@@ -110,6 +110,7 @@ func Parse(content []byte) (*Bot, error) {
 	if err := b.number(b.Nodes, nil, false); err != nil {
 		return nil, err
 	}
+	b.Packages = withoutRepeats(b.Packages)
 	b.Triggers = slices.DeleteFunc(b.Triggers, func(a *Action) bool { return a == nil })
 	for _, trigger := range b.Triggers {
 		trigger.Command = cmp.Or(trigger.Command, trigger.Trigger)
@@ -117,6 +118,16 @@ func Parse(content []byte) (*Bot, error) {
 		trigger.bot = &b
 	}
 	return &b, nil
+}
+
+// withoutRepeats mends a file that lists a package twice, as real ones do.
+func withoutRepeats(packages []Package) []Package {
+	seen := map[Package]bool{}
+	return slices.DeleteFunc(packages, func(p Package) bool {
+		repeated := seen[p]
+		seen[p] = true
+		return repeated
+	})
 }
 
 func explain(err *json.SyntaxError, size int) error {

@@ -183,12 +183,22 @@ func sameVariable(a, b Variable) bool {
 }
 
 func diffNamed[T any](before, after []T, name, describe func(T) string, same func(a, b T) bool) (changes []Change) {
-	older := map[string]T{}
-	for _, item := range before {
-		older[strings.ToLower(name(item))] = item
+	// A name that is declared twice is paired by its turn.
+	keysOf := func(items []T) []string {
+		seen, keys := map[string]int{}, make([]string, len(items))
+		for i, item := range items {
+			key := strings.ToLower(name(item))
+			seen[key]++
+			keys[i] = fmt.Sprint(key, " #", seen[key])
+		}
+		return keys
 	}
-	for _, item := range after {
-		key := strings.ToLower(name(item))
+	older := map[string]T{}
+	for i, key := range keysOf(before) {
+		older[key] = before[i]
+	}
+	for i, key := range keysOf(after) {
+		item := after[i]
 		old, existed := older[key]
 		delete(older, key)
 		if !existed {

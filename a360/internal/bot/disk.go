@@ -58,8 +58,10 @@ func Scan(ctx context.Context, name string, visit func(*File)) (*Set, error) {
 }
 
 type loader struct {
-	ctx          context.Context
-	set          *Set
+	ctx context.Context
+	set *Set
+	// buffer holds the file that was read last.
+	buffer       bytes.Buffer
 	visit        func(*File)
 	files, bytes int
 }
@@ -205,7 +207,8 @@ func (l *loader) read(open func() (io.ReadCloser, error), expected expectation) 
 		return nil, err
 	}
 	defer r.Close()
-	var content bytes.Buffer
+	content := &l.buffer
+	content.Reset()
 	if _, err := content.ReadFrom(io.LimitReader(r, headBytes)); err != nil {
 		return nil, err
 	}

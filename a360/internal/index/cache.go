@@ -91,26 +91,16 @@ func (c *Cache) pathIndex(ctx context.Context, path string, progress Progress) (
 }
 
 func scan(ctx context.Context, path string, progress Progress) (*Index, error) {
-	// One bot's facts are gathered while the next is parsed.
-	parsed := make(chan *Bot, 8)
-	var extracting sync.WaitGroup
-	extracting.Go(func() {
-		for b := range parsed {
-			b.Facts = Extract(b.File.Bot)
-			b.File.Bot = nil
-		}
-	})
 	var bots []*Bot
 	_, err := bot.Scan(ctx, path, func(f *bot.File) {
 		b := &Bot{File: f}
 		if f.Bot != nil {
-			parsed <- b
+			b.Facts = Extract(f.Bot)
+			f.Bot = nil
 		}
 		bots = append(bots, b)
 		progress(len(bots), 0, "reading bots")
 	})
-	close(parsed)
-	extracting.Wait()
 	if err != nil {
 		return nil, err
 	}

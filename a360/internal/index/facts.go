@@ -4,6 +4,7 @@
 package index
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -68,7 +69,15 @@ func fold(text string) string { return strings.ReplaceAll(strings.ToLower(text),
 
 // Extract gathers the facts of a bot.
 func Extract(b *bot.Bot) *Facts {
-	e := extractor{facts: &Facts{Lines: len(b.Lines), byKind: map[Kind][]Fact{}}, reader: outline.Read(b)}
+	e := extractor{
+		facts: &Facts{Lines: len(b.Lines), byKind: map[Kind][]Fact{
+			Action:  make([]Fact, 0, len(b.Lines)),
+			Package: make([]Fact, 0, len(b.Packages)),
+			Text:    make([]Fact, 0, 3*len(b.Lines)+len(b.Variables)),
+		}},
+		reader: outline.Read(b),
+		folded: make(map[string]string, 3*len(b.Lines)),
+	}
 	if b.WorkItemTemplate != "" {
 		e.place = Fact{Where: "work item template"}
 		e.add(Queue, b.WorkItemTemplate)
@@ -84,9 +93,6 @@ func Extract(b *bot.Bot) *Facts {
 	}
 	e.extractPackages(b.Packages)
 	e.followCredentials(b)
-	for kind, facts := range e.facts.byKind {
-		e.facts.byKind[kind] = slices.Clone(facts) // without the spare capacity
-	}
 	return e.facts
 }
 
@@ -98,14 +104,26 @@ type extractor struct {
 	place  Fact
 	uses   []packageUse
 	refs   []bot.Ref
+	// folded remembers the results of [fold], since a bot repeats most of its texts.
+	folded map[string]string
 }
 
 // packageUse counts the lines that use a package. First is an enabled one, if any is.
 type packageUse struct {
-	name  string
-	first Fact
-	lines int
-	last  *bot.Action
+	name   string
+	first  Fact
+	lines  int
+	last   *bot.Action
+	listed bool
+}
+
+func (e *extractor) fold(text string) string {
+	key, known := e.folded[text]
+	if !known {
+		key = fold(text)
+		e.folded[text] = key
+	}
+	return key
 }
 
 func (e *extractor) add(kind Kind, text string) { e.addDynamic(kind, text, false) }
@@ -121,7 +139,7 @@ func (e *extractor) addDynamic(kind Kind, text string, dynamic bool) {
 	if n := len(facts); n > 0 && facts[n-1].Text == text && facts[n-1].Line == fact.Line && facts[n-1].Where == fact.Where {
 		return
 	}
-	fact.key = fold(text)
+	fact.key = e.fold(text)
 	e.facts.byKind[kind] = append(facts, fact)
 }
 
@@ -232,13 +250,13 @@ func (e *extractor) extractValue(name string, v *bot.Value) {
 		return
 	}
 	dynamic := len(e.refs) > 0
-	lowerName := strings.ToLower(name)
+	lowerName := e.fold(name)
 	switch {
 	case v.Type == "NUMBER":
 	case e.extractAddresses(text):
 	case namesAddress(lowerName):
 		e.addDynamic(URL, text, dynamic)
-	case v.Type == "FILE" || namesFile(lowerName) || isPath(text):
+	case v.Type == "FILE" || namesFile(lowerName) || strings.HasPrefix(text, `\\`) || isPath(e.fold(text)):
 		e.addDynamic(File, text, dynamic)
 	case strings.Contains(lowerName, "queue") && !isOption(lowerName):
 		e.addDynamic(Queue, text, dynamic)
@@ -290,15 +308,17 @@ func namesFile(name string) bool {
 	return hasSuffix(name, "path", "folder", "filename", "directory") && !hasSuffix(name, "xpath", "jsonpath", "xmlpath")
 }
 
-// isPath reports text that starts as a Windows path does, or ends with a usual kind of file.
+// isPath reports folded text that starts as a Windows path does, or ends with a usual kind of file.
 func isPath(text string) bool {
 	if len(text) < 4 || strings.Contains(text, "\n") {
 		return false
 	}
-	onDrive := text[1] == ':' && (text[2] == '\\' || text[2] == '/')
-	extension := strings.ToLower(text[max(0, len(text)-5):])
-	return onDrive || strings.HasPrefix(text, `\\`) ||
-		hasSuffix(extension, ".xlsx", ".xlsm", ".xls", ".csv", ".txt", ".xml", ".json", ".pdf", ".docx", ".zip", ".log")
+	onDrive := text[1] == ':' && text[2] == '/'
+	switch path.Ext(text) {
+	case ".xlsx", ".xlsm", ".xls", ".csv", ".txt", ".xml", ".json", ".pdf", ".docx", ".zip", ".log":
+		return true
+	}
+	return onDrive
 }
 
 // followCredentials places a credential that a variable holds on the first line that reads it.
@@ -341,13 +361,15 @@ func (e *extractor) extractPackages(listed []bot.Package) {
 		e.place = Fact{Where: "listed, but not used"}
 		if i := slices.IndexFunc(e.uses, func(u packageUse) bool { return strings.EqualFold(u.name, p.Name) }); i >= 0 {
 			e.place = e.uses[i].place()
-			e.uses = slices.Delete(e.uses, i, i+1)
+			e.uses[i].listed = true
 		}
 		e.add(Package, strings.TrimSpace(p.Name+" "+string(p.Version)))
 	}
 	for _, use := range e.uses {
-		e.place = use.place()
-		e.add(Package, use.name)
+		if !use.listed {
+			e.place = use.place()
+			e.add(Package, use.name)
+		}
 	}
 }
 

@@ -180,5 +180,7 @@ func (w *writer) systems() []section {
 			}
 		}
 	}
-	return all.list(systemTitles(), dataTitles())
+	// Packages are by far the longest section.
+	titles := slices.DeleteFunc(slices.Concat(systemTitles(), dataTitles()), func(title string) bool { return title == packages })
+	return all.list(append(titles, packages))
 }

@@ -71,9 +71,9 @@ func (s sections) add(title, name string, place link) {
 }
 
 // list returns the sections with these titles that are not empty.
-func (s sections) list(titles ...[]string) []section {
+func (s sections) list(titles []string) []section {
 	var list []section
-	for _, title := range slices.Concat(titles...) {
+	for _, title := range titles {
 		found := section{Title: title}
 		for _, key := range slices.Sorted(maps.Keys(s[title])) {
 			found.Uses = append(found.Uses, s[title][key])

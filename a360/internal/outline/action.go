@@ -58,9 +58,11 @@ func (r *Reader) Results(a *bot.Action) []string {
 		}
 	}
 	a.ReturnTo.Walk("", add)
-	for _, name := range slices.Sorted(maps.Keys(a.Returns)) {
-		returned := a.Returns[name]
-		returned.Walk(name, add)
+	if len(a.Returns) > 0 {
+		for _, name := range slices.Sorted(maps.Keys(a.Returns)) {
+			returned := a.Returns[name]
+			returned.Walk(name, add)
+		}
 	}
 	a.EachAttribute(func(at *bot.Attribute) { at.ReturnTo.Walk("", add) })
 	return results

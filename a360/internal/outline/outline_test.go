@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -132,6 +133,35 @@ func TestDiffShowsWhatChanged(t *testing.T) {
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+// A real bot equals itself, and differs once any of a sample of its expressions is edited.
+func TestDiffOfRealBots(t *testing.T) {
+	parse := func(content []byte) *bot.Bot {
+		b, err := bot.Parse(content)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return b
+	}
+	expression := regexp.MustCompile(`"expression": ?"[^"]`)
+	for name, content := range bottest.CorpusBots(t) {
+		original := parse(content)
+		if d := Diff(original, parse(content)); d.Count() > 0 {
+			t.Errorf("%s differs from itself: %+v", name, d)
+		}
+		if original.IsProcess() {
+			continue // it repeats expressions in its layout
+		}
+		places := expression.FindAllIndex(content, -1)
+		for i := 0; i < len(places); i += 13 {
+			at := places[i][1] - 1
+			edited := parse(slices.Concat(content[:at], []byte("$edited$"), content[at:]))
+			if d := Diff(original, edited); d.Count() != 1 || Read(edited).Listing() == Read(original).Listing() {
+				t.Errorf("%s, edited after %s: %+v", name, content[max(0, at-120):at], d)
+			}
+		}
 	}
 }
 

@@ -15,12 +15,14 @@ import (
 	"example.com/rpa-mcp.git/shared/mask"
 )
 
-// Reader gives the text of one bot.
+// Reader gives the text of one bot. It is not safe for concurrent use.
 type Reader struct {
 	bot *bot.Bot
 	// known masks the plain-text secrets of the bot, wherever else they occur in
 	// it. It is nil if there are none.
 	known *mask.Masker
+	// prose remembers the masked form of each text, since a bot repeats most of them.
+	prose map[string]string
 }
 
 // Read finds the secrets of a bot. Those of its other versions are masked too.
@@ -33,7 +35,7 @@ func Read(b *bot.Bot, versions ...*bot.Bot) *Reader {
 			}
 		}
 	}
-	r := &Reader{bot: b}
+	r := &Reader{bot: b, prose: make(map[string]string, 2*len(b.Lines))}
 	if len(values) > 0 {
 		r.known = mask.New(redact.Mask, values...)
 	}
@@ -126,6 +128,15 @@ var (
 
 // Prose masks text that an author typed.
 func (r *Reader) Prose(text string) string {
+	masked, known := r.prose[text]
+	if !known {
+		masked = r.maskProse(text)
+		r.prose[text] = masked
+	}
+	return masked
+}
+
+func (r *Reader) maskProse(text string) string {
 	text = r.scrub(text)
 	if len(text) < mask.MinLength {
 		return text
@@ -189,7 +200,8 @@ func scrubAssigned(text string) string {
 var word = regexp.MustCompile(`[^\s"'(),;=<>\[\]{}]+`)
 
 func maskWords(text string, isSecret func(word string) bool) string {
-	if !strings.ContainsAny(text, "0123456789") {
+	const shortestSecret = 6
+	if len(text) < shortestSecret || !strings.ContainsAny(text, "0123456789") {
 		return text
 	}
 	return word.ReplaceAllStringFunc(text, func(w string) string {
