@@ -96,3 +96,14 @@ func TestReviewWithABaselineAndARulesFile(t *testing.T) {
 		t.Errorf("an accepted finding is shown: %s", got)
 	}
 }
+
+func TestDocumentCommand(t *testing.T) {
+	t.Chdir(t.TempDir())
+	modeltest.Write(t, ".", "old.xml", modeltest.Parcels)
+	modeltest.Write(t, ".", "new.xml", modeltest.Edit(t, `<timeout>20<`, `<timeout>45<`))
+	offline(t, 2, "document", "new.xml")
+	offline(t, 0, "document", "new.xml", "--before", "old.xml", "--out", "manual")
+	if page, err := os.ReadFile(filepath.Join("manual", "changes.html")); err != nil || !strings.Contains(string(page), ">45<") {
+		t.Errorf("the changes lack the timeout: %v", err)
+	}
+}

@@ -2,6 +2,7 @@ package describe
 
 import (
 	"fmt"
+	"strings"
 
 	"example.com/rpa-mcp.git/blueprism/internal/model"
 	"example.com/rpa-mcp.git/shared/phrase"
@@ -117,15 +118,22 @@ func (f *Flow) target(stage *model.Stage) *model.Stage {
 	return stage
 }
 
+// TypeName is the word that a reader knows for a stage's type.
+func TypeName(stage *model.Stage) string {
+	switch stage.Type {
+	case model.SubSheet:
+		return "Page"
+	case model.MultipleCalculation:
+		return "Calculation"
+	case model.ChoiceStart, model.WaitStart, model.LoopStart:
+		return strings.TrimSuffix(string(stage.Type), "Start")
+	}
+	return phrase.Line(string(stage.Type), 40)
+}
+
 // Title names a stage by its type and name.
 func Title(stage *model.Stage) string {
-	kind := map[model.StageType]string{
-		model.SubSheet: "Page", model.MultipleCalculation: "Calculation", model.ChoiceStart: "Choice",
-		model.WaitStart: "Wait", model.LoopStart: "Loop",
-	}[stage.Type]
-	if kind == "" {
-		kind = phrase.Line(string(stage.Type), 40)
-	}
+	kind := TypeName(stage)
 	if stage.Name == kind {
 		return kind
 	}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"html"
+	"html/template"
 	"math"
 	"regexp"
 	"strings"
@@ -29,13 +30,44 @@ var hexColor = regexp.MustCompile(`^[0-9A-Fa-f]{6}$`)
 
 type point struct{ x, y float64 }
 
+// Mark says how a stage differs between two versions. It is blank for one that does not.
+type Mark string
+
+// The marks.
+const (
+	Added   Mark = "added"
+	Changed Mark = "changed"
+	Removed Mark = "removed"
+)
+
+var markInks = map[Mark]string{Added: "#16a34a", Changed: "#f59e0b", Removed: faultInk}
+
+// Options adjust a picture that is part of an HTML page.
+type Options struct {
+	// Prose masks a note or a description. It is required.
+	Prose func(string) string
+	// Link gives the address that a stage leads to, or "". It may be nil, as may Mark.
+	Link func(*model.Stage) string
+	Mark func(*model.Stage) Mark
+}
+
 // canvas collects the elements of one picture.
-type canvas struct{ bytes.Buffer }
+type canvas struct {
+	bytes.Buffer
+	Options
+}
 
 func (c *canvas) add(format string, args ...any) { fmt.Fprintf(c, format+"\n", args...) }
 
 // Page returns an SVG document. It shows names and notes, but no values or code.
-func Page(page *model.Page) []byte {
+func Page(page *model.Page) []byte { return picture(page, Options{Prose: secret.Prose}) }
+
+// Inline is like [Page], for use inside HTML.
+func Inline(page *model.Page, options Options) template.HTML {
+	return template.HTML(picture(page, options)) //nolint:gosec // Every text in it is escaped.
+}
+
+func picture(page *model.Page, options Options) []byte {
 	var area model.Rect
 	for i, stage := range page.Stages {
 		if i == 0 {
@@ -48,7 +80,7 @@ func Page(page *model.Page) []byte {
 	width := max(area.Right-area.Left+3*margin, float64(len([]rune(title)))*7.5+margin)
 	height := area.Bottom - area.Top + 3*margin
 
-	var c canvas
+	c := canvas{Options: options}
 	c.add(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="%.1f %.1f %.1f %.1f" width="%.0f" height="%.0f" font-family="Segoe UI, Helvetica, Arial, sans-serif" font-size="%d">`,
 		left, top, width, height, width*1.5, height*1.5, fontSize)
 	c.add(`<title>%s</title>`, escape(title))
@@ -182,17 +214,32 @@ func border(stage *model.Stage, to point) point {
 
 func (c *canvas) stage(stage *model.Stage) {
 	r, text := stage.Bounds(), stage.Name
-	c.add(`<g><title>%s: %s</title>`, escape(string(stage.Type)), escape(stage.Name))
+	if c.Link != nil && c.Link(stage) != "" {
+		address, class := c.Link(stage), "call"
+		if strings.HasPrefix(address, "#") {
+			class = "row"
+		}
+		c.add(`<a class="%s" href="%s">`, class, escape(address))
+		defer c.add(`</a>`)
+	}
+	title := escape(string(stage.Type) + ": " + stage.Name)
+	if c.Mark == nil || c.Mark(stage) == "" {
+		c.add(`<g><title>%s</title>`, title)
+	} else {
+		mark := c.Mark(stage)
+		c.add(`<g class="%s"><title>%s (%[1]s)</title>`, mark, title)
+		c.add(`<path d="%s" fill="none" stroke="%s" stroke-width="7" stroke-linejoin="round"/>`, shape(stage.Type, r), markInks[mark])
+	}
 	c.add(`<path d="%s" fill="%s" stroke="%s" stroke-width="0.8"/>`, shape(stage.Type, r), fill(stage.Type), ink)
 	switch stage.Type {
 	case model.Anchor:
 		text = ""
 	case model.Note:
-		text = cmp.Or(secret.Scrub(stage.Narrative), stage.Name)
+		text = cmp.Or(c.Prose(stage.Narrative), stage.Name)
 	case model.ProcessInfo:
-		text = stage.Page.Definition.Name + "\n" + secret.Scrub(stage.Page.Definition.Narrative)
+		text = stage.Page.Definition.Name + "\n" + c.Prose(stage.Page.Definition.Narrative)
 	case model.SubSheetInfo:
-		text = stage.Page.Name + "\n" + secret.Scrub(stage.Narrative)
+		text = stage.Page.Name + "\n" + c.Prose(stage.Narrative)
 	}
 	// As in Studio, a name may spill out of a small shape.
 	columns, rows := max(int((r.Right-r.Left)/letterWidth), 10), max(int((r.Bottom-r.Top)/lineHeight), 3)

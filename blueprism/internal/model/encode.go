@@ -32,8 +32,7 @@ func EncodeRelease(release *Release) []byte {
 		contents.Add(entry.With("xmlns", productNamespace+entry.Name))
 	}
 	for _, v := range release.Variables {
-		entry := xmltree.Element("environment-variable", "id", v.Name, "name", v.Name, "type", v.Type, "value", v.Value)
-		contents.Add(entry.With("xmlns", productNamespace+entry.Name).Add(xmltree.Leaf("description", v.Description)))
+		contents.Add(VariableNode(v))
 	}
 	for _, credential := range release.Credentials {
 		entry := xmltree.Element("credential", "id", credential.ID, "name", credential.Name)
@@ -48,6 +47,12 @@ func EncodeRelease(release *Release) []byte {
 		xmltree.Leaf("bpr:user-created-by", release.CreatedBy),
 		contents.With("count", strconv.Itoa(len(contents.Children))),
 	))
+}
+
+// VariableNode builds a release's entry for an environment variable.
+func VariableNode(v Variable) *xmltree.Node {
+	entry := xmltree.Element("environment-variable", "id", v.Name, "name", v.Name, "type", v.Type, "value", v.Value)
+	return entry.With("xmlns", productNamespace+entry.Name).Add(xmltree.Leaf("description", v.Description))
 }
 
 func definitionNode(def *Definition) *xmltree.Node {

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"errors"
 	"slices"
 
 	"example.com/rpa-mcp.git/blueprism/internal/catalog"
@@ -131,4 +132,15 @@ func (c *checker) existingElements(app *model.Application) map[string]*Element {
 		elements[existing.Path()] = element
 	}
 	return elements
+}
+
+// Spelled returns a value as a file holds it, or an error that shows how to write
+// one of its type. It accepts only the unambiguous spellings that plans do.
+func Spelled(dataType expr.Type, text string) (string, error) {
+	c, literal := &checker{report: &report{}}, Literal{Text: text}
+	c.convert(&literal, dataType, "")
+	if len(c.faults) > 0 {
+		return "", errors.New(c.faults[0].Problem)
+	}
+	return literal.Text, nil
 }

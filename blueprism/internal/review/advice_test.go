@@ -120,7 +120,7 @@ func TestFaultsMetInRealWork(t *testing.T) {
 		"poll-interval.bprelease":      "",
 		"spaced.bpprocess":             "warning plain-secret Tight; warning plain-secret Spaced; warning plain-secret Oracle",
 	} {
-		set, err := loader.Load(t.Context(), testenv.Corpus(t, "blueprism", "cases", file))
+		set, err := loader.Load(t.Context(), filepath.Join("testdata", file))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -26,9 +26,10 @@ func Known(exports *model.Exports) *mask.Masker {
 		}
 	}
 	for _, def := range exports.Definitions {
+		carriers := Carriers(def, exports.Application(def))
 		for _, stage := range def.Stages {
 			if stage.Item != nil && stage.Item.Initial != "" {
-				add(Named(stage.Item.DataType, stage.Name), stage.Item.Initial)
+				add(carriers[stage] || Named(stage.Item.DataType, stage.Name), stage.Item.Initial)
 			}
 		}
 	}

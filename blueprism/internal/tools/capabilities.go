@@ -16,7 +16,7 @@ import (
 )
 
 type capabilitiesArgs struct {
-	Topic      string `json:"topic,omitempty" enum:"plan,seed,consumer"`
+	Topic      string `json:"topic,omitempty" enum:"plan,seed,consumer,edit"`
 	ArtifactID string `json:"artifactId,omitempty" jsonschema:"Gives its plan, to revise"`
 }
 
@@ -43,6 +43,8 @@ func (s *Server) capabilities(ctx context.Context, in capabilitiesArgs) (any, er
 	switch in.Topic {
 	case "plan":
 		return guide("bp_prepare", plan.SchemaOf[plan.Automation](), "request.json")
+	case "edit":
+		return guideToEdits(), nil
 	case "seed":
 		return guide("bp_prepare_queue_seed", plan.SchemaOf[plan.Seed](), "queue/seed.json")
 	case "consumer":
@@ -66,7 +68,7 @@ func (s *Server) capabilities(ctx context.Context, in capabilitiesArgs) (any, er
 		Limits: fmt.Sprintf("A plan: 1 MiB, 50 objects, %d elements, %d steps, nested %d deep. A wait: 120 s. A seed or a run: 1000 items.",
 			plan.MaxElements, plan.MaxSteps, plan.MaxNesting),
 		Catalog: s.catalog(ctx).Source,
-		Next:    "Call again with topic=plan, seed or consumer for the schema and an example.",
+		Next:    "Call again with topic=plan, seed or consumer for the schema and an example; topic=edit is for changing existing exports with bp_edit.",
 	}
 	for _, form := range plan.Forms() {
 		if form.ObjectOnly {

@@ -23,6 +23,7 @@ func (s *Server) exportTools() []tool.Tool {
 		tool.Read("bp_find", "Find the stages that use something, and the processes affected.", s.find).WithTitle("Find uses").Offline(),
 		tool.Read("bp_review", "Find what must fail (errors) and bad practice (warnings) in exports, each with its place and fix.", s.reviewExports).WithTitle("Review exports").Offline(),
 		tool.Read("bp_diff", "What changed in logic, selectors and data between two exports, ignoring layout and ids, and the callers affected.", s.diffExports).WithTitle("Compare exports").Offline(),
+		tool.Add("bp_edit", "Copy an export with edits (bp_capabilities topic=edit), all or none, changing nothing else. Gives the diff and the findings gained and lost.", s.edit).WithTitle("Edit export").Offline(),
 	}
 }
 
