@@ -63,9 +63,10 @@ func matchesPath(pattern, path string) bool {
 
 // submitIn finds the request that the checks name, or else the one that the action was for.
 func (c Checks) submitIn(effect page.Effect) (submit page.Send, sent, expected bool) {
+	method, path, _ := strings.Cut(c.Request, " ")
 	named := effect
 	named.Sends = slices.DeleteFunc(slices.Clone(effect.Sends), func(send page.Send) bool {
-		return !matchesPath(c.Request, send.Method+" "+pathOf(send.URL))
+		return !strings.EqualFold(method, send.Method) || !matchesPath(strings.TrimSpace(path), pathOf(send.URL))
 	})
 	if submit, sent = named.Submit(); sent {
 		return submit, true, true
