@@ -40,6 +40,7 @@ const (
 	numberFix     = "The text is empty, or has a separator, a currency sign or a unit. Before {line}, trim it, remove those, and test that something is left."
 	timeoutFix    = "Find what {line} waits for and why it was slow. Raise its time limit, or retry it a bounded number of times."
 	sessionFix    = "Open the session under the same name on every path that reaches {line}, once, and close it only after its last use."
+	emptyFix      = "A required argument of {line} has no value. Set it on every path that reaches the line, or test for it first."
 	lockedFix     = "Close whatever holds the file on the device, often an Excel left by an earlier run. Close it in a Finally, and retry {line} after a short wait."
 )
 
@@ -76,7 +77,7 @@ func rules() []rule {
 			example: "DLL/open: Could not load file or assembly 'Newtonsoft.Json'. The system cannot find the file specified.",
 		},
 		{
-			kind: Session, words: []string{wordsSession, wordsVersion, wordsPackage},
+			kind: Session, words: []string{wordsSession, wordsVersion},
 			fix:     "The session was opened with another version of its package. Choose one version on the Packages page of both the parent and the sub-bot.",
 			example: "Excel_MS/SetCell: The session was created with package version 6.1.0, but this bot uses 5.0.0",
 		},
@@ -94,7 +95,8 @@ func rules() []rule {
 			example: "Expected RecordValue with schema but missing, given: com.example.RecordValue@4f10d90a",
 		},
 		{
-			kind: TypeOrKey, words: []string{wordsExpected, `#[^#.]*#[^#.]*#|#[^#]*\. [^#]*#[^#.]*#`, `assign|zuw|zugew|affect|attribu|asigna|atribu|assegna|toe\w*w[ie]|tildel|przypis|присво|назнач|代入|割り当|할당|赋值|分配|指[派定]|تعيين`},
+			// The SDK's check quotes an argument, the type expected and the type received.
+			kind: TypeOrKey, words: []string{wordsExpected, `#.*#.*#`, wordsAssignOrType},
 			fix: typeFix, example: "Number/increment: Kan geen waarde toewijzen aan 'n', verwacht 'Getal', ontvangen 'Tekst'",
 		},
 		{kind: Credential, words: []string{`locker|\bvault\b`}, fix: credentialFix, example: "Recorder/capture: The credential 'SAP' was not found in locker 'Finance'"},
@@ -105,7 +107,7 @@ func rules() []rule {
 		},
 		{
 			kind: BadValue, words: []string{wordsNull},
-			fix:     "A required argument of {line} has no value. Set it on every path that reaches the line, or test for it first.",
+			fix:     emptyFix,
 			example: "List/addItem: Значение 'listItem' не может быть пустым",
 		},
 		{kind: TypeOrKey, words: []string{wordsDictionary, wordsAbsent}, fix: keyFix, example: "Recorder/capture: The key 'file' does not exist in the dictionary"},
@@ -135,6 +137,11 @@ func rules() []rule {
 		},
 		{kind: FileMissing, actions: files, words: []string{wordsAbsent, wordsFile}, fix: missingFix, example: "LogToFile/logToFile: Nie znaleziono ścieżki pliku."},
 
+		{
+			kind: FileMissing, actions: []string{"LogToFile", "File", "Folder", "TextFile"}, words: []string{wordsAbsent}, fix: missingFix,
+			example: `File/copyFiles: 'C:\a' bestaat niet`,
+		},
+
 		// Other systems.
 		{
 			kind: Network, actions: remote, words: []string{wordsCertificate},
@@ -145,9 +152,13 @@ func rules() []rule {
 		{kind: Credential, actions: remote, words: []string{wordsVault}, fix: credentialFix, example: "Rest/restGet: Unable to read the credential 'Bank'"},
 		{kind: Network, actions: remote, words: []string{wordsNetwork}, fix: networkFix, example: "Database/connect: The TCP/IP connection to the host db1 has failed"},
 		{kind: AccessDenied, actions: remote, words: []string{wordsPermission + `|\b(?:http|status|code):? 403`}, fix: deniedFix, example: "Rest/restGet: HTTP 403"},
+		{
+			kind: Network, actions: remote, words: []string{wordsConnect, wordsRefused + `|` + wordsTimeout + `|serv(?:er|eur|idor)|serwer|сервер|サーバ|서버|服[务務]器|伺服器|خادم`},
+			fix: networkFix, example: "Database/connect: Verbindung abgelehnt",
+		},
 		{kind: Timeout, actions: remote, words: []string{wordsTimeout}, fix: timeoutFix, example: "Database/sqlQuery: The query has timed out."},
 		{kind: Database, actions: []string{"Database"}, fix: databaseFix, example: "Database/sqlQuery: Ungültiger Objektname 'Orders'."},
-		{kind: Network, actions: remote, words: []string{wordsConnect}, fix: networkFix, example: "Email/emailConnect: Impossible de se connecter au serveur"},
+		{kind: Network, actions: remote, words: []string{wordsConnect}, fix: networkFix, example: "Email/emailConnect: Impossible de se connecter"},
 		{kind: Network, actions: []string{"Rest", "SOAP"}, fix: networkFix, example: "Rest/restPost: 요청을 보내지 못했습니다"},
 
 		// Values.
@@ -198,6 +209,13 @@ func rules() []rule {
 			fix:     "The file of {line} has an extension that the action does not take. Pass a file of the right type.",
 			example: "Excel_MS/OpenSpreadsheet: Invalid file extension 'pdf'",
 		},
+		{
+			kind: BadValue, actions: files, words: []string{wordsCharacter},
+			fix:     "The path or the text of {line} has a character that is not allowed there. Take it out of the path, or choose UTF-8 for the text.",
+			example: "LogToFile/logToFile: Tekst zawiera nieobsługiwane znaki",
+		},
+		{kind: BadValue, words: []string{wordsEmpty}, fix: emptyFix, example: "LogToFile/logToFile: Der Dateipfad ist leer"},
+		{kind: FileMissing, actions: files, words: []string{wordsInvalid, `path|pfad|chemin|ruta|caminho|percorso|pad\b|sti(?:en)?\b|ścieżk|пут[ьи]|パス|경로|路[径徑]|مسار`}, fix: missingFix, example: "File/createFile: 路径无效"},
 		{kind: TypeOrKey, words: []string{wordsIndex + `|null ?pointer`}, fix: keyFix, example: "Индекс 5 недопустим"},
 		{kind: BadValue, words: []string{wordsConvert}, fix: "Log the text that {line} converts, and test its format first.", example: "Unable to convert '12 EUR' to a number."},
 		{kind: Credential, words: []string{`password|authentication fail|(?:login|logon) (?:failed|denied|failure)|unauthori[sz]ed`}, fix: loginFix, example: "Login failed for user 'rpa'"},

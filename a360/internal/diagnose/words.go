@@ -46,16 +46,21 @@ const (
 	wordsClosed  = `closed|not (?:open|active)|already (?:exist|in use|open)|geschlossen|beendet|fermé|cerr[aó]|fechad|encerrad|chius|gesloten|beëindigd|lukket|afsluttet|zamkni|zakończon|` +
 		`закрыт|заверш[её]н|閉じ|クローズ|終了|닫[혀혔힌]|종료|[关關][闭閉]|[结結]束|مغلق|[إا]غلاق|[أا]غلقت`
 	wordsVersion = `versi|versão|wersj|верси|バージョン|버전|版本|[إا]صدار`
-	wordsPackage = `package|paket|paquet|pacote|pacchett|pakke|pakiet|пакет|パッケージ|패키지|(?:软件|程序)包|套件|حزمة`
+	wordsPackage = `package|paket|paquet|pacote|pacchett|pakke|pakiet|пакет|パッケージ|패키지|(?:软件|程序)包|包的?版本|套件|حزمة`
 
 	wordsNull = `\bnull?\b|\bnull?[oae]\b|(?:can ?not|must not|should not|can't) be (?:empty|blank)|(?:required|mandatory) (?:field|parameter|input|value)|(?:field|parameter|input|value|#) is (?:required|mandatory)|` +
 		`nicht leer sein|pas être vide|(?:puede|debe) estar vac|(?:pode|deve) (?:estar|ficar|ser) vazi|(?:può|deve) essere vuot|niet leeg|ikke være tom|nie może być pust|` +
-		`не (?:может|долж\S+) быть (?:пуст|нул)|空に(?:する|は)|必須|비워 ?둘|비어 있을 수|필수|不[能得可][为為是]?空|必填|يكون فارغ`
-	wordsRange = `(?:greater|less|larger|smaller) than|must be between|größer|kleiner|(?:supérieur|inférieur)e? (?:à|ou)|(?:mayor|menor|maior) (?:que|do que|o igual|ou igual)|(?:superior|inferior) a|` +
+		`не (?:может|долж\S+) быть (?:пуст|нул)|空に(?:する|は)|obligatoire|obligatori|obrigatóri|obbligatori|verplicht|pflichtfeld|обязательн(?:ое|ый|ым)|必須|비워 ?둘|비어 있을 수|필수|不[能得可][为為是]?空|必填|يكون فارغ`
+	wordsEmpty     = `\bempty|\bleer|\bvide\b|vac[ií][oa]|vazi[oa]|vuot[oa]|\bleeg|\btomt?\b|\bpust[aey]|(?:^|\s)пуст|空(?:です|白|の|值)|[为為]空|비어|فارغ`
+	wordsInvalid   = `invalid|not valid|ungültig|nicht gültig|(?:non|pas) valid|inválid|(?:no|não) (?:es |é )?válid|non è valid|ongeldig|niet geldig|ugyldig|nieprawidłow|недопустим|неверн|無効|잘못|유효하지|[无無]效|غير صالح`
+	wordsCharacter = `character|zeichen\b|car[aá]ct|caratter|\btekens?\b|\btegn|\bznak|символ|문자[가를]|字[符元]|[أا]حرف`
+	wordsRange     = `(?:greater|less|larger|smaller) than|must be between|größer|kleiner|(?:supérieur|inférieur)e? (?:à|ou)|(?:mayor|menor|maior) (?:que|do que|o igual|ou igual)|(?:superior|inferior) a|` +
 		`(?:maggiore|minore|superiore|inferiore) (?:di|a|o)|groter (?:zijn )?dan|(?:større|mindre) end|większ|mniejsz|больше|меньше|より(?:大き|小さ)|以[上下]で|보다 (?:크|커|작)|[大小][于於]|[أا](?:كبر|قل|صغر) من`
-	wordsExtension = `extensi|erweiterung|dateiendung|extensão|estension|filtypenavn|filendelse|udvidelse|rozszerzeni|расширени|拡張子|확장[자명]|扩展名|副檔名|امتداد|ملحق`
-	wordsExpected  = `expect|erwartet|attendu|esperab|esperad|esperav|previst|attes|verwacht|forvente|oczekiwan|ожида|予期|期待|予想|想定|예상|필요|[预預]期|期望|[应應][为為]|متوقع`
-	wordsConvert   = `convert|pars(?:e|ing)\b|unparseable|not a (?:valid )?(?:number|date)|numberformat|for input string|konvert|umgewandelt|umwandel|conversão|omgezet|omzetten|konwer|` +
+	wordsExtension    = `extensi|erweiterung|dateiendung|extensão|estension|filtypenavn|filendelse|udvidelse|rozszerzeni|расширени|拡張子|확장[자명]|扩展名|副檔名|امتداد|ملحق`
+	wordsExpected     = `expect|erwartet|attendu|esperab|esperad|esperav|previst|attes|verwacht|forvente|oczekiwan|ожида|予期|期待|予想|想定|예상|필요|[预預]期|期望|[应應][为為]|متوقع`
+	wordsAssignOrType = `assign|zuw|zugew|affect|attribu|asigna|atribu|assegna|toe\w*w[ie]|tildel|przypis|присво|назнач|代入|割り当|할당|赋值|分配|指派|تعيين|` +
+		`\btyp|\btipo|тип|タイプ|型|유형|نوع`
+	wordsConvert = `convert|pars(?:e|ing)\b|unparseable|not a (?:valid )?(?:number|date)|numberformat|for input string|konvert|umgewandelt|umwandel|conversão|omgezet|omzetten|konwer|` +
 		`преобраз|変換|변환|[转轉][换換]|تحويل`
 
 	wordsDictionary = `dictionary|wörterbuch|dictionnaire|diccionario|dicionário|dizionario|woordenboek|ordbog|słownik|словар|ディクショナリ|辞書|딕셔너리|사전에|字典|词典|قاموس`

@@ -27,6 +27,8 @@ const (
 // completed is one bot's completed runs in the window, newest first, with what is wrong with them.
 type completed struct {
 	*history
+	// logic is nil when the bot was not read.
+	logic            *bot.Bot
 	pace             diagnose.Pace
 	runs, slow, fast []run
 	// reported is the first output found to report an error, and reporting the runs with one.
@@ -50,22 +52,27 @@ func (c *check) findInCompleted(ctx context.Context) {
 	if left := len(all) - len(read); left > 0 {
 		c.cannotSee("the outputs and catches of %s, past the limit of %d", phrase.Plural(left, "bot"), maxBotsRead)
 	}
+	c.readBots(ctx, read)
 	c.readOutputs(ctx, read)
+	for _, b := range all {
+		c.addSuspect(b)
+		c.addSlow(b)
+	}
+}
 
+func (c *check) readBots(ctx context.Context, bots []*completed) {
 	var unreadable []string
 	var why error
-	for i, b := range all {
-		var file *bot.File
-		if i < len(read) {
-			c.progress("reading bots")
-			var err error
-			file, err = c.reader.Named(ctx, string(b.id), b.name)
-			if err != nil && !errors.Is(err, controlroom.ErrNotFound) {
-				unreadable, why = append(unreadable, b.name), err
-			}
+	for _, b := range bots {
+		c.progress("reading bots")
+		file, err := c.reader.Named(ctx, string(b.id), b.name)
+		switch {
+		case err == nil:
+			b.logic = file.Bot
+			b.hasOutputs = slices.ContainsFunc(b.logic.Variables, func(v bot.Variable) bool { return bool(v.Output) })
+		case !errors.Is(err, controlroom.ErrNotFound):
+			unreadable, why = append(unreadable, b.name), err
 		}
-		c.addSuspect(b, file)
-		c.addSlow(b)
 	}
 	if unreadable != nil {
 		c.cannotSee("whether a catch swallows errors in %s: %v", strings.Join(firstFew(unreadable, 3), ", "), why)
@@ -146,8 +153,7 @@ func upTo(runs []run) string {
 }
 
 // addSuspect gathers the signs that a bot's runs completed without doing their work.
-// file is nil when the bot could not be read.
-func (c *check) addSuspect(b *completed, file *bot.File) {
+func (c *check) addSuspect(b *completed) {
 	p := Problem{Kind: Suspect, rank: suspectRun}
 	var signs []string
 	sign := func(runs []run, text string) {
@@ -157,36 +163,31 @@ func (c *check) addSuspect(b *completed, file *bot.File) {
 	}
 	if len(b.reporting) > 0 {
 		text := b.reported.Text
-		if file != nil {
-			text = review.MaskSecrets(file.Bot, text)
+		if b.logic != nil {
+			text = review.MaskSecrets(b.logic, text)
 		}
 		sign(b.reporting, fmt.Sprintf("completed with %s=%s", phrase.Compact(b.reported.Name, maxName), phrase.Compact(text, 100)))
 	}
 	if len(b.fast) > 0 {
 		sign(b.fast, "completed in "+b.pace.Compare(b.fast[0].took))
 	}
-	if catch, doesNothing := review.MainCatch(botOf(file)); catch != nil {
-		if caught := b.endedIn(catch, len(file.Bot.Lines)); len(caught) > 0 {
+	if catch, doesNothing := review.MainCatch(b.logic); catch != nil {
+		swallows := fmt.Sprintf("the catch at line %d swallows any error", catch.Line)
+		caught := b.endedIn(catch, len(b.logic.Lines))
+		switch {
+		case len(caught) > 0:
 			sign(caught, fmt.Sprintf("ended in the catch at line %d, which does not throw", catch.Line))
-		} else if doesNothing || len(signs) > 0 {
-			if len(signs) == 0 {
-				p.rank, p.weight, p.Next = swallowingBot, len(b.runs), "review_bot file_id="+string(b.id)
-				signs = append(signs, phrase.Plural(len(b.runs), "run")+" completed")
-			}
-			signs = append(signs, fmt.Sprintf("the catch at line %d swallows any error", catch.Line))
+		case len(signs) > 0:
+			signs = append(signs, swallows)
+		case doesNothing:
+			p.rank, p.Next = swallowingBot, "review_bot file_id="+string(b.id)
+			sign(b.runs, "completed, but "+swallows)
 		}
 	}
 	if len(signs) > 0 {
 		p.Evidence = strings.Join(signs, "; ")
 		c.add(p, b.name)
 	}
-}
-
-func botOf(file *bot.File) *bot.Bot {
-	if file == nil {
-		return nil
-	}
-	return file.Bot
 }
 
 // endedIn returns the runs whose last line is in a catch. The bot's very last

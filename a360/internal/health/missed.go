@@ -25,6 +25,8 @@ const (
 type miss struct {
 	bot, evidence, next string
 	count               int
+	// due is when a rhythm's next run was expected.
+	due time.Time
 	// device is one that is out, and so explains it, or nil.
 	device *controlroom.Device
 }
@@ -57,7 +59,8 @@ func (c *check) findMissed(ctx context.Context) {
 	processes := 0
 	scheduled, reported := map[controlroom.ID]bool{}, map[controlroom.ID]bool{}
 	for _, s := range c.schedules {
-		scheduled[s.FileID] = true
+		// One that the Control Room switched off for an error was not stopped on purpose.
+		scheduled[s.FileID] = scheduled[s.FileID] || s.Status != "INACTIVE_WITH_ERROR"
 		if !s.Active() {
 			continue
 		}
@@ -136,6 +139,10 @@ func (c *check) missOf(s controlroom.Schedule, edited func() map[string]time.Tim
 		}
 	case h != nil && (!trusted || s.Repeats && repeatMinutes(s) == 0) && !s.Next.IsZero():
 		m = c.stoppedRhythm(h, runs)
+		// The slots already cover each day's first start, and know the days off.
+		if m != nil && trusted && !onSlotsDay(slots, m.due) {
+			m = nil
+		}
 	}
 	if m == nil && s.Status == "ACTIVE_WITH_ERROR" {
 		m = &miss{bot: s.FileName, next: "list_audit_events action=automation"}
@@ -153,6 +160,11 @@ func (c *check) missOf(s controlroom.Schedule, edited func() map[string]time.Tim
 		}
 	}
 	return m, err
+}
+
+// onSlotsDay reports a time in the day that one of the slots opens.
+func onSlotsDay(slots []slot, at time.Time) bool {
+	return slices.ContainsFunc(slots, func(s slot) bool { return at.After(s.by) && at.Sub(s.by) < day-2*time.Hour })
 }
 
 // slotsOf lists when a schedule should have started runs. The Control Room's own

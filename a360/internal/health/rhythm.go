@@ -45,7 +45,7 @@ func (c *check) stoppedRhythm(h *history, runs []run) *miss {
 	if c.now.Before(due.Add(grace)) || retired {
 		return nil
 	}
-	m := &miss{bot: h.name, count: int(c.now.Sub(due)/usual) + 1, next: "list_executions bot=" + string(h.id)}
+	m := &miss{bot: h.name, due: due, count: int(c.now.Sub(due)/usual) + 1, next: "list_executions bot=" + string(h.id)}
 	m.evidence = fmt.Sprintf("no run found since %s; it ran every %s", when(last), timespan.Words(usual))
 	if d := c.fleet.named(runs[len(runs)-1].device); isOut(d) {
 		m.device = d

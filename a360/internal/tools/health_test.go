@@ -152,3 +152,28 @@ func TestOutputsAreShownMaskedAndNeverStored(t *testing.T) {
 		t.Errorf("the archive holds %+v, %v", stored, err)
 	}
 }
+
+func TestCatchThatOnlyLogsNeedsASignFromTheRun(t *testing.T) {
+	room := roomtest.Start(t)
+	room.AddDevices(simulator.Device{ID: 1, Name: "PC-1"})
+	room.AddBots(saved("1", "ErrorHandler/try\n\tRest/restPost\nErrorHandler/catch\n\tLogToFile/logToFile\nComment/Comment", roomtest.Day))
+	for lastLine, want := range map[int]string{2: "Healthy", 5: "Healthy", 4: "ended in the catch at line 3"} {
+		run := roomtest.Run("a", "COMPLETED", time.Hour)
+		run.Line = lastLine
+		room.AddRuns(run)
+		wantText(t, connect(t, room).Text("check_health", args{}), want)
+	}
+}
+
+func TestRhythmServesAnAccountWithoutSchedules(t *testing.T) {
+	room := roomtest.Start(t)
+	for day := range 20 {
+		run := roomtest.Run(strconv.Itoa(day), "COMPLETED", 30*time.Hour+time.Duration(day)*roomtest.Day)
+		run.Schedule = 7
+		room.AddRuns(run)
+	}
+	room.AddSchedules(simulator.Schedule{ID: 7, FileID: "1", FileName: "Main", Status: "INACTIVE"})
+	wantText(t, connect(t, room).Text("check_health", args{}), "no problem")
+	room.SetPermissions("myschedule", "everyoneschedule")
+	wantText(t, connect(t, room).Text("check_health", args{}), `"kind":"missed","bot":"Main"`, "it ran every 24 h", "schedules: this account")
+}
