@@ -136,7 +136,7 @@ func (l *loader) zip(name string, archive *zip.Reader) error {
 		if strings.HasSuffix(inside, "/") {
 			continue
 		}
-		expected := expect(inside, true, declared)
+		expected := expect(inside, declared)
 		if entry.UncompressedSize64 > MaxBytes && expected != anyFile {
 			return fmt.Errorf("entry %q expands past the limit of %d MiB", entry.Name, MaxBytes>>20)
 		}
@@ -167,7 +167,7 @@ func (l *loader) folder(root string) error {
 		}
 		name := filepath.Join(root, inside)
 		location := absolute(name)
-		return l.add(fileAt(location, name), expect(location, false, declared), func() (io.ReadCloser, error) { return os.Open(name) })
+		return l.add(fileAt(location, name), expect(location, declared), func() (io.ReadCloser, error) { return os.Open(name) })
 	})
 }
 

@@ -26,7 +26,7 @@ type expectation int
 const (
 	// anyFile may be a bot, if it reads as one.
 	anyFile expectation = iota
-	// likelyBot is named as a bot is, among bots.
+	// likelyBot is named as a bot is, without an extension.
 	likelyBot
 	// surelyBot is declared a bot by an export's manifest or by the Git layout.
 	surelyBot
@@ -36,12 +36,12 @@ const (
 var fileExtension = regexp.MustCompile(`(?:^\.|\.[A-Za-z][A-Za-z\d]{0,9}$)`)
 
 // expect judges a file by its location, which has forward slashes.
-func expect(location string, inExport bool, declared map[string]bool) expectation {
+func expect(location string, declared map[string]bool) expectation {
 	dir, base := path.Split(location)
 	switch {
 	case declared[PathKey(fileAt(location, "").Path)], base == "content.json" && strings.HasPrefix(path.Base(dir), "bot_"):
 		return surelyBot
-	case !fileExtension.MatchString(base) && (inExport || strings.Contains(dir, repositoryRoot)):
+	case !fileExtension.MatchString(base):
 		return likelyBot
 	}
 	return anyFile

@@ -128,8 +128,9 @@ const (
 // Candidates lists the bots that fit a pasted message, the best first. Each is
 // judged on its own, so the set may be any part of an estate.
 func Candidates(text string, set *bot.Set) (candidates []Candidate) {
+	kinds := kindsByWords{}
 	for _, f := range set.Files {
-		if c := judge(text, f); c.Score > 0 {
+		if c := judge(text, f, kinds); c.Score > 0 {
 			candidates = append(candidates, c)
 		}
 	}
@@ -137,7 +138,7 @@ func Candidates(text string, set *bot.Set) (candidates []Candidate) {
 	return candidates
 }
 
-func judge(text string, f *bot.File) Candidate {
+func judge(text string, f *bot.File, kinds kindsByWords) Candidate {
 	c := Candidate{File: f}
 	var reasons []string
 	count := func(score int, reason string) {
@@ -158,7 +159,7 @@ func judge(text string, f *bot.File) Candidate {
 	if a != nil {
 		c.Action = a.Name()
 		count(ScoreHasLine, "it has that line")
-		if fits(run, m, a) {
+		if kinds.fits(run, m, a) {
 			count(ScoreActionFits, "the action can fail so")
 		}
 		if index.holdsQuoted(f.Bot, a, m.reason) {
@@ -184,9 +185,16 @@ func (f flows) reportedAction(file *bot.File, m *message, c *Candidate) *bot.Act
 	return nil
 }
 
+// kindsByWords remembers the kind of each reason, which is the same for most bots.
+type kindsByWords map[string]Kind
+
 // fits reports whether the words alone give a kind that a rule expects of this action.
-func fits(run controlroom.Execution, m message, a *bot.Action) bool {
-	kind := classify(run, m, "").kind
+func (k kindsByWords) fits(run controlroom.Execution, m message, a *bot.Action) bool {
+	kind, known := k[m.reason]
+	if !known {
+		kind = classify(run, m, "").kind
+		k[m.reason] = kind
+	}
 	return kind != Unknown && slices.ContainsFunc(compiledRules(), func(r compiledRule) bool {
 		return r.kind == kind && r.actions != nil && r.covers(actionName(a))
 	})

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -104,5 +105,17 @@ func TestPastedMessage(t *testing.T) {
 		} else if got := where(Message(text, candidates[0].File, set)); got != want {
 			t.Errorf("%q: got %s, want %s", text, got, want)
 		}
+	}
+}
+
+// This real bot turns the line into text in one action, and throws it in another.
+func TestRealRethrow(t *testing.T) {
+	bots := corpusBot(t, "lib_logtofile_elseif.json")
+	lines := bots.Files[0].Bot.Lines
+	log := lines[slices.IndexFunc(lines, func(a *bot.Action) bool { return a.Is("LogToFile") })]
+	text := fmt.Sprintf("There was a problem at line 38\nBots/v2/Log - Error Line: %d - Acesso negado", log.Line)
+	d := Diagnose(failed(run{Message: text, CurrentLine: 38, Command: "throw"}), bots)
+	if d.Line != log.Line || d.Kind != AccessDenied || d.Confidence != "high" {
+		t.Errorf("got %+v", d)
 	}
 }

@@ -5,6 +5,8 @@ package diagnose
 // for each quoted value, path and number. Each list has English first, then the
 // languages of Western Europe, then Polish, Russian, Japanese, Korean, Chinese
 // and Arabic. Stems are short, as a translation may inflect them in any way.
+//
+//nolint:misspell // most of the words are not English
 const (
 	wordsAbsent = `not (?:be |been )?(?:found|exist|available|present|located)|n't (?:be )?(?:found|exist|find)|no longer exists|missing|no such|notfound|nosuch|` +
 		`(?:unable to|failed to|not able to|can ?not|could not) (?:find|locate)|` +
@@ -22,7 +24,7 @@ const (
 
 	wordsInUse = `edit mode|(?:used|in use|opened|open|locked) (?:by|in) another|sharing violation|(?:file|workbook).{0,40}(?:locked|in use|already open)|` +
 		`bearbeitungsmodus|anderen (?:prozess|programm|anwendung)|mode (?:d'|de )?(?:édition|modification)|autre (?:processus|programme|application)|` +
-		`modo (?:de )?(?:edici|ediç|editar)|o[u]?tr[oa] (?:proces|programa|aplica)|modalità (?:di )?modifica|altr[oa] (?:processo|programma|applicazione)|` +
+		`modo (?:de )?(?:edici|ediç|editar)|ou?tr[oa] (?:proces|programa|aplica)|modalità (?:di )?modifica|altr[oa] (?:processo|programma|applicazione)|` +
 		`bewerk\w*modus|modus (?:voor )?bewerken|ander (?:proces|programma)|redigerings|anden proces|trybie edy|inny proces|` +
 		`режиме (?:редакт|правки|изменения)|другим процессом|編集モード|別の(?:プロセス|プログラム)|(?:편집|수정) ?모드|다른 (?:프로세스|프로그램)|[编編][辑輯]模式|另一[个個]?(?:进程|程序|處理)|` +
 		`وضع (?:ال)?(?:تحرير|تعديل)|عملية [أا]خرى`

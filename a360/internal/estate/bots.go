@@ -350,10 +350,15 @@ func (b *Bots) idAt(ctx context.Context, path, callerID string) (string, error) 
 // The warning says when they could not be stored.
 func (b *Bots) Snapshot(ctx context.Context, run controlroom.Execution) (set *bot.Set, warning string, err error) {
 	stored, _ := b.estate.Archive.Snapshot(ctx, string(run.ID)) // saving reports an unusable archive
-	if stored != nil && stored.Complete {
+	// A snapshot without version numbers holds the latest version, whatever the run's label.
+	unnumbered := stored != nil && run.Labelled() && len(stored.Bots.Files) > 0 && stored.Bots.Files[0].Version == 0
+	if stored != nil && stored.Complete && !unnumbered {
 		return stored.Bots, "", nil
 	}
 	set, err = b.Ran(ctx, run)
+	if unnumbered && err == nil && set.Files[0].Version > 0 {
+		stored = nil
+	}
 	if stored != nil && readable(stored.Bots) > 0 && (err != nil || exact(set) <= exact(stored.Bots) && readable(set) <= readable(stored.Bots)) {
 		return stored.Bots, "", nil
 	}
