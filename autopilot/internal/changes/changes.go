@@ -72,16 +72,27 @@ func Between(before, after string) []string {
 			report = append(report, "+ "+indent+l.text)
 		case old[l.partner].text != l.text:
 			report = append(report, "~ "+indent+changed(old[l.partner].text, l.text))
-		case !inPlace[i] && len(open) == 0 && start+i == 0:
-			report = append(report, "^ "+l.text+" is now first")
 		case !inPlace[i] && len(open) == 0:
-			report = append(report, "^ "+l.text+" now follows "+brief(newLines[start+i-1]))
+			report = append(report, "^ "+l.text+" "+place(newLines[:start+i], l.depth))
 		default:
 			continue
 		}
 		open = append(open, l.depth)
 	}
 	return append(report, gone(old, now)...)
+}
+
+// place says where a line of some depth stands, after the lines above it.
+func place(above []string, depth int) string {
+	for _, text := range slices.Backward(above) {
+		switch indent := len(text) - len(strings.TrimLeft(text, " ")); {
+		case indent == depth:
+			return "now follows " + brief(text)
+		case indent < depth:
+			return "is now first in " + brief(text)
+		}
+	}
+	return "is now first"
 }
 
 // commonEnds counts the lines that are the same at the start, and at the end.

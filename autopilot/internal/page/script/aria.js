@@ -90,6 +90,6 @@ function valueOf(el, role) {
   if (el.localName === "input" && el.type === "file") return [...el.files].map((file) => file.name).join(", ");
   if (isField(el)) return ["button", "checkbox", "radio", "switch"].includes(role) ? "" : el.value;
   if (el.localName === "progress" || el.localName === "meter") return String(el.value);
-  if (role === "textbox") return el.innerText?.trim() || "";
+  if (role === "textbox") return editorText(el);
   return attr(el, "aria-valuetext") || attr(el, "aria-valuenow") || "";
 }

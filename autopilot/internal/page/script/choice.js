@@ -12,14 +12,7 @@
  * @property {Set<string>} labels Those of all the items met.
  * @property {{item: Item, mentions: number, shown: string[]}} [picked]
  */
-/**
- * @typedef {object} Item
- * @property {Element} el
- * @property {Element} handle Where to click.
- * @property {string} label
- */
 
-const ITEM_ROLES = words("option menuitem menuitemradio menuitemcheckbox treeitem");
 const MAX_SAMPLE = 25;
 
 /** @type {Choosing} */
@@ -103,106 +96,9 @@ function popupUnderFace() {
   const face = faceOf(control).getBoundingClientRect();
   const below = elementAt(face.left + Math.min(20, face.width / 2), face.bottom + 14);
   if (!below || within(control, below)) return [];
-  return [closest(below, (el) => within(control, drawnParentOf(el)) || drawnParentOf(el) === control)];
-}
-
-/**
- * itemsIn lists the choices in some popups: those with a role, or else each row of text.
- * @param {Element[]} popups
- * @returns {Item[]}
- */
-function itemsIn(popups) {
-  const withRole = [...new Set(popups.flatMap((popup) => [popup, ...all("[role]", popup)]))].filter((el) => ITEM_ROLES.has(roleOf(el)) && isDrawn(el));
-  if (withRole.length) return withRole.map((el) => ({ el, handle: el, label: drawnLabel(el) || nameOf(el, "option") }));
-  /** @type {Map<Element, Item>} */
-  const items = new Map();
-  for (const popup of popups) {
-    for (const node of textNodesIn(popup)) {
-      const handle = drawnParentOf(node);
-      if (!node.data.trim() || !isDrawn(handle)) continue;
-      const el = itemAround(handle, popup);
-      if (!items.has(el)) items.set(el, { el, handle, label: drawnLabel(el) });
-    }
-  }
-  return [...items.values()];
-}
-
-/** @param {Text} node */
-const blockOf = (node) => closest(drawnParentOf(node), (outer) => !/^(inline|contents)$/.test(getComputedStyle(outer).display));
-
-/**
- * drawnLabel is an item's text. Unlike innerText, it includes slotted text and leaves out what is clipped away.
- * @param {Element} el
- */
-function drawnLabel(el) {
-  const nodes = textNodesIn(el);
-  return squeeze(nodes.map((node, i) => (i > 0 && (blockOf(node) !== blockOf(nodes[i - 1]) || node.previousSibling?.nodeName === "BR") ? " " : "") + node.data).join(""));
-}
-
-/**
- * itemAround climbs from a piece of text to the whole row, so that a marked part
- * of a longer text is never taken for a choice.
- * @param {Element} start
- * @param {Element} popup
- * @returns {any}
- */
-function itemAround(start, popup) {
-  /** @param {Element} el */
-  const neighbours = (el) => [el.previousElementSibling, el.nextElementSibling].filter((other) => other?.textContent.trim() && isDrawn(other));
-  /** @param {Element} el */
-  const isRepeated = (el) => getComputedStyle(el).display !== "inline" &&
-    neighbours(el).some((other) => other.localName === el.localName && (other.classList[0] === el.classList[0] || !other.classList[0] || !el.classList[0]));
-  /** @param {Element} el */
-  const isStacked = (el) => neighbours(el).some((other) => {
-    const a = el.getBoundingClientRect(), b = other.getBoundingClientRect();
-    return b.top >= a.bottom - 1 || b.bottom <= a.top + 1;
-  });
-  let row = start;
-  while (row !== popup) {
-    const outer = drawnParentOf(row);
-    const isWhole = row.localName === "li" || row.localName === "tr" || (isRepeated(row) && (isStacked(row) || row.matches("button, a")));
-    if (isWhole || (isStacked(row) && (outer === popup || !isRepeated(outer)))) break;
-    row = outer;
-  }
-  return row;
-}
-
-/**
- * titleOf is an item's text without the description under it, or in smaller print beside it.
- * @param {Element} el
- */
-function titleOf(el) {
-  const nodes = textNodesIn(el).filter((node) => node.data.trim() && boxesOf(node).length);
-  if (!nodes.length) return "";
-  /** @param {Text} node */
-  const sizeOf = (node) => parseFloat(getComputedStyle(drawnParentOf(node)).fontSize);
-  const bottom = boxesOf(nodes[0]).at(-1).bottom;
-  const end = nodes.findIndex((node) => sizeOf(node) < sizeOf(nodes[0]) || (boxesOf(node)[0].top >= bottom - 1 && blockOf(node) !== blockOf(nodes[0])));
-  return end < 0 ? "" : squeeze(nodes.slice(0, end).map((node) => node.data).join(""));
-}
-
-/**
- * itemsMatching takes the whole label, name or value, then the same in any case, then the title.
- * @param {Item[]} items
- * @param {string} value
- */
-function itemsMatching(items, value) {
-  const wanted = squeeze(value), lower = wanted.toLowerCase();
-  /** @type {((item: Item) => boolean)[]} */
-  const tests = [
-    ({ label }) => label === wanted,
-    ({ el, label }) => (attr(el, "aria-label") ?? label) === wanted || (label.includes(wanted) && nameOf(el, "option") === wanted),
-    ({ label }) => label.toLowerCase() === lower,
-    ({ el, label }) => label.toLowerCase().startsWith(lower) && titleOf(el).toLowerCase() === lower,
-    ({ el }) => (attr(el, "data-value") ?? (el.localName === "li" ? null : attr(el, "value"))) === value,
-  ];
-  for (const [rank, test] of tests.entries()) {
-    const found = items.filter(test);
-    // A list may repeat its favourites at the top.
-    const distinct = found.filter((item, i) => !attr(item.el, "data-value") || i === found.findIndex(({ el }) => attr(el, "data-value") === attr(item.el, "data-value")));
-    if (found.length) return { found: distinct, exact: rank < 2 };
-  }
-  return { found: [], exact: false };
+  const popup = closest(below, (el) => within(control, drawnParentOf(el)) || drawnParentOf(el) === control);
+  const floats = closest(below, (el) => !within(control, el) && /fixed|absolute/.test(getComputedStyle(el).position));
+  return floats || isControl(popup) || closest(below, (el) => ITEM_ROLES.has(roleOf(el))) ? [popup] : [];
 }
 
 /** @param {Element} el */
@@ -364,7 +260,7 @@ function chosenBesides(items, values) {
 }
 
 /** @param {Item} item */
-const isOneOfSeveral = ({ el }) => !!(el.closest("[aria-multiselectable=true]") || el.querySelector("input[type=checkbox], [role=checkbox]"));
+const isOneOfSeveral = ({ el }) => !!(el.closest("[aria-multiselectable=true]") || el.matches(".checked, [role=menuitemcheckbox]") || el.querySelector("input[type=checkbox], [role=checkbox]"));
 
 /**
  * unwantedChoice finds a drawn item that is chosen, and is none of some values.
@@ -372,8 +268,32 @@ const isOneOfSeveral = ({ el }) => !!(el.closest("[aria-multiselectable=true]") 
  */
 function unwantedChoice(values) {
   choosing.popups = findPopups();
-  const [item, next] = chosenBesides(itemsIn(choosing.popups), values);
-  return item ? { ref: refOf(item.handle), label: item.label, isLast: !next } : {};
+  const items = itemsIn(choosing.popups);
+  const [item, next] = chosenBesides(items, values);
+  // In a list of one choice, a mark that is left on another item is out of date.
+  const holdsValues = values.every((value) => itemsMatching(items, value).found.every(isChosen));
+  return item && holdsValues ? { ref: refOf(item.handle), label: item.label, isLast: !next } : {};
+}
+
+/**
+ * unwantedTag finds the button that removes an earlier choice from the face of a multiple list.
+ * @param {string[]} values
+ */
+function unwantedTag(values) {
+  const { control, shownBefore, popups } = choosing;
+  const wanted = [...values, choosing.picked?.item.label ?? ""].map((value) => squeeze(value).toLowerCase());
+  const shown = shownChoices(control, popups), face = faceOf(control);
+  if (!shown.some((text) => wanted.includes(text.toLowerCase()))) return {};
+  /** @param {Element} el */
+  const removes = (el) => isDrawn(el) && /remove|delete|close|^ *[×✕✖x] *$/im.test([attr(el, "class"), givenName(el), fallbackName(el), el.textContent].join("\n"));
+  for (const label of shown.filter((text) => shownBefore.includes(text) && !wanted.includes(text.toLowerCase()))) {
+    const text = textNodesIn(face).find((node) => squeeze(node.data) === label);
+    const holdsOnlyIt = (/** @type {Element} */ el) => el !== face && squeeze(drawnLabel(el).replace(/[×✕✖]/g, "")) === label;
+    const tag = text && closest(drawnParentOf(text), (el) => !holdsOnlyIt(el) || all("*", el).some(removes));
+    const button = tag && holdsOnlyIt(tag) && all("*", tag).find((el) => removes(el) && !within(drawnParentOf(text), el));
+    if (button) return { ref: refOf(button), label };
+  }
+  return {};
 }
 
 /** listState is what the server needs to leave a list as it should be. */
@@ -417,4 +337,4 @@ async function leaveField() {
   await nextFrame();
 }
 
-expose({ beginChoice, lookAtList, listOpeners, scrollList, notePick, judgePick, unwantedChoice, listState, prepareSearch, focusList, leaveField });
+expose({ beginChoice, lookAtList, listOpeners, scrollList, notePick, judgePick, unwantedChoice, unwantedTag, listState, prepareSearch, focusList, leaveField });

@@ -67,7 +67,7 @@ async function editorMismatch(ref, text) {
     const holds = copied.replace(/\r\n?/g, "\n");
     return holds === text ? null : { holds };
   }
-  const holds = feedsEditor(el) ? drawnLines(editorFaceOf(el)) : el.innerText;
+  const holds = feedsEditor(el) ? drawnLines(editorFaceOf(el)) : editorText(el);
   /** @param {string} content */
   const outlineOf = (content) => linesOf(content.replaceAll("\ufeff", "")).join("\n");
   const isPlaceholder = !text && !!el.querySelector("[contenteditable=false], [data-placeholder]");

@@ -15,7 +15,7 @@ function fieldFor(el) {
   if (el.isContentEditable || el.editContext || el.matches(TICKS + ", select, [role=gridcell], [role=radiogroup], [role=combobox]:not(:has(input))")) return el;
   const face = !isField(el) && closest(el, (outer) => editorFaces().has(outer));
   if (face) return editorFaces().get(face);
-  const field = controlFor(el, `${EDITABLE}, ${TICKS}, select`);
+  const field = dropDownAround(el) ?? controlFor(el, `${EDITABLE}, ${TICKS}, select, [role=combobox]`);
   if (field.localName === "textarea" && !isVisible(field)) return editorInPlaceOf(field) ?? field;
   return field === el && !isField(el) && !el.matches(EDITABLE) ? controlFor(el, "iframe") : field;
 }
@@ -45,7 +45,8 @@ function fieldKind(ref) {
   if (el.matches(TICKS) || tickOf(el) !== null || (!isField(el) && radiosIn(el).length > 1)) return "tick";
   if (el.isContentEditable || el.editContext || feedsEditor(el)) return "editor";
   if (isDatePicker(el)) return "date";
-  if (el.localName === "select" || role === "listbox" || (role === "combobox" && !typable)) return "list";
+  if (el.localName === "select" || role === "listbox" || ((role === "combobox" || role === "menu") && !typable)) return "list";
+  if (!isField(el) && el.matches("[aria-haspopup]:not([aria-haspopup=false], [aria-haspopup=dialog])")) return "list";
   if (role === "combobox" && !el.list) return "suggestions";
   if (role === "gridcell" || role === "cell") return "cell";
   return role === "slider" && !isField(el) ? "slider" : "text";
@@ -149,9 +150,7 @@ function cellEditor(ref) {
   const cell = element(ref), active = focused();
   const inside = all(`${FIELDS}, ${TICKS}`, cell).find(isVisible);
   if (inside) return describe([inside])[0];
-  const a = cell.getBoundingClientRect(), b = active?.getBoundingClientRect();
-  const overlaps = active?.matches(FIELDS) && b.left < a.right && b.right > a.left && b.top < a.bottom && b.bottom > a.top;
-  return overlaps ? describe([active])[0] : null;
+  return active?.matches(FIELDS) && overlaps(active, cell) ? describe([active])[0] : null;
 }
 
 /**

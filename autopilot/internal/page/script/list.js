@@ -3,10 +3,21 @@
 const LIST_ROLES = "[role=combobox], [role=listbox], [aria-haspopup]";
 
 /**
+ * dropDownAround finds the drop-down list on whose face some plain text is.
+ * @param {Element} el
+ */
+function dropDownAround(el) {
+  if (roleOf(el) || el.matches("label, [aria-haspopup]") || el.querySelector(FIELDS)) return null;
+  return closest(el, (outer) => outer.matches("[role=combobox], [role=menu][aria-expanded], [aria-haspopup]"));
+}
+
+/**
  * listFor goes from a label or a wrapper to the list that it stands for.
  * @param {Element} el
  */
 function listFor(el) {
+  const around = dropDownAround(el);
+  if (around) return around;
   const native = controlFor(el, "select");
   if (native.localName === "select" && (el.localName === "label" || !el.matches(LIST_ROLES) || el === native)) return native;
   const widget = controlFor(el, "select, " + LIST_ROLES);

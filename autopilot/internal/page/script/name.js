@@ -198,7 +198,7 @@ function contentName(el, naming) {
 function generatedText(el, pseudo) {
   const style = getComputedStyle(el, pseudo);
   const content = style.content;
-  if (!content.includes('"') || style.display === "none") return "";
+  if (!content.includes('"') || style.display === "none" || style.visibility !== "visible") return "";
   const tokens = content.match(/[\w-]+\((?:"(?:[^"\\]|\\.)*"|[^)"])*\)|"(?:[^"\\]|\\.)*"|\//g);
   // The part after a slash is the alternative text.
   const slash = tokens.indexOf("/");
@@ -221,9 +221,9 @@ function hintOf(el) {
   const written = attr(el, "data-testid") || attr(el, "data-test") || attr(el, "data-action") || attr(el, "data-tooltip") || attr(el, "name");
   const id = attr(el, "id");
   const own = written || (id && !/\d{2}|^[_:]/.test(id) ? id : "");
-  const icon = [el, ...all("img, svg, use, i, span", el).slice(0, 4)].map(iconName).findLast(Boolean);
+  const icon = [el, ...all("img, svg, use, i, span", el).slice(0, 4).filter((part) => part.localName === "use" || part.checkVisibility())].map(iconName).findLast(Boolean);
   const hints = [own || classHint(el), icon].filter(Boolean).flatMap((hint) => hint.split(" "));
-  return [...new Set(hints)].slice(-2).map((hint) => hint.slice(-MAX_HINT)).join(" ") || id || "";
+  return [...new Set(hints)].filter((hint) => !/[0-9a-f]{16}/.test(hint)).slice(-2).map((hint) => hint.slice(-MAX_HINT)).join(" ") || id || "";
 }
 
 /** @param {Element} el */

@@ -11,6 +11,12 @@
  * @property {string} [extent] How much of its content is drawn, as in "21 of 500 rows".
  */
 /** @typedef {(OutlineNode | string)[]} Outline */
+/**
+ * @typedef {object} Surroundings What an element's parent passes down.
+ * @property {string} [cursor]
+ * @property {boolean} [inLabel] It is in a label whose text is shown as a control's name.
+ * @property {boolean} [inRow] Its siblings are beside it, even if they are blocks.
+ */
 
 const LEAVES = words("input textarea select img canvas video audio iframe frame progress meter");
 const STRUCTURES = words("table list grid treegrid listbox menu menubar tree tablist toolbar form dialog alertdialog main navigation " +
@@ -52,10 +58,9 @@ function addText(children, text) {
  * outline adds an element to a list. One with no role leaves only its content.
  * @param {any} el
  * @param {Outline} into
- * @param {string} parentCursor
- * @param {boolean} [inLabel] It is in a label whose text is shown as a control's name.
+ * @param {Surroundings} [outer]
  */
-function outline(el, into, parentCursor, inLabel) {
+function outline(el, into, outer = {}) {
   if (allowance-- <= 0 || UNDRAWN.has(el.localName) || written.includes(el) || attr(el, "inert") !== null) return;
   const style = getComputedStyle(el);
   const display = style.display;
@@ -77,21 +82,22 @@ function outline(el, into, parentCursor, inLabel) {
   /** @type {Outline} */
   const children = [];
   if (!LEAVES.has(el.localName) && role !== "textbox" && !(el.localName === "svg" && role)) {
-    const naming = !role && (inLabel || (el.localName === "label" && namesItsControl(el)));
+    const naming = !role && (outer.inLabel || (el.localName === "label" && namesItsControl(el)));
     const textless = !shown || naming || (el.localName === "details" && !el.open);
-    const cursor = style.cursor;
+    const inner = { cursor: style.cursor, inLabel: naming, inRow: display.endsWith("flex") && style.flexDirection === "row" };
     eachChild(el, (child) => {
-      if (child instanceof Element) outline(child, children, cursor, naming);
+      if (child instanceof Element) outline(child, children, inner);
       else if (child instanceof Text && !textless && allowance >= 0) addText(children, child.data.replace(/[\s\0]+/g, " "));
     });
   }
   const node = { el, role, children };
-  if (shown && !CONTROLS.has(role)) refine(node, style, parentCursor);
+  if (shown && !CONTROLS.has(role)) refine(node, style, outer.cursor);
   else if (role === "listbox") noteExtent(node);
-  else if (role === "combobox" && !LEAVES.has(el.localName)) showAsValue(node, node);
+  const isDropDown = role === "combobox" || (role === "menu" && attr(el, "aria-expanded") !== null);
+  if (isDropDown && !LEAVES.has(el.localName)) showAsValue(node, node);
   const idleGroup = role === "group" && !isActive(node) && !node.addressed && !givenName(el);
   if (node.role && !idleGroup) into.push(node);
-  else addContent(into, node, display);
+  else addContent(into, node, outer.inRow ? "inline-block" : display);
 }
 
 /**
@@ -118,7 +124,7 @@ function addContent(into, { el, children }, display) {
 function outlineFolded(el, folded, into) {
   eachChild(el, (child) => {
     if (!(child instanceof Element)) return;
-    if (child.matches("input[type=file]") || escapesFrom(child, folded)) outline(child, into, "");
+    if (child.matches("input[type=file]") || escapesFrom(child, folded)) outline(child, into);
     else if (child.checkVisibility()) outlineFolded(child, folded, into);
   });
 }

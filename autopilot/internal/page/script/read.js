@@ -20,11 +20,11 @@ function headline(node) {
   let line = role + (name ? " " + JSON.stringify(name) : "");
   if (isActive(node) || node.addressed) line += ` [ref=${refOf(el)}]`;
   const states = CELLS.has(role) || role === "row" ? selectionOf(el) : statesOf(el, role);
-  const hint = isActive(node) && !hasText(children) && !/[\p{L}\p{N}]/u.test(name) && role !== "row" && hintOf(el);
+  const value = node.value ?? valueOf(el, role);
+  const hint = isActive(node) && !node.value && !hasText(children) && !/[\p{L}\p{N}]/u.test(name) && role !== "row" && hintOf(el);
   if (hint) states.unshift(JSON.stringify(hint));
   if (node.extent) states.push(node.extent);
   if (states.length) line += ` [${states.join(" ")}]`;
-  const value = node.value ?? valueOf(el, role);
   if (value) line += " = " + JSON.stringify(value);
   if (el.localName === "select") line += " " + optionList(el);
   const address = role === "link" && addressOf(el);
@@ -63,8 +63,8 @@ function addressOf(link) {
   const url = href && href !== "#" && URL.parse(href, link.baseURI);
   if (!url || url.protocol === "javascript:") return "";
   let address = url.href;
-  if (url.origin === location.origin && self === top && /^http/.test(url.protocol)) {
-    const samePath = url.pathname === location.pathname;
+  if (url.origin === ([...location.ancestorOrigins].at(-1) ?? location.origin) && /^http/.test(url.protocol)) {
+    const samePath = self === top && url.pathname === location.pathname;
     if (samePath && url.search === location.search && url.hash) address = url.hash;
     else address = (samePath && url.search ? "" : url.pathname) + url.search + url.hash;
   }
@@ -218,7 +218,7 @@ function pageLines(tops, keep) {
   /** @type {Outline} */
   const nodes = [];
   for (const top of tops) {
-    outline(top, nodes, "");
+    outline(top, nodes);
     written.push(top);
   }
   written = [];
@@ -237,7 +237,7 @@ function selectedLines(elements) {
     if (closest(parentOf(el), (e) => chosen.has(e))) continue;
     /** @type {Outline} */
     let nodes = [];
-    outline(el, nodes, "");
+    outline(el, nodes);
     const own = nodesIn(nodes).find((node) => node.el === el);
     if (own) own.addressed = true;
     else if (isVisible(el)) nodes = [{ el, role: "generic", addressed: true, children: nodes }];

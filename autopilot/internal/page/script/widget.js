@@ -13,6 +13,18 @@ function isBehindWidget(el) {
 }
 
 /**
+ * @param {Element} one
+ * @param {Element} other
+ */
+function overlaps(one, other) {
+  const a = one.getBoundingClientRect(), b = other.getBoundingClientRect();
+  return b.left < a.right && b.right > a.left && b.top < a.bottom && b.bottom > a.top;
+}
+
+/** @param {Element} el */
+const hasBorder = (el) => ["Top", "Bottom", "Left"].every((side) => parseFloat(getComputedStyle(el)[`border${side}Width`]) > 0);
+
+/**
  * faceOf finds the box that a person takes for a control: the outermost element
  * around it that is about as high, and holds no label or other field.
  * @param {Element} control
@@ -26,8 +38,13 @@ function faceOf(control) {
     // A list of several choices grows with them, and is known by reacting as one.
     const reacts = listening.has(outer) || /pointer|text/.test(getComputedStyle(outer).cursor);
     if (outer.getBoundingClientRect().height > (reacts ? 200 : limit)) break;
+    // A label that is drawn over the control shows its value.
+    const isOnTop = (/** @type {Element} */ el) => el.localName === "label" && !el.hasAttribute("for") && overlaps(el, control);
     const isOther = (/** @type {Element} */ el) => !within(el, control) && !isBehindWidget(el) && isVisible(el) && !el.closest("[role=listbox], [role=menu]");
-    if (all(FIELDS + ", label[for]", outer).some(isOther) || referencesOf(control, "aria-labelledby").some((label) => label.localName === "label" && within(label, outer))) break;
+    if (all(FIELDS + ", label", outer).some((el) => isOther(el) && !isOnTop(el))) break;
+    const standsApart = (/** @type {Text} */ node) => /[\p{L}\p{N}]/u.test(node.data) && !overlaps(drawnParentOf(node), face) && isDrawn(drawnParentOf(node));
+    const isList = (/** @type {Element} */ el) => el === face || /^(listbox|menu)$/.test(roleOf(el)) || getComputedStyle(el).position === "absolute";
+    if (!reacts && !hasBorder(outer) && textNodesIn(outer, (el) => el !== outer && isList(el)).some(standsApart)) break;
     face = outer;
   }
   return face;
@@ -128,11 +145,25 @@ function drawnLines(face) {
  * @param {Element[]} [popups] Its open parts, which do not count.
  */
 function shownChoices(control, popups = []) {
-  const face = faceOf(control);
   /** @param {Element} el */
   const isAside = (el) => popups.includes(el) || (el !== control && /^(listbox|menu|tree|status|alert)$/.test(roleOf(el))) ||
     attr(el, "aria-live") !== null || /placeholder|invisible|sr-only/i.test(attr(el, "class") ?? "");
-  const typed = [control, ...all("input", control)].filter((el) => el.localName === "input" && el.type !== "hidden" && !isBehindWidget(el)).map((el) => el.value);
-  const texts = textNodesIn(face, isAside).filter((node) => boxesOf(node).length).map((node) => node.data);
-  return [...new Set([...typed, ...texts].map(squeeze))].filter((text) => /[\p{L}\p{N}]/u.test(text));
+  /** @param {Element} el */
+  const textsIn = (el) => textNodesIn(el, isAside).filter((node) => boxesOf(node).length && /[\p{L}\p{N}]/u.test(node.data)).map((node) => node.data);
+  const inputs = [control, ...all("input", control)].filter((el) => el.localName === "input" && !NOT_TEXT.has(el.type) && !isBehindWidget(el) && el.checkVisibility());
+  const own = textsIn(control);
+  const texts = own.length || roleOf(control) === "menu" ? own : textsIn(faceOf(control));
+  return [...new Set([...inputs.map((el) => el.value), ...texts].map(squeeze))].filter(Boolean);
+}
+
+/**
+ * editorText is a rich editor's text with one line for each paragraph, as it would be given to fill.
+ * @param {HTMLElement} el
+ */
+function editorText(el) {
+  const blocks = /** @type {HTMLElement[]} */ ([...el.children]);
+  const inParagraphs = blocks.length > 1 && [...el.childNodes].every((node) => (node instanceof Text ? !node.data.trim() : node.nodeName !== "BR")) &&
+    blocks.every((block) => getComputedStyle(block).display !== "inline");
+  const text = inParagraphs ? blocks.map((block) => block.innerText?.replace(/\n$/, "") ?? "").join("\n") : el.innerText ?? "";
+  return text.replaceAll("\u00a0", " ").replace(/^\n+|\s+$/g, "");
 }
