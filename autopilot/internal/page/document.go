@@ -61,12 +61,28 @@ func pdfName(name string) string {
 	return name
 }
 
+// noteFramedPDF needs p.mu. It keeps the address of a PDF that a frame has asked
+// for, since nothing in the page shows that it is one.
+func noteFramedPDF(t *tab, r *request, mediaType string) {
+	inFrame := r.frameID != "" && r.frameID != t.session.frameID
+	if inFrame && mediaType == "application/pdf" && r.method == http.MethodGet && len(t.framedPDFs) < maxEmbeds {
+		t.framedPDFs = append(t.framedPDFs, r.url)
+	}
+}
+
 // saveEmbeds saves, once each, the PDFs that a document shows, and returns their paths.
 func (f *Frame) saveEmbeds(ctx context.Context, addresses []string) (files []string) {
 	p := f.page
+	if f.Parent == nil {
+		addresses = append(addresses, peek(p, func() []string { return f.session.tab.framedPDFs })...)
+	}
+	if len(addresses) == 0 {
+		return nil
+	}
 	ctx, cancel := context.WithTimeout(ctx, min(embedLimit, p.options.Timeout/2))
 	defer cancel()
 	for _, address := range addresses[:min(len(addresses), maxEmbeds)] {
+		address, _, _ = strings.Cut(address, "#")
 		file, tried := f.embeds[address]
 		if !tried {
 			var err error
@@ -146,6 +162,22 @@ func (p *Page) readStream(ctx context.Context, s *session, stream proto.IOStream
 	return nil, fmt.Errorf("it is larger than %d MiB", pdftext.MaxSize>>20)
 }
 
+func (p *Page) print(ctx context.Context, t *tab) ([]byte, error) {
+	request := proto.PagePrintToPDF{PrintBackground: true, PreferCSSPageSize: true, TransferMode: proto.PagePrintToPDFTransferModeReturnAsStream}
+	var printed proto.PagePrintToPDFResult
+	if err := p.conn.Call(ctx, t.session.id, request, &printed); err != nil {
+		return nil, fmt.Errorf("print the page: %w", err)
+	}
+	// Our own printing is no request of the page's.
+	err := p.onTop(ctx, t, func(top *Frame) error {
+		return top.walk(ctx, false, func(f *Frame) error { return f.call(ctx, "takePrintRequest", nil) })
+	})
+	if err != nil {
+		return nil, err
+	}
+	return p.readStream(ctx, t.session, printed.Stream)
+}
+
 // SavePDF prints the current tab to a new file in the downloads folder, with
 // secrets drawn as dots, and returns its path and size. The name defaults to the title.
 func (p *Page) SavePDF(ctx context.Context, name string) (file string, size int, err error) {
@@ -161,12 +193,7 @@ func (p *Page) SavePDF(ctx context.Context, name string) (file string, size int,
 		if err != nil {
 			return nil, err
 		}
-		var printed proto.PagePrintToPDFResult
-		request := proto.PagePrintToPDF{PrintBackground: true, PreferCSSPageSize: true, TransferMode: proto.PagePrintToPDFTransferModeReturnAsStream}
-		if err := p.conn.Call(ctx, t.session.id, request, &printed); err != nil {
-			return nil, fmt.Errorf("print the page: %w", err)
-		}
-		return p.readStream(ctx, t.session, printed.Stream)
+		return p.print(ctx, t)
 	})
 	if err != nil {
 		return "", 0, err

@@ -85,6 +85,7 @@ func (p *Page) responseReceived(s *session, event networkEvent) {
 		return
 	}
 	r.status = event.Response.Status
+	noteFramedPDF(s.tab, r, event.Response.MimeType)
 	if r.send != nil {
 		r.send.Status = r.status
 	}

@@ -257,6 +257,7 @@ func (p *Page) navigated(s *session, event navigatedEvent) {
 
 func (t *tab) committed(address string) {
 	clear(t.documents)
+	t.framedPDFs = nil
 	t.url, t.fetching, t.suspect, t.hushed, t.chooser = address, "", false, false, nil
 	t.untouched = t.untouched && address == blank
 	t.commits++

@@ -52,6 +52,8 @@ type tab struct {
 	texts map[string]map[string]bool
 	// sessionStorage is a copy of its session storage, by origin.
 	sessionStorage map[string]map[string]string
+	// framedPDFs are the addresses of the PDFs that its document's frames have loaded.
+	framedPDFs []string
 	// documents are the frames that have our script, by frame id.
 	documents map[string]*Frame
 }

@@ -25,6 +25,7 @@ type args = mcptest.Args
 // rig is a server of the browser tools, and a site for it to visit.
 type rig struct {
 	site     *testsite.Site
+	browser  *tools.Browser
 	server   *tool.Server
 	profiles *profile.Manager
 	secrets  *mask.Masker
@@ -46,8 +47,8 @@ func (r rig) another(t *testing.T, adjust ...func(*profile.Config)) *rig {
 	r.secrets = new(mask.Masker)
 	r.profiles = profile.New(config, r.dataDir, r.secrets.Mask, slog.Default())
 	t.Cleanup(func() { r.close(t) })
-	browser := &tools.Browser{Profiles: r.profiles, Files: fileserver.NewPolicy(nil, os.Getenv, r.dataDir), Mask: r.secrets.Mask, Recorder: playbook.NewRecorder(r.secrets)}
-	r.server = &tool.Server{Tools: append(browser.Tools(), browser.InstanceTools()...), Mask: r.secrets.Mask}
+	r.browser = &tools.Browser{Profiles: r.profiles, Files: fileserver.NewPolicy(nil, os.Getenv, r.dataDir), Mask: r.secrets.Mask, Recorder: playbook.NewRecorder(r.secrets)}
+	r.server = &tool.Server{Tools: append(r.browser.Tools(), r.browser.InstanceTools()...), Mask: r.secrets.Mask}
 	return &r
 }
 

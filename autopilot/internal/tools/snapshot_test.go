@@ -55,7 +55,7 @@ func TestSnapshotIsTrue(t *testing.T) {
 
 	r.run(t, "whatever reacts has a ref and a hint", func(_ *testing.T, d driver) {
 		d.open(`<style>i, span { display: inline-block; min-width: 16px; height: 16px } .like:hover, .mail, .mail i { cursor: pointer } .save::before { content: "Save" }</style>
-			<div id=root><p>Post <span class=like></span> <span id=more>+</span> <span class=knob tabindex=0></span></p>
+			<div id=root style="height:300px"><p>Post <span class=like></span> <span id=more>+</span> <span class=knob tabindex=0></span></p>
 			<div class=mail>From Ada <i title=Star></i> <i class=trash></i></div>
 			<button><i class="fa fa-pencil"></i></button><button data-testid=remove><img src=bin.png></button><button class=save></button>
 			<a href=/a/1>Details</a> <a href="?page=2">Next</a> <a href={other}/x>Away</a></div>

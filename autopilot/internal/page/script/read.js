@@ -169,7 +169,7 @@ async function snapshot({ query, enough, still }) {
   if (still) await stillness();
   const MARGIN = 3000; // the last lines are of elements that were cut short
   const layers = topLayers();
-  const about = { blocked: !!layers?.blocks, pdfs: embeddedPDFs() };
+  const about = { blocked: !!layers?.blocks, ...documentsShown() };
   for (let limit = enough && !query ? enough / 8 : Infinity; ; limit *= 3) {
     allowance = limit;
     const text = bounded(snapshotLines(query, layers).join("\n"));
