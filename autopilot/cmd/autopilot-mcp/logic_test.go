@@ -50,6 +50,7 @@ func TestLogic(t *testing.T) {
 			steps: `{"action": "if", "text": "Orders", "steps": [` + visit("text") + `], "else": [` + visit("wrong") + `]},
 				{"action": "if", "target": "#absent", "steps": [` + visit("wrong") + `], "else": [` + visit("else") + `]},
 				{"action": "if", "role": "button", "name": "More", "gone": true, "steps": [` + visit("wrong") + `]},
+				{"action": "if", "text": "Orders", "else": [` + visit("wrong") + `]},
 				{"action": "if", "script": "total.value > 40", "steps": [` + visit("script") + `]},
 				{"action": "if", "value": "{{urgent}}", "steps": [` + visit("wrong") + `]}`,
 			vars: mcptest.Args{"urgent": "FALSE"},

@@ -6,8 +6,10 @@ import (
 	"flag"
 	"fmt"
 	"math"
+	"reflect"
 	"strings"
 
+	"example.com/rpa-mcp.git/autopilot/internal/batch"
 	"example.com/rpa-mcp.git/autopilot/internal/ledger"
 	"example.com/rpa-mcp.git/autopilot/internal/playbook"
 	"example.com/rpa-mcp.git/autopilot/internal/tools"
@@ -22,12 +24,17 @@ func (s *service) openPlaybooks() {
 		Ledger:   ledger.New(s.dataDir, s.config.Playbooks.KeepRuns, s.secrets.Mask),
 		Profiles: s.profiles, Filler: s.filler, Files: s.policy, Secrets: s.secrets,
 	}
+	s.batches = &batch.Runner{
+		Config: s.config.Batches, Player: s.player, MaxWorkers: s.config.Browser.MaxBrowsers,
+		CallBudget: min(s.config.ToolTimeout*5/6, s.config.Playbooks.Timeout),
+	}
 	s.closers = append(s.closers, s.player.Ledger.Close)
 }
 
 // runFlags is the command line of run.
 type runFlags struct {
 	request playbook.Request
+	rows    batch.Request
 	// given and fromEnv hold NAME=VALUE and NAME=VARIABLE.
 	given, fromEnv []string
 }
@@ -35,7 +42,7 @@ type runFlags struct {
 func runCommand() cli.Command[config] {
 	var flags runFlags
 	return cli.Command[config]{
-		Name: "run", Args: "NAME", Summary: "Replay a playbook with no model; exit 1 if it fails",
+		Name: "run", Args: "NAME", Summary: "Replay a playbook with no model, once or for each row of a sheet; exit 1 if it fails or a row is not done",
 		Flags: flags.define,
 		Run: func(ctx context.Context, env env, args []string) error {
 			if len(args) != 1 {
@@ -46,9 +53,28 @@ func runCommand() cli.Command[config] {
 				return fmt.Errorf("%w; %w", err, cli.ErrUsage)
 			}
 			flags.request.Name, flags.request.Vars = args[0], vars
-			return runPlaybook(ctx, env, flags.request)
+			if reflect.ValueOf(flags.rows).IsZero() {
+				return runPlaybook(ctx, env, flags.request)
+			}
+			rows, err := flags.rowsRequest()
+			if err != nil {
+				return fmt.Errorf("%w; %w", err, cli.ErrUsage)
+			}
+			return runRows(ctx, env, rows)
 		},
 	}
+}
+
+func (f *runFlags) rowsRequest() (batch.Request, error) {
+	rows := f.rows
+	if rows.Rows == "" {
+		return rows, errors.New("--key, --out, --sheet, --batch, --retry, --limit, --workers and --pause need --rows")
+	}
+	if f.request.From != nil || f.request.Resend {
+		return rows, errors.New("--from-step and --resend are for a single run; with --rows, the same command continues")
+	}
+	rows.Batch.Playbook, rows.Vars, rows.Profile = f.request.Name, f.request.Vars, f.request.Profile
+	return rows, nil
 }
 
 func (f *runFlags) define(fs *flag.FlagSet) {
@@ -64,6 +90,7 @@ func (f *runFlags) define(fs *flag.FlagSet) {
 	fs.Func("from-step", "The step to start at", func(step string) error { return f.request.From.UnmarshalJSON([]byte(step)) })
 	fs.BoolVar(&f.request.Resend, "resend", false, "Run even if an earlier run with these values may have sent its submit")
 	fs.StringVar(&f.request.Profile, "profile", "", "The profile to use in place of the playbook's")
+	defineRowFlags(fs, &f.rows)
 }
 
 // vars is nil if none was given, which leaves placeholders as text.

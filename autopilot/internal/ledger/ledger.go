@@ -4,6 +4,7 @@ package ledger
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"sync"
@@ -36,7 +37,8 @@ type Ledger struct {
 	dir  string
 	keep int
 	mask func(string) string
-	db   *store.DB
+	// db and flushed are the same file. A write to flushed waits for the disk.
+	db, flushed *store.DB
 
 	// delivering waits for the completed runs whose submits are still on record.
 	delivering sync.WaitGroup
@@ -49,16 +51,20 @@ type Ledger struct {
 func New(dataDir string, keep int, mask func(string) string) *Ledger {
 	l := &Ledger{dir: dataDir, keep: keep, mask: mask}
 	l.closing, l.close = context.WithCancel(context.Background())
-	l.db = &store.DB{
+	l.db, l.flushed = l.database(), l.database()
+	// Each step is written as it starts, which is too often to wait for the disk.
+	l.db.SkipFlush = true
+	return l
+}
+
+func (l *Ledger) database() *store.DB {
+	return &store.DB{
 		Name:       "the ledger",
 		Path:       func() (string, error) { return l.Path(), nil },
 		Setting:    "AUTOPILOT_DATA_DIR",
-		Migrations: []string{schema, submitSchema},
+		Migrations: []string{schema, submitSchema, batchSchema},
 		MaxConns:   1,
-		// Each step is written as it starts, which is too often to wait for the disk.
-		SkipFlush: true,
 	}
-	return l
 }
 
 // Path is the database file.
@@ -68,7 +74,7 @@ func (l *Ledger) Path() string { return filepath.Join(l.dir, "playbook-runs", "l
 func (l *Ledger) Close() error {
 	l.close()
 	l.delivering.Wait()
-	return l.db.Close()
+	return errors.Join(l.db.Close(), l.flushed.Close())
 }
 
 // Filter chooses runs. Its zero fields choose all.

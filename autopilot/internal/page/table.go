@@ -409,12 +409,27 @@ func (r *tableReader) join(ctx context.Context, seen []tableRow) (joined []table
 	if r.view.Width <= len(r.view.Headings) {
 		return seen, false, nil
 	}
-	// A wide grid draws only the columns in view.
+	first := r.view.Rows[0].Index
+	lacksCells := func(row tableRow) bool { return row.Index >= first && !row.isBlank() && row.lacks(r.headings) }
+	// A grid may draw its cells some frames after a scroll.
+	const sweeps = 3
+	for range sweeps {
+		var moved bool
+		if seen, moved, err = r.sweep(ctx, seen); err != nil || !moved || !slices.ContainsFunc(seen, lacksCells) {
+			return seen, false, err
+		}
+	}
+	return seen, false, errors.New("the grid did not draw every column of its rows")
+}
+
+// sweep scrolls from side to side, for a grid that draws only the columns in view.
+func (r *tableReader) sweep(ctx context.Context, seen []tableRow) (_ []tableRow, scrolls bool, err error) {
 	for by := (*float64)(nil); ; by = new(1.0) {
 		moved, err := r.scroll(ctx, "x", by)
 		if err != nil || !moved && by != nil {
-			return seen, false, err
+			return seen, scrolls, err
 		}
+		scrolls = scrolls || moved
 		maps.Copy(r.headings, r.view.Headings)
 		seen = joinIndexed(seen, r.view.Rows)
 	}
@@ -431,13 +446,14 @@ func (r *tableReader) scroll(ctx context.Context, axis string, by *float64) (mov
 	if err != nil || !moved {
 		return false, err
 	}
-	// A grid that says it has undrawn rows will redraw. Any other may have no reason to.
+	// A grid that says it has undrawn rows or columns will redraw. Any other may have no reason to.
 	limit := time.Duration(0)
-	if axis == "y" && old.Total > len(old.Rows) {
+	if axis == "x" || old.Total > len(old.Rows) {
 		limit = redrawLimit / 6
 	}
 	_, err = r.await(ctx, limit, func() bool {
-		loaded := !slices.ContainsFunc(r.view.Rows, tableRow.isBlank) || !r.view.isIndexed()
+		unfinished := func(row tableRow) bool { return row.isBlank() || row.lacks(r.view.Headings) }
+		loaded := !r.view.isIndexed() || !slices.ContainsFunc(r.view.Rows, unfinished)
 		return loaded && (limit == 0 || !sameRows(old.Rows, r.view.Rows))
 	})
 	return true, err

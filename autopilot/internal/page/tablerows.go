@@ -47,6 +47,17 @@ func (r tableRow) isBlank() bool {
 	return !slices.ContainsFunc(r.Cells, func(c tableCell) bool { return c.Text != "" || c.Link != "" })
 }
 
+// lacks reports whether the row has no cell under a named column. A row of one
+// cell is a group's heading, and lacks nothing.
+func (r tableRow) lacks(headings map[string]string) bool {
+	for key, name := range headings {
+		if name != "" && len(r.Cells) > 1 && !slices.ContainsFunc(r.Cells, func(c tableCell) bool { return c.Column == key }) {
+			return true
+		}
+	}
+	return false
+}
+
 // isIdentified reports whether an equal row must be the same record.
 func (r tableRow) isIdentified() bool {
 	return r.Identity != "" || slices.ContainsFunc(r.Cells, func(c tableCell) bool { return c.Link != "" })

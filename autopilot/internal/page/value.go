@@ -20,3 +20,13 @@ func (p *Page) TextOf(ctx context.Context, target string) (string, error) {
 	})
 	return p.options.Mask(value.Text), err
 }
+
+// DocumentStatus is the HTTP status with which the open page came, or 0 if it had none.
+func (p *Page) DocumentStatus(ctx context.Context) (int, error) {
+	return ask(ctx, p, func(ctx context.Context, t *tab) (status int, err error) {
+		err = p.onTop(ctx, t, func(top *Frame) error {
+			return top.run(ctx, `performance.getEntriesByType("navigation")[0]?.responseStatus ?? 0`, &status, nil)
+		})
+		return status, err
+	})
+}

@@ -49,6 +49,11 @@ func (k Kit) Playwright(b testing.TB, extra ...string) *exec.Cmd {
 		"--headless", "--isolated", "--no-sandbox", "--executable-path", k.browser, "--viewport-size", "1280x720")...))
 }
 
+// PlaywrightScript runs a Node.js script that uses playwright-core, with the browser in CHROME_PATH.
+func (k Kit) PlaywrightScript(b testing.TB, script string, args ...string) *exec.Cmd {
+	return fresh(b, exec.Command("node", append([]string{script}, args...)...), "NODE_PATH="+k.modules, "CHROME_PATH="+k.browser)
+}
+
 // ChromeDevTools is chrome-devtools-mcp.
 func (k Kit) ChromeDevTools(b testing.TB) *exec.Cmd {
 	return fresh(b, k.node("chrome-devtools-mcp/build/src/bin/chrome-devtools-mcp.js",

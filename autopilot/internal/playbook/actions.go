@@ -149,7 +149,10 @@ func (r *replay) answerDialog(ctx context.Context, s Step) error {
 	return r.page.AnswerDialog(ctx, *s.Accept, s.text())
 }
 
-func (r *replay) fail(_ context.Context, s Step) error {
+func (r *replay) fail(ctx context.Context, s Step) error {
+	if r.isLookup {
+		return r.absence(ctx)
+	}
 	return errors.New(cmp.Or(s.Error, "the playbook reached a fail step"))
 }
 

@@ -133,7 +133,7 @@ func (b binder) cellOf(e *page.Element, name string) (cell page.Cell, pattern st
 	isShort := utf8.RuneCountInString(value) < distinctLength
 	// The step's name or heading is checked whole in any case.
 	isNamed := e.Role != "" && e.Name == value && !(e.Record.Repeated && e.InRow) || e.NeedsHeading && e.Under == value
-	if isNamed || holdsSecret(name) || isShort && !e.Record.Repeated {
+	if isNamed || HoldsSecret(name) || isShort && !e.Record.Repeated {
 		return cell, "", false
 	}
 	var candidates []page.Cell

@@ -256,7 +256,7 @@ func (g generaliser) message(text string) string {
 func (g generaliser) distinctVars() Vars {
 	distinct := Vars{}
 	for name, value := range g.vars {
-		if utf8.RuneCountInString(value) >= distinctLength && !holdsSecret(name) {
+		if utf8.RuneCountInString(value) >= distinctLength && !HoldsSecret(name) {
 			distinct[name] = value
 		}
 	}

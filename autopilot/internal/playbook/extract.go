@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"example.com/rpa-mcp.git/autopilot/internal/fileserver"
 	"example.com/rpa-mcp.git/autopilot/internal/page"
@@ -51,11 +50,11 @@ type TableData struct {
 // ExtractTable reads a table and, given a path, writes it there.
 func ExtractTable(ctx context.Context, p *page.Page, files fileserver.Policy, query page.TableQuery, path string) (page.Table, TableData, error) {
 	if path != "" {
-		if err := sheet.CheckName(path); err != nil {
-			return page.Table{}, TableData{}, fmt.Errorf("path %w", err)
-		}
 		resolved, err := files.ResolveOutput(path)
 		if err != nil {
+			return page.Table{}, TableData{}, err
+		}
+		if err := sheet.CheckPath(resolved); err != nil {
 			return page.Table{}, TableData{}, err
 		}
 		path = resolved
@@ -72,7 +71,7 @@ func ExtractTable(ctx context.Context, p *page.Page, files fileserver.Policy, qu
 		data.Pages = table.Pages
 	}
 	if path != "" {
-		err = sheet.Write(path, table.Columns, slices.Values(table.Data))
+		err = sheet.Write(path, table.Columns, sheet.RowsOf(table.Data))
 	}
 	return table, data, err
 }
@@ -81,10 +80,8 @@ func ExtractTable(ctx context.Context, p *page.Page, files fileserver.Policy, qu
 // one reads a replay's notes before its next step uses the table.
 func (r *replay) extractTable(ctx context.Context, s Step) (Result, error) {
 	query := page.TableQuery{Target: s.selector(), Next: s.Next, MaxRows: int(s.MaxRows.or(0))}
-	if query.Target != "" {
-		if err := r.page.Wait(ctx, page.Condition{Target: query.Target, Timeout: r.patience}); err != nil {
-			return Result{}, err
-		}
+	if err := r.awaitReadable(ctx, s); err != nil {
+		return Result{}, err
 	}
 	table, data, err := ExtractTable(ctx, r.page, r.Files, query, s.Path)
 	if err != nil {
@@ -100,8 +97,23 @@ func (r *replay) extractTable(ctx context.Context, s Step) (Result, error) {
 	return Result{Type: TableResult, Text: string(text)}, err
 }
 
+// awaitReadable waits for a target that has no role, which locate would pass on unseen.
+func (r *replay) awaitReadable(ctx context.Context, s Step) error {
+	if s.Role != "" || s.selector() == "" {
+		return nil
+	}
+	return r.page.Wait(ctx, page.Condition{Target: s.selector(), Timeout: r.patience})
+}
+
 // extractValue reads one element's text, or a field's value.
 func (r *replay) extractValue(ctx context.Context, s Step) (Result, error) {
+	// The element will not come if the site has refused the submit before it.
+	if err := r.settleAttempt(ctx, false); err != nil {
+		return Result{}, err
+	}
+	if err := r.awaitReadable(ctx, s); err != nil {
+		return Result{}, err
+	}
 	target, err := r.locate(ctx, s.Locator)
 	if err != nil {
 		return Result{}, err

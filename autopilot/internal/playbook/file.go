@@ -33,6 +33,8 @@ type Playbook struct {
 	Steps []json.RawMessage `json:"steps"`
 	// LoginSteps are run when the site asks for a login, and then Steps start again.
 	LoginSteps []json.RawMessage `json:"login_steps,omitempty"`
+	// AlreadyDone are steps that look for the record that a run would make.
+	AlreadyDone []json.RawMessage `json:"already_done,omitempty"`
 	History
 
 	otherKeys map[string]json.RawMessage
@@ -76,7 +78,7 @@ func decode(content []byte) (Playbook, error) {
 // addedKeys gives a value of the right type for each key that the original
 // project does not read.
 func addedKeys() map[string]any {
-	return map[string]any{"version": new(int), "profile": new(string), "variables": new([]string)}
+	return map[string]any{"version": new(int), "profile": new(string), "variables": new([]string), "already_done": new([]json.RawMessage)}
 }
 
 // takeNotes takes out what an author of the original project's files noted

@@ -17,7 +17,7 @@ const (
 	maxRepeats   = 1000
 	maxLoopItems = 10_000
 
-	conditionFields = "target selector role name text url script value equals gone "
+	conditionFields = elementFields + "text url script value equals gone "
 	aCondition      = "one condition: script, value (with or without equals), or any of target, text and url"
 )
 
@@ -85,12 +85,18 @@ func (l Logic) checkNames() error {
 
 // holds tests a step's condition, and waits for it if the step gives seconds.
 func (r *replay) holds(ctx context.Context, s Step) (bool, error) {
-	if err := r.servePause(ctx); err != nil {
-		return false, err
+	// A condition that waits for something to appear needs no pause before it.
+	if s.Value == nil && (s.Seconds == "" || s.Gone) {
+		if err := r.servePause(ctx); err != nil {
+			return false, err
+		}
 	}
 	deadline := time.Now().Add(s.Seconds.seconds(0))
 	for {
 		met, err := r.holdsNow(ctx, s)
+		if met && s.Value == nil {
+			r.readyAt = time.Time{}
+		}
 		if met || err != nil || !time.Now().Before(deadline) {
 			return met, err
 		}
@@ -112,8 +118,12 @@ func (r *replay) holdsNow(ctx context.Context, s Step) (bool, error) {
 		return isNo == s.Gone, nil
 	}
 	condition := page.Condition{Text: s.text(), Target: s.selector(), URL: s.URL, Gone: s.Gone}
-	if condition.Target == "" && s.Role != "" {
-		condition.Target = page.ByRole(s.Role, s.Name)
+	if s.Role != "" {
+		found, err := r.look(ctx, s.Locator)
+		if isThere := found.bySelector != nil || len(found.byName) > 0; err != nil || isThere == s.Gone {
+			return false, err
+		}
+		condition.Target = ""
 	}
 	return r.page.Holds(ctx, condition)
 }
@@ -122,17 +132,19 @@ func (r *replay) holdsNow(ctx context.Context, s Step) (bool, error) {
 func (r *replay) choose(ctx context.Context, s Step) (Result, error) {
 	at := r.at
 	elseAt := len(s.Steps) - s.ElseSteps
-	first := 0
+	first, isThen := 0, false
 	if len(r.resume) > 0 {
 		first, r.resume = r.resume[0], r.resume[1:]
-	} else if met, err := r.holds(ctx, s); err != nil {
-		return Result{}, err
-	} else if !met {
-		first = elseAt
+		isThen = first < elseAt
+	} else {
+		var err error
+		if isThen, err = r.holds(ctx, s); err != nil {
+			return Result{}, err
+		}
 	}
-	end := len(s.Steps)
-	if first < elseAt {
-		end = elseAt
+	end := elseAt
+	if !isThen {
+		first, end = max(first, elseAt), len(s.Steps)
 	}
 	for i := first; i < end; i++ {
 		if err := r.step(ctx, s.Steps[i], at.child(i)); err != nil {

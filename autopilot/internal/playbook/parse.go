@@ -207,8 +207,13 @@ func (p Playbook) Check(holdsSecret func(string) bool) (warnings []string, err e
 		}
 		return nil
 	}}
-	_, err = checker.steps(slices.Concat(p.Steps, p.LoginSteps), nil)
-	return warnings, err
+	if _, err := checker.steps(slices.Concat(p.Steps, p.LoginSteps), nil); err != nil {
+		return nil, err
+	}
+	if _, err := checker.steps(p.AlreadyDone, nil); err != nil {
+		return nil, fmt.Errorf("already_done: %w", err)
+	}
+	return warnings, p.CheckLookup()
 }
 
 func hasPlaceholder(text string) bool { return placeholder.MatchString(text) }

@@ -86,7 +86,7 @@ func TestEveryFieldIsReadBySomeAction(t *testing.T) {
 
 func TestSecretNames(t *testing.T) {
 	for name, want := range map[string]bool{"password": true, "DB_PASSWD": true, "secret2": true, "secretAnswer": true, "client_secret": true, "secretary": false, "passenger": false} {
-		if got := holdsSecret(name); got != want {
+		if got := HoldsSecret(name); got != want {
 			t.Errorf("%s is secret: %v", name, got)
 		}
 	}

@@ -21,8 +21,8 @@ import (
 // DumpTime is how long a failed run may go past its deadline to capture the page.
 const DumpTime = 3 * time.Second
 
-// holdsSecret reports whether a variable's value is masked from the start of a run.
-func holdsSecret(name string) bool { return mask.IsSecretName(name) || mask.MentionsPassword(name) }
+// HoldsSecret reports whether a variable's value is masked from the start of a run.
+func HoldsSecret(name string) bool { return mask.IsSecretName(name) || mask.MentionsPassword(name) }
 
 // Config is the settings of playbooks.
 type Config struct {
@@ -58,6 +58,9 @@ type Player struct {
 // Request says what to run.
 type Request struct {
 	Name string
+	// Book, if set, is the playbook, loaded once for a batch. The batch then keeps
+	// the account: the run is not counted, and stays in the ledger only if it fails.
+	Book *Playbook
 	// Vars is nil to leave placeholders as text.
 	Vars Vars
 	// FromSheet names the variables whose values are cells of a sheet.
@@ -75,6 +78,9 @@ type Request struct {
 	OnSend func(at Position, send page.Send)
 	// Progress, if set, hears of each top-level step as it starts.
 	Progress func(done, total int, message string)
+
+	// isLookup runs the already_done steps in place of the playbook's own.
+	isLookup bool
 }
 
 // Report is what a run did.
@@ -111,6 +117,9 @@ type Report struct {
 	// Screenshot and Dump are set after a failure.
 	Screenshot page.Image
 	Dump       *ledger.Dump
+
+	// isAbsent means that a lookup found no record.
+	isAbsent bool
 }
 
 func (r *Report) warn(err error) {
@@ -142,7 +151,7 @@ func (p *Player) Run(ctx context.Context, request Request) Report {
 	ctx, cancel := context.WithTimeout(ctx, p.Timeout)
 	defer cancel()
 	for name, value := range request.Vars {
-		if holdsSecret(name) {
+		if HoldsSecret(name) {
 			p.Secrets.Add(value)
 		}
 	}
@@ -175,7 +184,7 @@ func (p *Player) Run(ctx context.Context, request Request) Report {
 			}
 			return r.play(ctx, steps)
 		})
-		if !report.Repeat {
+		if !report.Repeat && request.Book == nil {
 			report.warn(p.Store.Count(request.Name, err == nil))
 		}
 	}
@@ -184,14 +193,21 @@ func (p *Player) Run(ctx context.Context, request Request) Report {
 		report.Failure = r.explain(ctx, err).Error()
 	}
 	report.mask(p.Secrets.Mask)
-	report.warn(log.End(ctx, ending(ctx, report)))
+	report.isAbsent = errors.Is(err, errAbsent)
+	if request.Book != nil && (err == nil || report.isAbsent) {
+		report.warn(log.Discard(ctx))
+	} else {
+		report.warn(log.End(ctx, ending(ctx, report)))
+	}
 	return report
 }
 
 // load reads the playbook, settles the profile, and refuses a request that
 // cannot be met before anything has been done.
 func (r *replay) load() (steps []Step, err error) {
-	if r.book, err = r.Store.Load(r.Name); err != nil {
+	if r.Book != nil {
+		r.book = *r.Book
+	} else if r.book, err = r.Store.Load(r.Name); err != nil {
 		return nil, err
 	}
 	if r.Profile == "" {
@@ -201,6 +217,11 @@ func (r *replay) load() (steps []Step, err error) {
 	}
 	if steps, r.login, err = r.book.parse(); err != nil {
 		return nil, err
+	}
+	if r.isLookup {
+		if steps, err = r.loadLookup(steps); err != nil {
+			return nil, err
+		}
 	}
 	walk(withoutLogin(steps), func(s Step) { r.hasChecks = r.hasChecks || s.Checks != nil && s.Checks.Request != "" })
 	r.fromPage = dataNames(steps)
@@ -253,7 +274,7 @@ func (r *replay) play(ctx context.Context, steps []Step) error {
 		// Every step is done, so the run stands even if its last pause is cut short.
 		r.finish(ctx)
 	}
-	if failure, ok := errors.AsType[*stepError](err); ok {
+	if failure, ok := errors.AsType[*stepError](err); ok && !errors.Is(err, errAbsent) {
 		r.report.FailedAt = failure.At
 		r.capture(ctx, failure)
 	}

@@ -189,7 +189,8 @@ func (r *replay) perform(ctx context.Context, s Step) (Result, error) {
 // run performs a step in its relation to the action before it, whose outcome may still be open.
 func (r *replay) run(ctx context.Context, s Step, run runFunc) (result Result, err error) {
 	switch {
-	case s.is(decides):
+	// A comparison of values does not look at what the page answered.
+	case s.is(decides) && s.Value == nil:
 		err = r.trustAttempt(ctx)
 	case !s.isPassive():
 		err = r.settleAttempt(ctx, s.is(leaves))

@@ -14,7 +14,7 @@ import (
 func (r *replay) digests(steps []Step) ledger.Digests {
 	values := map[string]string{}
 	for _, name := range variables(withoutLogin(steps)) {
-		if value, given := r.Vars[name]; given && !holdsSecret(name) {
+		if value, given := r.Vars[name]; given && !HoldsSecret(name) {
 			values[name] = value
 		}
 	}

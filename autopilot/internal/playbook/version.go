@@ -17,7 +17,7 @@ const (
 // lowestVersion is the oldest format that has all that the playbook uses.
 func (p Playbook) lowestVersion() int {
 	version := firstVersion
-	if p.LoginSteps != nil {
+	if p.LoginSteps != nil || p.AlreadyDone != nil {
 		version = newestVersion
 	}
 	scan := parser{inspect: func(_ Position, step Step, raw json.RawMessage) error {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -175,7 +174,7 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 	}
 	for _, name := range []string{"out.csv", "out.XLSX"} {
 		path := filepath.Join(t.TempDir(), name)
-		check(t, Write(path, want[0], slices.Values(want[1:])))
+		check(t, Write(path, want[0], RowsOf(want[1:])))
 		table, err := Read(path, "", []string{"id"})
 		check(t, err)
 		if diff := cmp.Diff(want[1:], cells(table)[1:]); diff != "" {

@@ -1,9 +1,10 @@
 package sheet
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"iter"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -13,25 +14,41 @@ import (
 	"example.com/rpa-mcp.git/shared/store"
 )
 
-// CheckName refuses a path that [Write] cannot tell a format from.
-func CheckName(path string) error {
+// CheckPath refuses a path that [Write] cannot tell a format from, or whose folder does not exist.
+func CheckPath(path string) error {
 	if extension := strings.ToLower(filepath.Ext(path)); extension != ".csv" && extension != ".xlsx" {
 		return fmt.Errorf("%s must end in .csv or .xlsx", path)
+	}
+	if folder, err := os.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {
+		return fmt.Errorf("the folder of %s does not exist; create it, or choose another", path)
 	}
 	return nil
 }
 
+// Rows passes each row of a table to add.
+type Rows func(add func(cells []string)) error
+
+// RowsOf gives rows that are at hand.
+func RowsOf(rows [][]string) Rows {
+	return func(add func([]string)) error {
+		for _, row := range rows {
+			add(row)
+		}
+		return nil
+	}
+}
+
 // Write replaces a CSV or XLSX file whole. No value becomes a formula, and in
 // XLSX each is a text cell, so that 007 keeps its zeros.
-func Write(path string, columns []string, rows iter.Seq[[]string]) error {
-	if err := CheckName(path); err != nil {
+func Write(path string, columns []string, rows Rows) error {
+	if err := CheckPath(path); err != nil {
 		return err
 	}
 	if strings.EqualFold(filepath.Ext(path), ".csv") {
 		var file csvtable.Writer
 		file.Add(columns...)
-		for row := range rows {
-			file.Add(row...)
+		if err := rows(func(cells []string) { file.Add(cells...) }); err != nil {
+			return err
 		}
 		return store.WriteFile(path, file.Bytes())
 	}
@@ -42,7 +59,7 @@ func Write(path string, columns []string, rows iter.Seq[[]string]) error {
 	return store.WriteFile(path, content)
 }
 
-func encodeXLSX(columns []string, rows iter.Seq[[]string]) (_ []byte, err error) {
+func encodeXLSX(columns []string, rows Rows) (_ []byte, err error) {
 	book := excelize.NewFile()
 	defer func() { err = errors.Join(err, book.Close()) }()
 	bold, err := book.NewStyle(&excelize.Style{Font: &excelize.Font{Bold: true}})
@@ -66,23 +83,20 @@ func encodeXLSX(columns []string, rows iter.Seq[[]string]) (_ []byte, err error)
 		return nil, err
 	}
 	number := 0
-	add := func(cells []string, style int) error {
+	var rowErr error
+	add := func(cells []string, style int) {
 		values := make([]any, len(cells))
 		for i, cell := range cells {
 			values[i] = excelize.Cell{StyleID: style, Value: cell}
 		}
 		number++
-		return stream.SetRow(fmt.Sprintf("A%d", number), values)
+		rowErr = cmp.Or(rowErr, stream.SetRow(fmt.Sprintf("A%d", number), values))
 	}
-	if err := add(columns, bold); err != nil {
+	add(columns, bold)
+	if err := rows(func(cells []string) { add(cells, text) }); err != nil {
 		return nil, err
 	}
-	for row := range rows {
-		if err := add(row, text); err != nil {
-			return nil, err
-		}
-	}
-	if err := stream.Flush(); err != nil {
+	if err := errors.Join(rowErr, stream.Flush()); err != nil {
 		return nil, err
 	}
 	content, err := book.WriteToBuffer()

@@ -37,10 +37,10 @@ func (l *latest[T]) get(s *profile.Session, request any) (result T, found bool) 
 }
 
 type extractTableArgs struct {
-	Target  string `json:"target,omitempty" jsonschema:"The table or cards" max:"2000"`
-	Next    string `json:"next,omitempty" jsonschema:"The next-page control, or a pager" max:"2000"`
+	Target  string `json:"target,omitempty" max:"2000"`
+	Next    string `json:"next,omitempty" max:"2000"`
 	MaxRows int    `json:"max_rows,omitempty" min:"0" max:"200000"`
-	Path    string `json:"path,omitempty" jsonschema:".csv or .xlsx to write"`
+	Path    string `json:"path,omitempty"`
 	Offset  int    `json:"offset,omitempty" min:"0"`
 }
 

@@ -12,7 +12,7 @@ import (
 func Files(server *fileserver.Server) []tool.Tool {
 	files := fileTools{server}
 	return []tool.Tool{
-		tool.Add("serve_local_file", "Publish a file at a loopback URL that a page can fetch, if attach_file has no input.", files.serve),
+		tool.Add("serve_local_file", "Give a file a loopback URL for a page to fetch. Prefer attach_file.", files.serve),
 		tool.Read("list_served_files", "List published files.", files.list),
 		tool.Act("unserve_local_file", "Revoke a published file.", files.unserve),
 	}

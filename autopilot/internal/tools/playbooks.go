@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/rpa-mcp.git/autopilot/internal/batch"
 	"example.com/rpa-mcp.git/autopilot/internal/playbook"
 	"example.com/rpa-mcp.git/autopilot/internal/profile"
 	"example.com/rpa-mcp.git/shared/phrase"
@@ -16,12 +17,12 @@ import (
 )
 
 // Playbooks declares the tools that save, replay and review playbooks.
-func Playbooks(player *playbook.Player, recorder *playbook.Recorder) []tool.Tool {
-	p := playbookTools{player, recorder}
+func Playbooks(player *playbook.Player, recorder *playbook.Recorder, batches *batch.Runner) []tool.Tool {
+	p := playbookTools{player: player, recorder: recorder, batches: batches}
 	runs := runTools{player.Ledger}
 	return []tool.Tool{
 		tool.Read("list_playbooks", "List saved playbooks. Check before doing a task by hand.", p.list),
-		tool.Act("save_playbook", "Save a task for replay. Without steps, saves what was just done on the profile.", p.save).InOrder(),
+		tool.Act("save_playbook", "Save a task for replay. Without steps, saves what was just done, or its last N actions.", p.save).InOrder(),
 		tool.Act("run_playbook", "Replay a playbook. from_step resumes a failed run.", p.run).WithTimeout(player.Timeout + playbook.DumpTime).InOrder(),
 		tool.Act("delete_playbook", "Delete a playbook.", p.delete),
 		tool.Read("playbook_run_list", "Past runs, newest first.", runs.list),
@@ -32,6 +33,7 @@ func Playbooks(player *playbook.Player, recorder *playbook.Recorder) []tool.Tool
 type playbookTools struct {
 	player   *playbook.Player
 	recorder *playbook.Recorder
+	batches  *batch.Runner
 }
 
 type listPlaybooksArgs struct {
@@ -84,10 +86,11 @@ type savePlaybookArgs struct {
 	Name        string          `json:"name"`
 	StartURL    string          `json:"start_url,omitempty" max:"8000"`
 	Description string          `json:"description,omitempty" max:"8000"`
-	Steps       json.RawMessage `json:"steps,omitempty" type:"array,string" jsonschema:"[{action,…}]: navigate(url), click, fill(text), select_option(value), wait_for(text), fill_login, extract_text… Elements by target, or role and name. Strings take {{var}}"`
+	Steps       json.RawMessage `json:"steps,omitempty" type:"array,string" jsonschema:"[{action,…}]: navigate(url), click, fill(text), wait_for(text), if, for_each… Elements by target, or role and name. Strings take {{var}}"`
 	Profile     string          `json:"profile,omitempty"`
 	Vars        playbook.Vars   `json:"vars,omitempty" type:"object" jsonschema:"{name: value just used} to make variables"`
-	Last        int             `json:"last,omitempty" min:"0" jsonschema:"Save the last N actions"`
+	Last        int             `json:"last,omitempty" min:"0"`
+	AlreadyDone json.RawMessage `json:"already_done,omitempty" type:"array,string" items:"object" jsonschema:"Steps that pass if the record exists"`
 }
 
 func (p playbookTools) save(ctx context.Context, in savePlaybookArgs) (string, error) {
@@ -108,6 +111,11 @@ func (p playbookTools) save(ctx context.Context, in savePlaybookArgs) (string, e
 	}
 	if err != nil {
 		return "", err
+	}
+	if given := string(in.AlreadyDone); given != "" && given != `""` && given != "[]" {
+		if book.AlreadyDone, err = playbook.SplitSteps(in.AlreadyDone); err != nil {
+			return "", fmt.Errorf("already_done: %w", err)
+		}
 	}
 	warnings, err := book.Check(p.player.Secrets.Contains)
 	if err != nil {
@@ -188,6 +196,7 @@ type runPlaybookArgs struct {
 	FromStep playbook.Position `json:"from_step,omitempty" type:"integer,string"`
 	Profile  string            `json:"profile,omitempty" max:"300"`
 	Resend   bool              `json:"resend,omitempty" jsonschema:"Repeat a submit whose outcome is unknown"`
+	Rows     rowArgs           `json:",inline"`
 }
 
 func (p playbookTools) run(ctx context.Context, in runPlaybookArgs) (tool.Reply, error) {
@@ -195,6 +204,9 @@ func (p playbookTools) run(ctx context.Context, in runPlaybookArgs) (tool.Reply,
 	book.Profile = cmp.Or(in.Profile, book.Profile)
 	if err := awaitProfile(ctx, p.player.Profiles, book); err != nil {
 		return tool.Reply{}, err
+	}
+	if in.Rows != (rowArgs{}) {
+		return p.runRows(ctx, in)
 	}
 	report := p.player.Run(ctx, playbook.Request{
 		Name: in.Name, Vars: in.Vars, From: in.FromStep, Profile: in.Profile, Resend: in.Resend,

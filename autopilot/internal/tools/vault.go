@@ -116,7 +116,7 @@ func (v vaultTools) filling(in fillLoginOptions, result *login.Result) func(cont
 }
 
 type loginArgs struct {
-	VaultItem string `json:"vault_item" jsonschema:"Id or name"`
+	VaultItem string `json:"vault_item"`
 	Account   string `json:"account,omitempty" jsonschema:"Username, if several match"`
 }
 

@@ -12,6 +12,7 @@
  * @typedef {object} TableSource
  * @property {Element} root The table, or what holds the cards.
  * @property {Element[]} [cards]
+ * @property {Element[]} [only] The rows to read, if the target chose some.
  */
 
 const TABLE_CSS = "table, [role=table], [role=grid], [role=treegrid]";
@@ -40,7 +41,8 @@ function tablesIn(scope) {
  * @param {Element} table
  */
 function separateHeader(table) {
-  if (table.localName !== "table" || drawnRows(table).some((row) => row.isHeader)) return null;
+  if (!(table instanceof HTMLTableElement) || drawnRows(table).some((row) => row.isHeader)) return null;
+  /** @type {Element} */
   let outer = table;
   for (let level = 0; level < 4 && outer.parentElement; level++) {
     outer = outer.parentElement;
@@ -48,7 +50,7 @@ function separateHeader(table) {
     const before = tables[tables.indexOf(table) - 1];
     if (!before) continue;
     const rows = drawnRows(before);
-    const gap = outer.contains(before) && table.parentElement.getBoundingClientRect().top - before.getBoundingClientRect().bottom;
+    const gap = table.parentElement.getBoundingClientRect().top - before.getBoundingClientRect().bottom;
     return rows.length && rows.every((row) => row.isHeader) && gap < 30 ? before : null;
   }
   return null;
@@ -69,6 +71,14 @@ function drawnRows(table) {
     // A heading cell beside a field or an empty cell starts a row of data.
     const startsRow = headings.length === 1 && row.cells.length > 1 && attr(headings[0], "scope") !== "col" && row.cells[0] === headings[0];
     row.isHeader = declared || (allHeadings && !startsRow);
+  }
+  // A scrolled grid draws rows above its header, out of sight.
+  if (!(table instanceof HTMLTableElement)) {
+    const firstHeader = rows.findIndex((row) => row.isHeader);
+    const headerEnd = rows.findIndex((row, r) => r > firstHeader && !row.isHeader);
+    const areIndexed = rows.every((row) => row.isHeader || row.index);
+    if (areIndexed) rows.sort((a, b) => Number(b.isHeader) - Number(a.isHeader) || (a.isHeader ? 0 : a.index - b.index));
+    else if (firstHeader > 0) rows.unshift(...rows.splice(firstHeader, (headerEnd < 0 ? rows.length : headerEnd) - firstHeader));
   }
   return rows.filter((row) => row.cells.length);
 }
@@ -128,10 +138,12 @@ function placeCells(rows) {
       const given = Number(attr(cell, "aria-colindex"));
       if (given > 0 && given <= 10000 && row.cells.every((other) => attr(other, "aria-colindex"))) column = given - 1;
       else while (placed[r][column]) column++;
-      const across = Math.min(cell.colSpan > 1 ? cell.colSpan : Number(attr(cell, "aria-colspan")) || 1, 100);
-      const down = cell.rowSpan === 0 ? rows.length : Math.max(cell.rowSpan ?? 1, Number(attr(cell, "aria-rowspan")));
+      const html = cell instanceof HTMLTableCellElement ? cell : null;
+      const across = Math.min(Math.max(html?.colSpan ?? 1, Number(attr(cell, "aria-colspan"))), 100);
+      // In HTML a span ends with its section, and 0 reaches that far.
+      const down = html?.rowSpan === 0 ? rows.length : Math.max(html?.rowSpan ?? 1, Number(attr(cell, "aria-rowspan")));
       for (let below = r; below < Math.min(r + down, rows.length); below++) {
-        if (cell.rowSpan !== undefined && rows[below].parts[0].parentNode !== row.parts[0].parentNode) break;
+        if (html && rows[below].parts[0].parentNode !== row.parts[0].parentNode) break;
         for (let i = 0; i < across; i++) placed[below][column + i] = cell;
       }
       column += across;
@@ -160,7 +172,7 @@ function headingsOf(header) {
 
 /**
  * viewRows reads the rows that a table draws now.
- * @param {TableSource & {only?: Element[]}} source
+ * @param {TableSource} source
  * @param {(el: Element) => object} place
  */
 function viewRows({ root, only }, place) {

@@ -72,7 +72,7 @@ function headingText(cell) {
  */
 function cellValue(cell) {
   if (!cell.firstElementChild && !shadowOf(cell) && CELLS.has(roleOf(cell))) return { text: squeeze(cell.textContent) };
-  const radios = [...cell.querySelectorAll("input[type=radio]")];
+  const radios = [...cell.querySelectorAll("input")].filter((input) => input.type === "radio");
   if (radios.length > 1) {
     const chosen = radios.find((radio) => radio.checked);
     return { text: chosen ? givenName(chosen) || chosen.value : "" };
@@ -164,7 +164,7 @@ function cardFields(card) {
   const visit = (el, outerName) => {
     const held = heldValue(el) !== null;
     if (UNDRAWN.has(el.localName) || attr(el, "type") === "hidden" || (!held && !isRendered(el))) return;
-    const control = el.localName === "label" ? el.control : held && el;
+    const control = el instanceof HTMLLabelElement ? el.control : held && el;
     if (el.localName === "label" && control && !el.contains(control)) return;
     if (control) return add(control, givenName(control) || attr(control, "name") || outerName);
     const given = attr(el, "itemprop") || attr(el, "data-field") || attr(el, "data-label") || attr(el, "data-testid") || el.classList[0];
