@@ -34,13 +34,13 @@ const (
 	pageShape      = "page:object list?:array"
 	executionShape = "id:id fileId:id fileName:string status:string startDateTime:time endDateTime?:time createdOn?:time message?:string error?:object " +
 		"currentLine:number totalLines:number command:string currentBotName:string deviceName?:string deviceId?:id userName?:string userId?:id deploymentId?:id " +
-		"activityType?:string initiationType?:string automationName?:string parentId?:id queueId?:id queueName?:string botLabel?:string automationId?:id modifiedOn?:time"
+		"activityType?:string initiationType?:string automationName?:string parentId?:id queueId?:id queueName?:string botLabel?:string automationId?:id modifiedOn?:time botOutVariables?:object"
 	eventShape      = "id:id createdOn:time activityType:string objectName:string userName:string eventDescription?:string status?:string"
 	fileShape       = "id:id name:string path:string lastModified:time type?:string workspaceType?:string directory?:boolean latestVersion?:id productionVersion?:id"
 	botShape        = "nodes:array variables?:array packages?:array triggers?:array"
 	dependencyShape = "dependencies:array"
 	scheduleShape   = "id:id activityName:string fileId:id fileName:string status:string scheduleType:string timeZone:string startTime:string " +
-		"startDate?:string endDate?:string zonedNextRunDateTime?:time runAsUserIds?:array repeatEnabled?:boolean createdOn?:time " +
+		"taskType?:string startDate?:string endDate?:string zonedNextRunDateTime?:time runAsUserIds?:array repeatEnabled?:boolean createdOn?:time " +
 		"dailyRecurrence?:object weeklyRecurrence?:object monthlyDateRecurrence?:object monthlyWeekDayRecurrence?:object repeatOccurrence?:object"
 	deviceShape   = "id:id hostName:string status:string defaultUsers?:array poolName?:string lifespan?:string botAgentVersion?:string"
 	queueShape    = "id:id name:string status?:string"
