@@ -61,7 +61,7 @@ func TestCommandLine(t *testing.T) {
 		{"CHROME_PATH=" + filepath.Join(t.TempDir(), "none"), "doctor", "FAIL  browser", 1},
 		{"HEADLESS=true", "login file:///a", "http or https", 1},
 		{"HEADLESS=true", "doctor", "ok    browser", 0},
-		{"HEADLESS=true", "demo", "Train to 京都: 84.50, under Travel", 0},
+		{"HEADLESS=true", "demo", "0042,Private jet to Nice,9400.00,rejected,A claim over 500.00 needs", 0},
 	} {
 		t.Run(c.command, func(t *testing.T) {
 			if c.status == 0 {
