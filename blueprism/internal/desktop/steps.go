@@ -193,11 +193,7 @@ func (a answer) value() expr.Value {
 		}
 	}
 	for _, cells := range a.Rows {
-		row := table.BlankRow()
-		for i, cell := range cells {
-			row[i] = expr.TextOf(cell)
-		}
-		table.Append(row...)
+		table.AppendText(cells)
 	}
 	return expr.TableOf(table)
 }

@@ -45,6 +45,12 @@ func (f function) ofFile(convert func(content []byte) Value) function {
 	return f
 }
 
+// AsksSession reports whether a function is one that [Env.Session] answers.
+func AsksSession(name string) bool {
+	f, known := functions[name]
+	return known && f.compute == nil && f.localized == nil && f.fromClock == nil && f.fromFile == nil
+}
+
 // ResultOf returns the type that a function gives, or Unknown.
 func ResultOf(name string) Type { return functions[name].result }
 

@@ -94,6 +94,15 @@ func (t *Table) Append(row ...Value) {
 	t.rows.Set(t.serial, row)
 }
 
+// AppendText adds a row to a table of text fields. A short row is padded.
+func (t *Table) AppendText(texts []string) {
+	row := t.BlankRow()
+	for i, text := range texts {
+		row[i] = TextOf(text)
+	}
+	t.Append(row...)
+}
+
 // Set replaces one value of an existing row.
 func (t *Table) Set(index, column int, value Value) {
 	serial, row, _ := t.rows.GetAt(index)

@@ -113,7 +113,11 @@ func OutputsOf(stage *model.Stage) []model.Parameter {
 	}
 	var outputs []model.Parameter
 	for _, step := range stage.Steps {
-		outputs = append(outputs, model.Parameter{Name: step.Item, Item: step.Item})
+		output := model.Parameter{Name: step.Item, Item: step.Item}
+		if item := stage.Page.Item(step.Item); item != nil {
+			output.Type = item.Item.DataType
+		}
+		outputs = append(outputs, output)
 	}
 	return outputs
 }

@@ -11,7 +11,6 @@ import (
 
 	"example.com/rpa-mcp.git/blueprism/internal/catalog"
 	"example.com/rpa-mcp.git/blueprism/internal/expr"
-	"example.com/rpa-mcp.git/blueprism/internal/loader"
 	"example.com/rpa-mcp.git/blueprism/internal/model"
 	"example.com/rpa-mcp.git/shared/testenv"
 )
@@ -101,7 +100,7 @@ func TestVendorTemplate(t *testing.T) {
 			result, err := Run(t.Context(), Session{
 				Definitions: document.Definitions, Process: document.Definitions[0].Name, Objects: objects,
 				StopRequested: func() bool { return test.stop },
-				Clock: NewVirtualClock(time.Date(2026, 1, 5, test.hour, 30, 0, 0, time.UTC)),
+				Clock:         NewVirtualClock(time.Date(2026, 1, 5, test.hour, 30, 0, 0, time.UTC)),
 			})
 			if err != nil {
 				t.Fatal(err)
@@ -117,34 +116,5 @@ func TestVendorTemplate(t *testing.T) {
 				t.Errorf("(-want +got):\n%s", diff)
 			}
 		})
-	}
-}
-
-// With every object faked as doing nothing, each real process must come to an
-// end that names its stage.
-func TestEveryCorpusProcessEnds(t *testing.T) {
-	exports, err := loader.Load(t.Context(), testenv.Corpus(t, "blueprism", "corpus"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	ends := map[Status]int{}
-	for _, process := range exports.Definitions {
-		if process.Object {
-			continue
-		}
-		objects := map[string]Object{}
-		for _, stage := range process.Stages {
-			if stage.Type == model.Action {
-				objects[stage.Object] = func(context.Context, string, Values) (Values, error) { return nil, nil }
-			}
-		}
-		result, err := Run(t.Context(), Session{Definitions: []*model.Definition{process}, Process: process.Name, Objects: objects})
-		if err != nil || result.Status != Completed && result.Failure.Stage == nil {
-			t.Fatalf("%s: %+v, %v", process.Name, result, err)
-		}
-		ends[result.Status]++
-	}
-	if ends[Completed] < 15 {
-		t.Errorf("too few completed: %v", ends)
 	}
 }

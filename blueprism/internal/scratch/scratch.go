@@ -30,7 +30,7 @@ var ErrFull = fmt.Errorf("the scratch folder holds files of up to %d MiB, %d MiB
 type Folder struct {
 	// Dir is the local folder. It is made when something is first written.
 	Dir string
-	// Now gives the time of a write, and Warn is told of a folder that was assumed to exist.
+	// Now gives the time of a write, and Warn is told of a file or folder that the robot may have.
 	Now  func() time.Time
 	Warn func(string)
 
@@ -128,9 +128,18 @@ type notFoundError string
 func (e notFoundError) Error() string { return string(e) }
 func (notFoundError) Unwrap() error   { return fs.ErrNotExist }
 
+// Needed is like [Folder.File], and warns of a file that is not there.
+func (f *Folder) Needed(windows string) (*Entry, error) {
+	entry, err := f.File(windows)
+	if errors.Is(err, fs.ErrNotExist) && f.Warn != nil {
+		f.Warn("the process needed " + windows + ", which is not in files")
+	}
+	return entry, err
+}
+
 // ReadFile returns a file's content.
 func (f *Folder) ReadFile(windows string) ([]byte, error) {
-	entry, err := f.File(windows)
+	entry, err := f.Needed(windows)
 	if err != nil {
 		return nil, err
 	}

@@ -2,17 +2,14 @@ package tools
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"time"
 
 	"example.com/rpa-mcp.git/blueprism/internal/artifact"
 	"example.com/rpa-mcp.git/blueprism/internal/browser"
-	"example.com/rpa-mcp.git/blueprism/internal/expr"
-	"example.com/rpa-mcp.git/blueprism/internal/rehearsal"
 	"example.com/rpa-mcp.git/blueprism/internal/trial"
-	"example.com/rpa-mcp.git/shared/mask"
 	"example.com/rpa-mcp.git/shared/tool"
 )
 
@@ -21,23 +18,38 @@ import (
 const rehearsalLimit = 15 * time.Minute
 
 type rehearseArgs struct {
-	ArtifactID  string          `json:"artifactId"`
-	Inputs      json.RawMessage `json:"inputs,omitempty" type:"object"`
-	SeedID      string          `json:"seedArtifactId,omitempty" jsonschema:"Fills a consumer's queue first"`
-	Credentials json.RawMessage `json:"credentials,omitempty" type:"object" jsonschema:"Test accounts: {name:{username,password}}"`
+	ArtifactID string `json:"artifactId,omitempty"`
+	SeedID     string `json:"seedArtifactId,omitempty" jsonschema:"Fills a consumer's queue first"`
+	Path       string `json:"path,omitempty" jsonschema:"Exports, in place of artifactId"`
+	trial.Case
 }
 
 func (s *Server) rehearseTools() []tool.Tool {
 	return []tool.Tool{
 		tool.Write("bp_rehearse",
-			"Run an artifact's XML in a browser with an in-memory queue, before deploying; no native proof. It really clicks and submits: sites off loopback need BP_ALLOW_WRITES.",
+			"Run an artifact, or any export's process, action or page, with built-in standard objects, in-memory queues and a browser; no native proof. It really clicks and submits: sites off loopback need BP_ALLOW_WRITES.",
 			s.gateRehearsal, s.rehearse).WithTitle("Rehearse").WithTimeout(rehearsalLimit + time.Minute),
 	}
+}
+
+func (in rehearseArgs) check() error {
+	switch {
+	case (in.ArtifactID == "") == (in.Path == ""):
+		return errors.New("give either artifactId, from bp_prepare, or the path of exports")
+	case in.Path != "" && in.SeedID != "":
+		return errors.New("seedArtifactId goes with artifactId; with path, give the items in queues")
+	case in.Path == "" && (in.Definition != "" || in.Page != ""):
+		return errors.New("definition and page go with path; to run one page of an artifact, give the path of its release")
+	}
+	return nil
 }
 
 // gateRehearsal refuses on the addresses that are known beforehand. The browser
 // blocks those that only the run reveals.
 func (s *Server) gateRehearsal(in rehearseArgs) error {
+	if err := in.check(); err != nil || in.Path != "" || in.AutoStub {
+		return err
+	}
 	a, err := s.Artifacts.Load(in.ArtifactID)
 	if err != nil {
 		return err
@@ -53,31 +65,46 @@ func (s *Server) gateRehearsal(in rehearseArgs) error {
 }
 
 func (s *Server) rehearse(ctx context.Context, in rehearseArgs) (tool.Reply, error) {
-	a, err := s.Artifacts.Load(in.ArtifactID)
-	if err != nil {
-		return tool.Reply{}, err
-	}
-	inputs, inputsErr := trial.Inputs(a, in.Inputs)
-	credentials, credentialsErr := trial.Credentials(a, in.Credentials, s.RehearsalCredentials)
-	seed, seedErr := s.seedFor(a, in.SeedID)
-	if err := errors.Join(inputsErr, credentialsErr, seedErr); err != nil {
-		return tool.Reply{}, err
-	}
 	ctx, cancel := context.WithTimeoutCause(ctx, rehearsalLimit, fmt.Errorf("a rehearsal may take %v", rehearsalLimit))
 	defer cancel()
-	run := rehearsalRun{artifact: a, secrets: secretsOf(inputs, credentials)}
-	run.outcome, err = s.bench.Rehearse(ctx, trial.Rehearsal{
-		Artifact:    a,
-		Seed:        seed,
-		Inputs:      inputs,
-		Credentials: credentials,
+	setting := trial.Setting{
+		Dir:         trial.NewFolder(filepath.Join(s.StateDir, "rehearsals")),
+		Credentials: s.RehearsalCredentials,
 		Browser:     browser.Options{Path: s.ChromePath, LoopbackOnly: !s.AllowWrites},
 		Progress:    func(rows int, stage string) { tool.Progress(ctx, rows, 0, stage) },
-	})
+	}
+	run := rehearsalRun{dir: setting.Dir}
+	var err error
+	if in.Path != "" {
+		run.outcome, err = s.rehearseExports(ctx, in, setting)
+	} else {
+		run.artifact, run.outcome, err = s.rehearseArtifact(ctx, in, setting)
+	}
 	if err != nil {
 		return tool.Reply{}, err
 	}
-	return run.reply(s.StateDir)
+	return run.reply()
+}
+
+func (s *Server) rehearseExports(ctx context.Context, in rehearseArgs, setting trial.Setting) (*trial.Outcome, error) {
+	set, err := s.readExports(ctx, "path", in.Path)
+	if err != nil {
+		return nil, err
+	}
+	return trial.Run(ctx, set.Exports, in.Case, setting)
+}
+
+func (s *Server) rehearseArtifact(ctx context.Context, in rehearseArgs, setting trial.Setting) (*artifact.Artifact, *trial.Outcome, error) {
+	a, err := s.Artifacts.Load(in.ArtifactID)
+	if err != nil {
+		return nil, nil, err
+	}
+	seed, err := s.seedFor(a, in.SeedID)
+	if err != nil {
+		return nil, nil, err
+	}
+	outcome, err := s.bench.Rehearse(ctx, a, seed, in.Case, setting)
+	return a, outcome, err
 }
 
 func (s *Server) seedFor(consumer *artifact.Artifact, id string) (*artifact.Artifact, error) {
@@ -89,18 +116,4 @@ func (s *Server) seedFor(consumer *artifact.Artifact, id string) (*artifact.Arti
 		return nil, fmt.Errorf("seedArtifactId: %w", err)
 	}
 	return seed, trial.CheckSeed(consumer, seed)
-}
-
-// secretsOf returns what takes the run's passwords out of text that a page gave back.
-func secretsOf(inputs rehearsal.Values, credentials rehearsal.Credentials) *mask.Masker {
-	var secrets []string
-	for _, credential := range credentials {
-		secrets = append(secrets, credential.Password)
-	}
-	for _, value := range inputs {
-		if value.Type() == expr.Password {
-			secrets = append(secrets, value.Encode())
-		}
-	}
-	return mask.New(expr.PasswordOf("").String(), secrets...)
 }

@@ -75,7 +75,7 @@ func TestRehearseThreeRoundsOfAShufflingForm(t *testing.T) {
 	s := newRehearsalStage(t, testenv.Browser(t))
 	id := s.prepare("contacts.json")
 	report, reply := s.rehearse(mcptest.Args{"artifactId": id})
-	if report.Verdict != "passed" || len(report.Assertions) != 7 || report.Outputs["Company"] != `"Quoted" <Ltd>` ||
+	if report.Verdict != "passed" || len(report.Assertions) != 7 || report.output("Company") != `"Quoted" <Ltd>` ||
 		!strings.Contains(report.Note, "no native proof") || report.Warnings != nil || len(reply.Blocks) != 1 {
 		t.Errorf("got %s", reply.Text())
 	}
@@ -178,10 +178,15 @@ func TestAQueueLastsFromOneRehearsalToTheNext(t *testing.T) {
 	wantEnding("failed", "Completed NoAvailableItem 1/0/0: Completed Completed Completed Completed")
 }
 
+func (r rehearsalReport) output(name string) (text string) {
+	_ = json.Unmarshal(r.Outputs[name], &text)
+	return text
+}
+
 // queueEnding gives how a consumer ended, then the state of each item.
 func queueEnding(report rehearsalReport) string {
-	out := report.Outputs
-	ending := fmt.Sprintf("%s %s %s/%s/%s:", out["Outcome"], out["Stop Reason"], out["Completed"], out["Business Exceptions"], out["System Exceptions"])
+	out := report.output
+	ending := fmt.Sprintf("%s %s %s/%s/%s:", out("Outcome"), out("Stop Reason"), out("Completed"), out("Business Exceptions"), out("System Exceptions"))
 	for _, item := range report.Queue.Items {
 		ending += " " + string(item.State)
 	}

@@ -1,18 +1,18 @@
-// Package trial sets up a rehearsal, runs it in the interpreter, and judges how it ended.
 package trial
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"sync"
 
 	"example.com/rpa-mcp.git/blueprism/internal/artifact"
 	"example.com/rpa-mcp.git/blueprism/internal/browser"
 	"example.com/rpa-mcp.git/blueprism/internal/catalog"
+	"example.com/rpa-mcp.git/blueprism/internal/model"
 	"example.com/rpa-mcp.git/blueprism/internal/rehearsal"
-	"example.com/rpa-mcp.git/blueprism/internal/sessionlog"
 )
 
 // Bench keeps the queues that one rehearsal of an artifact leaves for the next.
@@ -22,18 +22,6 @@ type Bench struct {
 	turn     chan struct{}
 	makeTurn sync.Once
 	queues   rehearsal.Queues
-}
-
-// Rehearsal is an artifact and what it runs with.
-type Rehearsal struct {
-	Artifact *artifact.Artifact
-	// Seed, if set, fills a consumer's queue first.
-	Seed        *artifact.Artifact
-	Inputs      rehearsal.Values
-	Credentials rehearsal.Credentials
-	Browser     browser.Options
-	// Progress is told of each row of the log.
-	Progress func(rows int, stage string)
 }
 
 // RemoteAddress returns the first fixed address of an artifact that is not on
@@ -59,33 +47,34 @@ func CheckSeed(consumer, seed *artifact.Artifact) error {
 	return nil
 }
 
-// Rehearse runs an artifact and judges it. Rehearsals that use a queue take turns.
-func (b *Bench) Rehearse(ctx context.Context, r Rehearsal) (*Outcome, error) {
-	a := r.Artifact
-	if a.Queue != nil {
-		if err := b.takeTurn(ctx); err != nil {
-			return nil, err
-		}
-		defer func() { <-b.turn }()
-		if err := b.prepareQueue(ctx, r); err != nil {
-			return nil, err
-		}
-	}
-	outcome := &Outcome{}
-	session := rehearsal.Session{Inputs: r.Inputs, Browser: r.Browser, Log: func(row sessionlog.Row) {
-		outcome.Rows = append(outcome.Rows, row)
-		r.Progress(len(outcome.Rows), row.StageName)
-	}}
-	result, err := b.run(ctx, a, session, r.Credentials)
+// Rehearse runs an artifact's process. A seed, which may be nil, fills a
+// consumer's queue first. Rehearsals that use a queue take turns. The log lies
+// beside the setting's folder, and replaces the artifact's last.
+func (b *Bench) Rehearse(ctx context.Context, a, seed *artifact.Artifact, c Case, setting Setting) (*Outcome, error) {
+	exports, err := a.Exports()
 	if err != nil {
 		return nil, err
 	}
-	outcome.Result = result
-	if a.Queue != nil {
-		outcome.Items = b.queues.Items(a.Queue.Name)
+	page, err := exports.FindPage(a.Process.Name, "")
+	if err != nil {
+		return nil, err
 	}
-	outcome.judge(a)
-	return outcome, nil
+	t, err := prepare(exports, page, a, c, setting)
+	if err != nil {
+		return nil, err
+	}
+	logFile := filepath.Join(filepath.Dir(setting.Dir), a.ID+".log")
+	if a.Queue == nil {
+		return t.run(ctx, &rehearsal.Queues{}, logFile)
+	}
+	if err := b.takeTurn(ctx); err != nil {
+		return nil, err
+	}
+	defer func() { <-b.turn }()
+	if err := b.prepareQueue(ctx, t, seed); err != nil {
+		return nil, err
+	}
+	return t.run(ctx, &b.queues, logFile)
 }
 
 // takeTurn waits for the queues. A rehearsal that is cancelled first leaves them alone.
@@ -104,28 +93,33 @@ func (b *Bench) takeTurn(ctx context.Context) error {
 
 // prepareQueue gives a seed an empty queue. A consumer finds its queue as the
 // last rehearsal left it, unless it is given a seed.
-func (b *Bench) prepareQueue(ctx context.Context, r Rehearsal) error {
-	a := r.Artifact
-	if a.Kind == artifact.QueueSeed || r.Seed != nil || b.queues.Items(a.Queue.Name) == nil {
-		b.queues.Create(a.Queue.Name, artifact.KeyField, 1)
+func (b *Bench) prepareQueue(ctx context.Context, t *trial, seed *artifact.Artifact) error {
+	a := t.artifact
+	queue := model.Queue{Name: a.Queue.Name, KeyField: artifact.KeyField, MaxAttempts: 1}
+	t.queues[model.Fold(queue.Name)] = queue
+	if a.Kind == artifact.QueueSeed || seed != nil || b.queues.Items(queue.Name) == nil {
+		b.queues.Create(queue.Name, queue.KeyField, queue.MaxAttempts)
 	}
-	if r.Seed == nil {
+	if seed == nil {
 		return nil
 	}
-	result, err := b.run(ctx, r.Seed, rehearsal.Session{Browser: r.Browser}, nil)
+	exports, err := seed.Exports()
+	if err != nil {
+		return err
+	}
+	b.queues.Clock = t.session.Clock
+	result, err := rehearsal.Run(ctx, rehearsal.Session{
+		Definitions: exports.Definitions,
+		Process:     seed.Process.Name,
+		Environment: t.session.Environment,
+		Objects:     map[string]rehearsal.Object{catalog.WorkQueues: b.queues.Call},
+		Clock:       t.session.Clock,
+		Culture:     t.session.Culture,
+		Files:       t.session.Files,
+		Browser:     t.session.Browser,
+	})
 	if err == nil && result.Failure != nil {
 		return fmt.Errorf("the seed failed: %w; rehearse it alone", result.Failure)
 	}
 	return err
-}
-
-func (b *Bench) run(ctx context.Context, a *artifact.Artifact, session rehearsal.Session, credentials rehearsal.Credentials) (*rehearsal.Result, error) {
-	exports, err := a.Exports()
-	if err != nil {
-		return nil, err
-	}
-	session.Definitions = exports.Definitions
-	session.Process = a.Process.Name
-	session.Objects = map[string]rehearsal.Object{catalog.WorkQueues: b.queues.Call, catalog.Credentials: credentials.Call}
-	return rehearsal.Run(ctx, session)
 }

@@ -1,19 +1,23 @@
 package trial
 
 import (
+	"encoding/json"
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 
 	"example.com/rpa-mcp.git/blueprism/internal/artifact"
 	"example.com/rpa-mcp.git/blueprism/internal/rehearsal"
-	"example.com/rpa-mcp.git/blueprism/internal/sessionlog"
+	"example.com/rpa-mcp.git/shared/phrase"
+	"example.com/rpa-mcp.git/shared/store"
 )
 
 // Verdict is what a rehearsal shows.
 type Verdict string
 
 const (
-	// Passed completed, with every assertion holding and no item left locked.
+	// Passed ended as expected, with every assertion holding and no item left locked.
 	Passed Verdict = "passed"
 	// Failed did not complete, or completed with a wrong result.
 	Failed Verdict = "failed"
@@ -29,56 +33,117 @@ type Outcome struct {
 	Verdict    Verdict
 	Summary    string
 	Assertions []artifact.Result
-	Rows       []sessionlog.Row
-	Items      []rehearsal.Item
+	Log        *Log
+	Queues     []Queue
+	Calls      []*Calls
+	// Files are those that the process wrote.
+	Files []File
+	// UnusedStubs names the stubs that no call reached.
+	UnusedStubs []string
+	// Mask takes the secrets out of any text of the outcome, before it is shown.
+	Mask func(string) string
 }
 
-func (o *Outcome) judge(a *artifact.Artifact) {
+// File is a file in the scratch folder.
+type File struct {
+	Path  string `json:"path"`
+	Local string `json:"local"`
+	Bytes int64  `json:"bytes"`
+}
+
+func (t *trial) judge(o *Outcome) {
+	if t.artifact != nil {
+		t.verifyArtifact(o)
+	}
+	o.Assertions = append(o.Assertions, t.expected.check(o, t.reader, t.session.Files)...)
+	o.Warnings = slices.Concat(t.warnings, o.Warnings)
+	o.Verdict, o.Summary = t.verdict(o)
+}
+
+// verifyArtifact judges a plan's assertions, unless the case expects that it never reaches them.
+func (t *trial) verifyArtifact(o *Outcome) {
+	a := t.artifact
 	outputs := map[string]string{}
 	for name, value := range o.Outputs {
 		outputs[name] = value.String()
 	}
 	logged := map[string]string{}
-	for _, row := range o.Rows {
-		if _, failed := row.Exception(); !failed {
-			logged[row.StageID] = row.Result
+	for stageID, result := range o.Log.results {
+		if result != nil {
+			logged[stageID] = *result
 		}
 	}
-	o.Assertions, _ = a.Verify(outputs, logged)
-	if a.Kind == artifact.QueueConsumer && outputs[artifact.OutputOutcome] == "NoAvailableItem" {
-		o.Warnings = append(o.Warnings, "the queue had nothing pending; pass seedArtifactId to work some items")
+	if t.expected.Exception == nil {
+		o.Assertions, _ = a.Verify(outputs, logged)
 	}
-	o.Verdict, o.Summary = o.verdict()
+	if a.Kind == artifact.QueueConsumer && outputs[artifact.OutputOutcome] == "NoAvailableItem" {
+		t.warn("the queue had nothing pending; pass seedArtifactId to work some items")
+	}
+	if a.Queue != nil {
+		// The bench also holds the queues of other artifacts.
+		o.Queues = slices.DeleteFunc(o.Queues, func(q Queue) bool { return !strings.EqualFold(q.Name, a.Queue.Name) && t.Queues[q.Name] == nil })
+	}
 }
 
-func (o *Outcome) verdict() (verdict Verdict, summary string) {
+// leftLocked counts the items that a whole process did not release, in the queues of which the case expects nothing.
+func (t *trial) leftLocked(o *Outcome) (locked int) {
+	page := t.session.Page
+	if page.Definition.Object || page != page.Definition.Pages[0] {
+		return 0
+	}
+	for _, queue := range o.Queues {
+		want := t.expected.queues[queue.Name]
+		if want.Locked == nil && want.Items == nil {
+			locked += queue.Count(rehearsal.ItemLocked)
+		}
+	}
+	return locked
+}
+
+func (t *trial) verdict(o *Outcome) (verdict Verdict, summary string) {
 	var unmet []string
 	for _, assertion := range o.Assertions {
 		if assertion.Status != artifact.Passed {
 			unmet = append(unmet, assertion.Name)
 		}
 	}
-	locked := 0
-	for _, item := range o.Items {
-		if item.State == rehearsal.ItemLocked {
-			locked++
-		}
-	}
-	stage := ""
+	ending, stage := string(o.Status), ""
 	if o.Failure != nil && o.Failure.Stage != nil {
 		stage = o.Failure.Stage.Name
 	}
-	switch {
+	expectedFailure := o.Status == rehearsal.Failed && t.expected.Exception != nil
+	if expectedFailure {
+		ending = "Ended with an exception"
+	}
+	if len(o.AutoStubbed) > 0 {
+		ending += " with " + phrase.Plural(len(o.AutoStubbed), "call") + " auto-stubbed"
+	}
+	switch locked := t.leftLocked(o); {
 	case o.Status == rehearsal.Unsupported:
-		return Unsupported, fmt.Sprintf("Stage %q cannot be rehearsed: %s", stage, o.Failure.Detail)
-	case o.Failure != nil:
+		return Unsupported, fmt.Sprintf("Stage %q cannot be rehearsed: %s. Give it a stub, or set auto_stub", stage, o.Failure.Detail)
+	case o.Failure != nil && !expectedFailure:
 		return Failed, fmt.Sprintf("%s at stage %q: %s", o.Status, stage, o.Failure.Detail)
 	case len(unmet) > 0:
-		return Failed, fmt.Sprintf("Completed, but %d of %d assertions did not hold: %s", len(unmet), len(o.Assertions), strings.Join(unmet, ", "))
-	case locked > 0:
-		return Failed, fmt.Sprintf("Completed, but %d queue items were left locked", locked)
+		return Failed, fmt.Sprintf("%s, but %d of %d assertions did not hold: %s", ending, len(unmet), len(o.Assertions), strings.Join(unmet, ", "))
+	case locked > 0 && !expectedFailure:
+		return Failed, fmt.Sprintf("%s, but %d queue items were left locked", ending, locked)
+	case len(o.Assertions) == 0 && t.artifact != nil:
+		return Unverified, ending + ", but the process asserts nothing; add assertions to the plan"
 	case len(o.Assertions) == 0:
-		return Unverified, "Completed, but the process asserts nothing; add assertions to the plan"
+		return Unverified, ending + ", but nothing was checked; read outputs, or pass expect"
 	}
-	return Passed, fmt.Sprintf("Completed, and %d of %[1]d assertions held", len(o.Assertions))
+	return Passed, fmt.Sprintf("%s, and %d of %[2]d assertions held", ending, len(o.Assertions))
+}
+
+// SaveOutputs writes the outputs whole, as a JSON object.
+func (o *Outcome) SaveOutputs(file string) error {
+	outputs := Members{}
+	for name, value := range o.Outputs {
+		outputs[name], _ = Shown(value, math.MaxInt, o.Mask)
+	}
+	content, err := json.Marshal(outputs)
+	if err != nil {
+		return err
+	}
+	return store.WriteFile(file, content)
 }

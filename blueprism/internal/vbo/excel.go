@@ -252,7 +252,7 @@ func openWorkbook(c *call) (Values, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, err := c.Files.File(c.text("File name"))
+	file, err := c.Files.Needed(c.text("File name"))
 	if err != nil {
 		return nil, throw("File Not Found", "File: %s does not exist or is not a file", c.text("File name"))
 	}

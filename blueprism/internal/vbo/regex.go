@@ -107,7 +107,7 @@ func extractAllMatches(c *call) (Values, error) {
 	}
 	matches := expr.TextTable(names...)
 	for match != nil {
-		matches.Append(textCells(groupTexts(match))...)
+		matches.AppendText(groupTexts(match))
 		match, err = compiled.FindNextMatch(match)
 	}
 	return Values{"Regex Matches": expr.TableOf(matches), "Success": expr.FlagOf(matches.Len() > 0)}, err

@@ -316,9 +316,7 @@ func textGrid(names []string, records [][]string) (*expr.Table, error) {
 		if len(record) > len(names) {
 			return nil, fmt.Errorf("cannot find column %d: record %d has more fields than the first line", len(names), i+1)
 		}
-		row := table.BlankRow()
-		copy(row, textCells(record))
-		table.Append(row...)
+		table.AppendText(record)
 	}
 	return table, checkNames(names)
 }
