@@ -92,10 +92,11 @@ func (c *Cache) pathIndex(ctx context.Context, path string, progress Progress) (
 
 func scan(ctx context.Context, path string, progress Progress) (*Index, error) {
 	var bots []*Bot
+	shared := texts{}
 	_, err := bot.Scan(ctx, path, func(f *bot.File) {
 		b := &Bot{File: f}
 		if f.Bot != nil {
-			b.Facts = Extract(f.Bot)
+			b.Facts = shared.extract(f.Bot)
 			f.Bot = nil
 		}
 		bots = append(bots, b)

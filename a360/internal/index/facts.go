@@ -67,8 +67,27 @@ func (f *Facts) Of(kind Kind) []Fact {
 // fold makes the case and the kind of slash unimportant.
 func fold(text string) string { return strings.ReplaceAll(strings.ToLower(text), `\`, "/") }
 
-// Extract gathers the facts of a bot.
-func Extract(b *bot.Bot) *Facts {
+// texts shares the texts that bots repeat, and their folded forms, among the facts of
+// one estate. It is not safe for concurrent use.
+type texts map[string]sharedText
+
+type sharedText struct{ text, key string }
+
+func (t texts) share(text string) sharedText {
+	const mostKept = 50_000
+	shared, known := t[text]
+	if !known {
+		if len(t) == mostKept {
+			clear(t)
+		}
+		shared = sharedText{text: text, key: fold(text)}
+		t[text] = shared
+	}
+	return shared
+}
+
+// extract gathers the facts of a bot.
+func (t texts) extract(b *bot.Bot) *Facts {
 	e := extractor{
 		facts: &Facts{Lines: len(b.Lines), byKind: map[Kind][]Fact{
 			Action:  make([]Fact, 0, len(b.Lines)),
@@ -76,14 +95,14 @@ func Extract(b *bot.Bot) *Facts {
 			Text:    make([]Fact, 0, 3*len(b.Lines)+len(b.Variables)),
 		}},
 		reader: outline.Read(b),
-		folded: make(map[string]string, 3*len(b.Lines)),
+		texts:  t,
 	}
 	if b.WorkItemTemplate != "" {
 		e.place = Fact{Where: "work item template"}
 		e.add(Queue, b.WorkItemTemplate)
 	}
 	for _, v := range b.Variables {
-		e.place = Fact{Where: inVariable + v.Name}
+		e.place = Fact{Where: t.share(inVariable + v.Name).text}
 		e.add(Text, v.Name)
 		e.add(Text, e.reader.Prose(v.Description))
 		e.walk(outline.DefaultName(v), v.Default)
@@ -93,6 +112,7 @@ func Extract(b *bot.Bot) *Facts {
 	}
 	e.extractPackages(b.Packages)
 	e.followCredentials(b)
+	e.facts.byKind[Text] = slices.Clone(e.facts.byKind[Text]) // without the spare capacity
 	return e.facts
 }
 
@@ -104,8 +124,7 @@ type extractor struct {
 	place  Fact
 	uses   []packageUse
 	refs   []bot.Ref
-	// folded remembers the results of [fold], since a bot repeats most of its texts.
-	folded map[string]string
+	texts  texts
 }
 
 // packageUse counts the lines that use a package. First is an enabled one, if any is.
@@ -117,15 +136,6 @@ type packageUse struct {
 	listed bool
 }
 
-func (e *extractor) fold(text string) string {
-	key, known := e.folded[text]
-	if !known {
-		key = fold(text)
-		e.folded[text] = key
-	}
-	return key
-}
-
 func (e *extractor) add(kind Kind, text string) { e.addDynamic(kind, text, false) }
 
 func (e *extractor) addDynamic(kind Kind, text string, dynamic bool) {
@@ -134,12 +144,13 @@ func (e *extractor) addDynamic(kind Kind, text string, dynamic bool) {
 	}
 	facts := e.facts.byKind[kind]
 	fact := e.place
-	fact.Text = text
 	fact.Dynamic = dynamic
 	if n := len(facts); n > 0 && facts[n-1].Text == text && facts[n-1].Line == fact.Line && facts[n-1].Where == fact.Where {
 		return
 	}
-	fact.key = e.fold(text)
+	shared := e.texts.share(text)
+	fact.Text = shared.text
+	fact.key = shared.key
 	e.facts.byKind[kind] = append(facts, fact)
 }
 
@@ -250,13 +261,13 @@ func (e *extractor) extractValue(name string, v *bot.Value) {
 		return
 	}
 	dynamic := len(e.refs) > 0
-	lowerName := e.fold(name)
+	lowerName := e.texts.share(name).key
 	switch {
 	case v.Type == "NUMBER":
 	case e.extractAddresses(text):
 	case namesAddress(lowerName):
 		e.addDynamic(URL, text, dynamic)
-	case v.Type == "FILE" || namesFile(lowerName) || strings.HasPrefix(text, `\\`) || isPath(e.fold(text)):
+	case v.Type == "FILE" || namesFile(lowerName) || strings.HasPrefix(text, `\\`) || isPath(e.texts.share(text).key):
 		e.addDynamic(File, text, dynamic)
 	case strings.Contains(lowerName, "queue") && !isOption(lowerName):
 		e.addDynamic(Queue, text, dynamic)

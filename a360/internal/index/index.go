@@ -61,10 +61,11 @@ type Call struct {
 // FromSet indexes bots that are held whole. Root is the path that they were loaded from.
 func FromSet(set *bot.Set, root string) *Index {
 	var bots []*Bot
+	shared := texts{}
 	for _, f := range set.Files {
 		b := &Bot{File: f}
 		if f.Bot != nil {
-			b.Facts = Extract(f.Bot)
+			b.Facts = shared.extract(f.Bot)
 		}
 		bots = append(bots, b)
 	}

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -44,7 +45,7 @@ func (c *Cache) roomIndex(ctx context.Context, e *estate.Estate, progress Progre
 	if c.room == nil {
 		c.room = map[string]roomBot{}
 	}
-	p := roomPass{estate: e, known: c.room}
+	p := roomPass{estate: e, known: c.room, texts: texts{}}
 	p.readCatalog(ctx)
 	files, err := p.list(ctx)
 	if err != nil {
@@ -72,6 +73,7 @@ func (c *Cache) roomIndex(ctx context.Context, e *estate.Estate, progress Progre
 type roomPass struct {
 	estate *estate.Estate
 	known  map[string]roomBot
+	texts  texts
 	notes  []string
 	// outages counts the requests in a row that went unanswered, and outage is the last.
 	outages int
@@ -107,7 +109,8 @@ func (p *roomPass) readCatalog(ctx context.Context) {
 func (p *roomPass) list(ctx context.Context) ([]controlroom.File, error) {
 	files, err := p.estate.Room.AllFiles(ctx)
 	if errors.Is(err, controlroom.ErrUnavailable) && len(p.known) > 0 {
-		p.outages, p.outage = maxOutages, err
+		p.outages = maxOutages
+		p.outage = err
 		p.note("these are the bots as they were last read, from the local archive: %v", err)
 		for _, id := range slices.Sorted(maps.Keys(p.known)) {
 			files = append(files, controlroom.File{ID: controlroom.ID(id), Name: p.known[id].Name, Path: p.known[id].Path})
@@ -195,7 +198,7 @@ func (p *roomPass) parse(ctx context.Context, known *roomBot) bool {
 	if err != nil {
 		return false
 	}
-	known.facts = Extract(parsed)
+	known.facts = p.texts.extract(parsed)
 	p.known[known.FileID] = *known
 	return true
 }
@@ -216,14 +219,14 @@ func (p *roomPass) fetch(ctx context.Context, f controlroom.File) (roomBot, erro
 	parsed, err := bot.Parse(content)
 	switch {
 	case err == nil:
-		fetched.facts = Extract(parsed)
+		fetched.facts = p.texts.extract(parsed)
 		fetched.Hash = archive.Hash(content)
 		version := &bot.File{ID: fetched.FileID, Name: f.Name, Path: f.Path, Modified: f.Modified.Time, Hash: fetched.Hash}
 		if _, _, err := p.estate.Archive.AddVersion(saving, version, content, time.Now()); err != nil {
 			p.unarchived(err)
 			return fetched, nil
 		}
-	case f.Type != "":
+	case f.Type != "" || !errors.Is(err, bot.ErrNotBot) && bytes.HasPrefix(content, []byte(`{"`)):
 		fetched.Problem = err.Error()
 	}
 	p.unarchived(p.estate.Archive.AddToCatalog(saving, fetched.Listed))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -30,6 +31,8 @@ type Pasted struct {
 	Why string
 	// Candidates are the bots that fit, the best first, if none could be chosen.
 	Candidates []Candidate
+	// Lines are those of Bot that fit, if the message gives none and several do.
+	Lines []diagnose.Candidate
 	// Stranger is true if the message names a bot, and the estate has none of that name.
 	Stranger bool
 }
@@ -72,11 +75,17 @@ func Message(ctx context.Context, x *index.Index, text, name string) (Pasted, er
 	best := candidates[0]
 	result, err := diagnoseIn(ctx, x, text, best.Bot)
 	result.Why = best.Why
-	if d := &result.Diagnosis; best.Score < scoreMentioned && d.Confidence != "low" {
-		d.Confidence = "low"
-		d.ConfidenceReason = "the message names no bot, and this one only fits it best; give bot if you know it"
+	if best.Score < scoreMentioned {
+		result.doubt("the message names no bot, and this one only fits it best; give bot if you know it")
 	}
 	return result, err
+}
+
+// doubt lowers the confidence, and adds the reason.
+func (p *Pasted) doubt(reason string) {
+	d := &p.Diagnosis
+	d.Confidence = "low"
+	d.ConfidenceReason = strings.TrimPrefix(d.ConfidenceReason+"; "+reason, "; ")
 }
 
 // Words diagnoses a message without its bot.
@@ -123,6 +132,13 @@ func diagnoseIn(ctx context.Context, x *index.Index, text string, root *index.Bo
 		set.Files[0].Name = found[1]
 	}
 	result := Pasted{Diagnosis: diagnose.Message(text, set.Files[0], set), Bot: root}
+	places := diagnose.Places(text, set.Files[0])[set.Files[0]]
+	if len(places) == 1 {
+		result.Diagnosis = diagnose.Message(fmt.Sprintf("There was a problem at line %d\n%s", places[0].Line, text), set.Files[0], set)
+		result.doubt("the message gives no line; this is the only one that fits it")
+	} else {
+		result.Lines = places
+	}
 	if renamed {
 		result.Diagnosis.Notes = append(result.Diagnosis.Notes, "The file "+root.File.Name+" is taken to be the bot that the message names.")
 	}
@@ -164,7 +180,7 @@ func mentions(text, name string) bool {
 
 // judge scores bots a few at a time, so that a large estate is never held whole.
 func judge(ctx context.Context, x *index.Index, text string, bots []*index.Bot) ([]Candidate, error) {
-	const batch = 200
+	const batch = 50
 	lower := strings.ToLower(text)
 	var candidates []Candidate
 	for some := range slices.Chunk(bots, batch) {
@@ -176,8 +192,12 @@ func judge(ctx context.Context, x *index.Index, text string, bots []*index.Bot) 
 		for _, c := range diagnose.Candidates(text, set) {
 			judged[c.File] = c
 		}
+		places := diagnose.Places(text, set.Files...)
 		for i, f := range set.Files {
 			c := Candidate{Candidate: judged[f], Bot: some[i]}
+			if c.Score == 0 && len(places[f]) > 0 {
+				c.Candidate = places[f][0]
+			}
 			c.File = some[i].File // which does not hold the parsed bot
 			if c.Score < diagnose.ScoreNamed && mentions(lower, strings.ToLower(f.Name)) {
 				c.Score += scoreMentioned

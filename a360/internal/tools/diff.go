@@ -17,6 +17,7 @@ import (
 	"example.com/rpa-mcp.git/shared/columnar"
 	"example.com/rpa-mcp.git/shared/phrase"
 	"example.com/rpa-mcp.git/shared/tool"
+	"example.com/rpa-mcp.git/shared/userpath"
 )
 
 type diffArgs struct {
@@ -156,7 +157,7 @@ type changeRow struct {
 
 func diffPaths(ctx context.Context, in diffArgs) (pathsDiff, error) {
 	const callersShown, hitsShown = 20, 8
-	compared, err := compare.Paths(ctx, in.OldPath, in.Path)
+	compared, err := compare.Paths(ctx, userpath.Unquote(in.OldPath), userpath.Unquote(in.Path))
 	if err != nil {
 		return pathsDiff{}, err
 	}

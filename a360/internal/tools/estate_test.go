@@ -132,13 +132,14 @@ func TestDiagnoseErrorWorksOutTheBot(t *testing.T) {
 	c := offline(t)
 	for message, want := range map[string][]string{
 		`There was a problem at line 2` + "\n" + `The file 'D:\rates.xlsx' was not found.`: {"Load Rates failed at line 2", `"entry_bots":["Automation Anywhere/Bots/EU/Post"]`},
-		"There was a problem at line 2\nThe file was not found.":                           {"3 of 5 bots could have", `"kind":"file_missing"`},
+		"There was a problem at line 2\nThe file was not found.":                           {"2 of 5 bots fit", `"kind":"file_missing"`},
 		"Config is not up to date": {"Main failed at line 3"},
 		"2026-03-01 08:00:01 ERROR [Config] line 2: The file was not found.": {"Config failed at line 2"},
 		"Not found.\nLocation: Post (line 1) > Config (line 2)":              {"Config failed at line 2", `{"bot":"Post","line":1}`},
 		"Not found.\nLocation: Main (line 1) > Load Rates (line 2)":          {"Load Rates failed at line 2", `{"bot":"Main","line":1}`},
-		"Not found.\nLocation: Post (line 1)":                                {"2 of 5 bots could have", "EU/Post", "US/Post"},
+		"Not found.\nLocation: Post (line 1)":                                {"2 of 5 bots fit", "EU/Post", "US/Post"},
 		"There was a problem at line 3\nLocation: Payroll (line 3)":          {"names a bot that is not among the 5 bots"},
+		`The file 'D:\config.xlsx' was not found.`:                           {"Config failed at line 2", `"confidence":"low"`, "gives no line"},
 		"Something broke": {"Nothing in the message points"},
 	} {
 		wantText(t, c.Text("diagnose_error", args{"path": root, "message": message}), want...)

@@ -9,6 +9,7 @@ import (
 	"example.com/rpa-mcp.git/shared/columnar"
 	"example.com/rpa-mcp.git/shared/phrase"
 	"example.com/rpa-mcp.git/shared/tool"
+	"example.com/rpa-mcp.git/shared/userpath"
 )
 
 const (
@@ -62,7 +63,7 @@ func (s *Server) findTool() tool.Tool {
 
 // index returns the index of a path, or of the Control Room if that is empty.
 func (s *Server) index(ctx context.Context, path string) (*index.Index, error) {
-	return s.indexes.Index(ctx, s.Estate, path, func(done, total int, what string) { tool.Progress(ctx, done, total, what) })
+	return s.indexes.Index(ctx, s.Estate, userpath.Unquote(path), func(done, total int, what string) { tool.Progress(ctx, done, total, what) })
 }
 
 func (s *Server) findBots(ctx context.Context, in findArgs) (foundBots, error) {

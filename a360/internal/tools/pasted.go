@@ -23,8 +23,9 @@ type pastedArgs struct {
 
 type pastedDiagnosis struct {
 	diagnose.Diagnosis
-	IdentifiedBy string   `json:"identified_by,omitempty"`
-	EntryBots    []string `json:"entry_bots,omitempty"`
+	PossibleLines []string `json:"possible_lines,omitempty"`
+	IdentifiedBy  string   `json:"identified_by,omitempty"`
+	EntryBots     []string `json:"entry_bots,omitempty"`
 }
 
 // unplacedDiagnosis is what the words alone say, when no one bot fits them.
@@ -64,13 +65,18 @@ func (s *Server) diagnoseError(ctx context.Context, in pastedArgs) (any, error) 
 	switch {
 	case pasted.Bot != nil:
 		entries := slices.DeleteFunc(pasted.Bot.Entries(), func(b *index.Bot) bool { return b == pasted.Bot })
-		return pastedDiagnosis{Diagnosis: pasted.Diagnosis, IdentifiedBy: pasted.Why, EntryBots: index.Labels(entries, namesShown)}, nil
+		var lines []string
+		for _, place := range pasted.Lines {
+			lines = append(lines, fmt.Sprint(place.Line, " ", place.Action))
+		}
+		return pastedDiagnosis{Diagnosis: pasted.Diagnosis, PossibleLines: index.FirstOf(lines, candidatesShown), IdentifiedBy: pasted.Why, EntryBots: index.Labels(entries, namesShown)}, nil
 	case pasted.Stranger:
 		return unplaced(pasted, fmt.Sprintf("The message names a bot that is not among the %s read. If it has been renamed, give it as bot.", searched), x.Notes), nil
 	case len(pasted.Candidates) == 0:
 		return unplaced(pasted, fmt.Sprintf("Nothing in the message points to one of the %s read. Give bot, and the text with its line number.", searched), x.Notes), nil
 	}
-	verdict := fmt.Sprintf("%d of %s could have given this message, the likeliest first. Call again with one as bot.", len(pasted.Candidates), searched)
+	tied := len(slices.DeleteFunc(slices.Clone(pasted.Candidates), func(c investigate.Candidate) bool { return c.Score < pasted.Candidates[0].Score }))
+	verdict := fmt.Sprintf("%d of %s fit the message equally well; they lead the candidates. Call again with one as bot.", tied, searched)
 	return unplaced(pasted, verdict, x.Notes), nil
 }
 
