@@ -169,7 +169,9 @@ func (b *Browser) Screenshot(name string) {
 		return
 	}
 	const maxHeight = 4000
-	var layout struct{ CSSContentSize struct{ Width, Height float64 } }
+	var layout struct {
+		CSSContentSize struct{ Width, Height float64 }
+	}
 	b.call("Page.getLayoutMetrics", nil, &layout)
 	clip := params{"x": 0, "y": 0, "width": layout.CSSContentSize.Width, "height": min(layout.CSSContentSize.Height, maxHeight), "scale": 1}
 	var shot struct{ Data []byte }
