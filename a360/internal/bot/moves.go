@@ -1,6 +1,6 @@
 package bot
 
-import "slices"
+import "example.com/rpa-mcp.git/shared/reorder"
 
 // Moves finds the actions that now run in another order or under another block. It
 // leaves out those that only shifted, or that moved along with their block.
@@ -32,7 +32,7 @@ func Moves(before, after *Bot) []Change {
 		for i, a := range siblings {
 			oldLines[i] = oldOf[a].Line
 		}
-		for i, kept := range longestRising(oldLines) {
+		for i, kept := range reorder.Stayed(oldLines) {
 			moved[siblings[i]] = !kept
 		}
 	}
@@ -43,29 +43,4 @@ func Moves(before, after *Bot) []Change {
 		}
 	}
 	return changes
-}
-
-// longestRising marks the members of a longest rising subsequence.
-func longestRising(values []int) []bool {
-	// ends[n] is the index of the least value that ends a rising subsequence of n+1.
-	var ends []int
-	previous := make([]int, len(values))
-	for i, value := range values {
-		n, _ := slices.BinarySearchFunc(ends, value, func(end, value int) int { return values[end] - value })
-		previous[i] = -1
-		if n > 0 {
-			previous[i] = ends[n-1]
-		}
-		if n == len(ends) {
-			ends = append(ends, i)
-		}
-		ends[n] = i
-	}
-	members := make([]bool, len(values))
-	if len(ends) > 0 {
-		for i := ends[len(ends)-1]; i >= 0; i = previous[i] {
-			members[i] = true
-		}
-	}
-	return members
 }

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"sort"
 	"strings"
 
 	"example.com/rpa-mcp.git/shared/phrase"
+	"example.com/rpa-mcp.git/shared/reorder"
 )
 
 const (
@@ -131,27 +131,17 @@ func unmoved(now []line) []bool {
 	for _, l := range now {
 		likes[l.text]++
 	}
-	previous := make([]int, len(now))
-	var ends []int // ends[n] is the last line of the best run of n+1 lines
+	var paired, oldPlaces []int
 	for i, l := range now {
 		if l.partner < 0 || likes[l.text] > 1 {
 			inPlace[i] = true
 			continue
 		}
-		n := sort.Search(len(ends), func(n int) bool { return now[ends[n]].partner > l.partner })
-		previous[i] = -1
-		if n > 0 {
-			previous[i] = ends[n-1]
-		}
-		if n == len(ends) {
-			ends = append(ends, i)
-		}
-		ends[n] = i
+		paired = append(paired, i)
+		oldPlaces = append(oldPlaces, l.partner)
 	}
-	if len(ends) > 0 {
-		for i := ends[len(ends)-1]; i >= 0; i = previous[i] {
-			inPlace[i] = true
-		}
+	for n, stayed := range reorder.Stayed(oldPlaces) {
+		inPlace[paired[n]] = stayed
 	}
 	return inPlace
 }
