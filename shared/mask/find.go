@@ -96,9 +96,16 @@ func LooksGenerated(word string) bool {
 
 func assignedValues(text string) []Match {
 	var found []Match
-	wordEnd := 0
+	// A name within another's value may have a secret of its own, as in
+	// "token_url=/a?pwd=x". Looking at only a few keeps the cost linear.
+	const mostNested = 8
+	outerEnd, nested := 0, 0
 	for _, at := range assignment.FindAllStringSubmatchIndex(text, -1) {
-		if at[0] < wordEnd {
+		if at[0] >= outerEnd {
+			nested = 0
+		}
+		nested++
+		if nested > mostNested {
 			continue
 		}
 		group := func(n int) string {
@@ -113,8 +120,8 @@ func assignedValues(text string) []Match {
 			continue
 		}
 		match := Match{Start: at[1] + len(opening), End: at[1] + len(opening) + len(value)}
-		if opening == "" {
-			wordEnd = match.End
+		if at[0] >= outerEnd {
+			outerEnd = match.End
 		}
 		inJSON := nameQuote != "" && opening != ""
 		unlikeProse := sign == "=" || inJSON || scheme != "" || len(value) > 3 && strings.ContainsAny(value, "0123456789!@#%*_")

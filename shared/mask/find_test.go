@@ -22,6 +22,7 @@ func TestScrub(t *testing.T) {
 		"/a?token=abc&next=1":                     "/a?token=#&next=1",
 		"/a?token=abc&amp;next=1":                 "/a?token=#&amp;next=1",
 		"password=abc, user=bob":                  "password=#, user=bob",
+		"token_url=/a?pwd=abc":                    "token_url=/a?pwd=#",
 		"Password: hunter22":                      "Password: #",
 		"Authorization: Basic Ym9iOnB3":           "Authorization: Basic #",
 		"Bearer 0123456789abcdef0123":             "Bearer #",

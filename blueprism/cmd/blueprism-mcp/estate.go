@@ -12,6 +12,7 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/tools"
 	"example.com/rpa-mcp.git/shared/chrome"
 	"example.com/rpa-mcp.git/shared/cli"
+	"example.com/rpa-mcp.git/shared/store"
 )
 
 // demoSessions is the size of the sample night.
@@ -49,7 +50,7 @@ func startSampleEstate(ctx context.Context, server *tools.Server) (_ restapi.Set
 		return restapi.Settings{}, nil, err
 	}
 	if err := apisim.WriteExports(dir); err != nil {
-		return restapi.Settings{}, nil, errors.Join(err, os.RemoveAll(dir))
+		return restapi.Settings{}, nil, errors.Join(err, store.RemoveAll(dir))
 	}
 	simulated, err := apisim.Start(func() (*apisim.Estate, error) {
 		// Without a browser, the night lacks its one failure on a web page.
@@ -57,14 +58,14 @@ func startSampleEstate(ctx context.Context, server *tools.Server) (_ restapi.Set
 		return apisim.Night(ctx, apisim.NightOptions{Now: time.Now(), Size: demoSessions, Browser: browser})
 	})
 	if err != nil {
-		return restapi.Settings{}, nil, errors.Join(err, os.RemoveAll(dir))
+		return restapi.Settings{}, nil, errors.Join(err, store.RemoveAll(dir))
 	}
 	server.SampleExports = dir
 	settings := restapi.Settings{
 		URL: simulated.APIURL, AuthURL: simulated.AuthURL,
 		ClientID: apisim.ClientID, ClientSecret: simulated.ClientSecret, Timeout: 3 * time.Minute,
 	}
-	return settings, func() error { return errors.Join(simulated.Close(), os.RemoveAll(dir)) }, nil
+	return settings, func() error { return errors.Join(simulated.Close(), store.RemoveAll(dir)) }, nil
 }
 
 // examineEstate fails only what nothing works without. Whatever else the release
