@@ -79,9 +79,13 @@ func (s *stage) do(name string, pairs ...any) string {
 }
 
 // refs returns the refs that a snapshot gives a role and name.
-func (s *stage) refs(line string) (refs []string) {
+func (s *stage) refs(line string) []string {
 	s.t.Helper()
-	outline := s.do("snapshot")
+	return s.refsIn(s.do("snapshot"), line)
+}
+
+func (s *stage) refsIn(outline, line string) (refs []string) {
+	s.t.Helper()
 	for _, match := range regexp.MustCompile(regexp.QuoteMeta(line)+`.*?ref=(e\d+)`).FindAllStringSubmatch(outline, -1) {
 		refs = append(refs, match[1])
 	}

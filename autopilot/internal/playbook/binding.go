@@ -67,8 +67,8 @@ func (b binder) bind(l *Locator, e *page.Element) bool {
 		b.tie(l, e, cells, level)
 		return true
 	}
-	if !e.Record.Repeated && l.Target != "" && !isPositional(l.Target) && b.holdsValue(l.Within) {
-		l.Within = "" // it only repeats what was typed
+	if b.holdsValue(l.Within) && b.isStable(l.Target) {
+		l.Within = "" // the group only repeats what was typed
 	}
 	own := slices.IndexFunc(e.Record.Cells, func(cell page.Cell) bool { return cell.Text == e.Name })
 	first := slices.IndexFunc(e.Record.Cells, func(cell page.Cell) bool { return utf8.RuneCountInString(cell.Text) >= distinctLength })
@@ -86,6 +86,11 @@ func (b binder) bind(l *Locator, e *page.Element) bool {
 		b.tie(l, e, []Cell{{Column: cell.Column, Text: escapePattern(cell.Text)}}, cell.Level)
 	}
 	return true
+}
+
+// isStable reports whether a selector names its element, as opposed to numbering it or naming its record.
+func (b binder) isStable(selector string) bool {
+	return selector != "" && !hasDigit.MatchString(selector) && !b.holdsValue(selector)
 }
 
 func isPositional(selector string) bool {
@@ -182,8 +187,7 @@ func (b binder) tie(l *Locator, e *page.Element, cells []Cell, level int) {
 	if e.Record.Repeated || b.holdsValue(l.Within) {
 		l.Within = ""
 	}
-	isStable := l.Target != "" && !hasDigit.MatchString(l.Target) && !b.holdsValue(l.Target)
-	if !e.Record.Repeated && (isStable || e.Twins > 1 && !isPositional(l.Target) || l.Name != "") {
+	if !e.Record.Repeated && (b.isStable(l.Target) || e.Twins > 1 && !isPositional(l.Target) || l.Name != "") {
 		return
 	}
 	path := e.Record.Path

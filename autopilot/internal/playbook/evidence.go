@@ -3,6 +3,7 @@ package playbook
 import (
 	"fmt"
 	"net/http"
+	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
@@ -139,11 +140,16 @@ func (s *Step) allowChanges(index int) (warnings []string) {
 // generaliser turns what one run of a task met into what any run of it will meet.
 type generaliser struct {
 	vars Vars
-	// data are the texts of the records that the task has acted on.
+	// data are the texts of the records that the task has acted on, and the names of its files.
 	data []string
 }
 
 func (g *generaliser) notePast(step Step) {
+	for _, path := range append([]string{step.Path}, step.Paths...) {
+		if path != "" {
+			g.data = append(g.data, filepath.Base(path))
+		}
+	}
 	if e := step.recorded.on; e != nil && e.Record.Repeated {
 		for _, cell := range e.Record.Cells {
 			if utf8.RuneCountInString(cell.Text) >= distinctLength && isData(cell.Text) {

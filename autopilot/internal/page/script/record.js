@@ -257,7 +257,8 @@ function recordAround(el) {
     const isNeighbour = children.map((child) => child.el !== inner && shapeOf(child.el) === shapeOf(inner) && holdsCounterpart(child.el, el, sameName));
     list.level++;
     list.echo = latestEdits.some((field) => within(field, outer));
-    if (isNeighbour.includes(true)) {
+    const isFieldAmongFields = inner === el && el.matches("select, textarea, input:not([type=checkbox], [type=radio], [type=button], [type=submit])");
+    if (isNeighbour.includes(true) && !isFieldAmongFields) {
       if (!hasCells) addFlatRecord(list, children.map((child) => child.el), at, isNeighbour);
       return { cells: list.cells, repeated: true };
     }
