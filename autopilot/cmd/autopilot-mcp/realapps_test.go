@@ -343,7 +343,7 @@ func TestTasksOnWidgetKits(t *testing.T) {
 				does(expense("Hotel", "5000"), `+{"title":"Hotel","amount":5000}`),
 				fails(expense("Yacht", "7000"), `holds "5000.00"`),
 				fails(expense("Lunch", "plenty"), "did not keep a value"),
-				fails(expense("", "1"), "Please enter Title"),
+				fails(expense("", "1"), "Title: "),
 			},
 		},
 		{

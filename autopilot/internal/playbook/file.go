@@ -78,7 +78,7 @@ func decode(content []byte) (Playbook, error) {
 // addedKeys gives a value of the right type for each key that the original
 // project does not read.
 func addedKeys() map[string]any {
-	return map[string]any{"version": new(int), "profile": new(string), "variables": new([]string), "already_done": new([]json.RawMessage)}
+	return map[string]any{"version": new(int), "profile": new(string), "variables": new([]string), "already_done": new([]json.RawMessage), "login_steps": new([]json.RawMessage)}
 }
 
 // takeNotes takes out what an author of the original project's files noted

@@ -69,6 +69,8 @@ func SplitSteps(raw json.RawMessage) ([]json.RawMessage, error) {
 type parser struct {
 	inspect func(at Position, step Step, raw json.RawMessage) error
 	count   int
+	// isFirstVersion is set for a file that was written before version 2 added its fields.
+	isFirstVersion bool
 }
 
 func (p *parser) steps(raws []json.RawMessage, parent Position) ([]Step, error) {
@@ -81,6 +83,9 @@ func (p *parser) steps(raws []json.RawMessage, parent Position) ([]Step, error) 
 	steps := make([]Step, len(raws))
 	for i, raw := range raws {
 		at := parent.child(i)
+		if p.isFirstVersion {
+			raw = withoutNotes(raw)
+		}
 		step, branch, err := decodeStep(raw)
 		if err == nil && p.inspect != nil {
 			err = p.inspect(at, step, raw)
@@ -144,10 +149,11 @@ func (p Playbook) LoginNeeds() []string {
 
 // parse decodes the steps and the login steps.
 func (p Playbook) parse() (steps, login []Step, err error) {
-	if steps, err = new(parser).steps(p.Steps, nil); err != nil {
+	decoder := parser{isFirstVersion: p.Version <= firstVersion}
+	if steps, err = decoder.steps(p.Steps, nil); err != nil {
 		return nil, nil, err
 	}
-	if p.Version <= firstVersion {
+	if decoder.isFirstVersion {
 		markFirstLogin(steps)
 	}
 	if login, err = new(parser).steps(p.LoginSteps, nil); err != nil {

@@ -12,6 +12,7 @@ const MESSAGE_KINDS = Object.entries({
   success: /\b(success|positive)\b/,
   warning: /\b(warning|warn)\b/,
 });
+const UNEXPLAINED = "The value is marked as invalid.";
 const BANNER_CLASS = /\b(alert|toast|toastify|flash|message|messagelist|errornote|notification|notice|snackbar)\b/;
 
 /** The blocks of text that the last look found, each with its text and first node. @type {Map<Element, {text: string, node: Node}> | null} */
@@ -70,7 +71,7 @@ function complaintAbout(field) {
   const ids = attr(field, "aria-errormessage") || attr(field, "aria-describedby") || "";
   const root = /** @type {Document} */ (field.getRootNode());
   const texts = ids.split(/\s+/).map((id) => root.getElementById(id)).filter(Boolean).map(textOf);
-  return squeeze(texts.join(" ")) || "The value is marked as invalid.";
+  return squeeze(texts.join(" ")) || UNEXPLAINED;
 }
 
 /** @param {string} colour */
@@ -100,7 +101,7 @@ function classifyBlock(el, text) {
 }
 
 /** @param {Element} field */
-const fieldLabel = (field) => (nameOf(field, "") || attr(field, "name") || "").replace(/[\s:*]+$/, "");
+const fieldLabel = (field) => (nameOf(field, "") || attr(field, "name") || "").replace(/^[\s*]+|[\s:*]+$/g, "");
 
 /**
  * fieldBeside names the field that an error stands by, if there is only one.
@@ -132,7 +133,9 @@ function newMessages(standing) {
     lastBlocks.set(el, { text, node });
     if (standing || !seen) messages.push({ ...classifyBlock(el, text), seen });
   }
-  const isKept = (/** @type {PageMessage} */ message, /** @type {number} */ i) => message.kind !== "" || i < MAX_MESSAGES;
+  const explained = new Set(messages.filter(({ text }) => text !== UNEXPLAINED).map(({ field }) => field));
+  const isKept = (/** @type {PageMessage} */ message, /** @type {number} */ i) =>
+    message.text === UNEXPLAINED ? !explained.has(message.field) : message.kind !== "" || i < MAX_MESSAGES;
   return { first: !before, messages: messages.filter(isKept).slice(0, 2 * MAX_MESSAGES), asksForLogin: asksForLogin() };
 }
 
