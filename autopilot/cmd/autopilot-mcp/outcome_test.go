@@ -197,6 +197,7 @@ func TestAnActionHasAnOutcome(t *testing.T) {
 	d.sub("a tick", testTickIsAState)
 	d.sub("a late save", testLateSave)
 	d.sub("a changed value", testChangedValue)
+	d.sub("an editor with its own model", testEditorWithAModel)
 	d.sub("a click that could be lost", testClickArrives)
 	d.sub("typing", testTypedValues)
 	d.sub("a field in a group that shows a value", testGroupHoldsValue)
@@ -265,6 +266,15 @@ func testChangedValue(d desk) {
 		d.saved("7.50")
 		d.refuses("amount", values{"sum": "7000"}, `holds "5000.00", not "7000"`, "Outcome: rejected")
 	}
+}
+
+func testEditorWithAModel(d desk) {
+	d.record("note", "/editor", values{"text": "first"}, func() {
+		d.do("fill", "target", "#body", "text", "first")
+		d.do("click", "target", "text=Save")
+	})
+	d.play("note", values{"text": "one\ntwo"})
+	d.saved("one/two")
 }
 
 func testClickArrives(d desk) {

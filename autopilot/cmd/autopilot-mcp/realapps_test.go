@@ -300,7 +300,7 @@ func TestTasksOnGitea(t *testing.T) {
 				does(values{"title": "Printer", "file": sampleFile(t, "a.txt", "a")}, "+Printer open +Printer has a.txt"),
 				does(values{"title": "Café <b> 12", "file": sampleFile(t, "b.txt", "b")}, "+Café <b> 12 open +Café <b> 12 has b.txt"),
 				fails(values{"title": "", "file": note}, "the browser did not send the form"),
-				fails(values{"title": "Program", "file": sampleFile(t, "c.exe", "c")}, "type"),
+				fails(values{"title": "Program", "file": sampleFile(t, "c.exe", "c")}, "accepts only"),
 				fails(values{"title": "Nothing", "file": note + ".none"}, "note.txt.none"),
 			},
 		},
@@ -330,6 +330,14 @@ func TestTasksOnWidgetKits(t *testing.T) {
 	inRow := func(s *stage, text, button string) string {
 		return s.refsIn(s.do("snapshot", "query", text), button)[0]
 	}
+	s.sub("a ref into a row that scrolling reuses", func(s *stage) {
+		s.do("navigate", "url", s.site+"/kits/ui5.html")
+		s.do("wait_for", "text", "PR-101")
+		release := inRow(s, "PR-101", `button "Release"`)
+		s.do("scroll", "target", release)
+		s.do("wait_for", "text", "PR-101", "gone", true)
+		s.Fails("click", values{"profile": "127.0.0.1", "target": release}, "stale")
+	})
 	runTasks(s, func(testing.TB) []string { return kits.Saved() }, []appTask{
 		{
 			name: "a form of Ant Design", path: "/kits/antd.html", vars: values{"title": "Taxi", "amount": "12.50"},

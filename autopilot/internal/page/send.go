@@ -26,6 +26,8 @@ type Send struct {
 	// Abandoned means that the page went on without waiting for the answer.
 	Abandoned bool
 
+	// followsAnswer means that an earlier request of its action had been answered when it left.
+	followsAnswer bool
 	// reported is what the latest event said of it.
 	reported string
 }
@@ -55,8 +57,11 @@ func (s Send) String() string {
 // the page's own site, or else the first. If the page tried it again, it is the last try.
 func (e Effect) Submit() (submit Send, found bool) {
 	at := slices.IndexFunc(e.Sends, func(s Send) bool { return s.Document })
-	if at < 0 {
-		at = max(0, slices.IndexFunc(e.Sends, func(s Send) bool { return !s.Foreign }))
+	own := slices.IndexFunc(e.Sends, func(s Send) bool { return !s.Foreign })
+	// A page may save by script, and then post a form only to be redirected.
+	isRedirection := at > 0 && e.Sends[at].followsAnswer && e.Sends[at].Status/100 == 3
+	if at < 0 || isRedirection {
+		at = max(0, own)
 	}
 	for _, send := range e.Sends[at:] {
 		wasRefused := submit.Status >= http.StatusBadRequest
@@ -83,6 +88,7 @@ func (p *Page) noteSend(t *tab, event networkEvent) *Send {
 	if o.tab == nil || isUnrelated && !send.Document {
 		return nil
 	}
+	send.followsAnswer = slices.ContainsFunc(o.sends, func(earlier *Send) bool { return !earlier.Foreign && earlier.Status != 0 })
 	o.sends = append(o.sends, send)
 	if listener := p.task.OnSend; listener != nil {
 		leaving := *send

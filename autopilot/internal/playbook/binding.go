@@ -136,8 +136,8 @@ func (b binder) keyCells(e *page.Element) (cells []Cell, level int) {
 func (b binder) cellOf(e *page.Element, name string) (cell page.Cell, pattern string, found bool) {
 	value := squeeze(b.vars[name])
 	isShort := utf8.RuneCountInString(value) < distinctLength
-	// The step's name or heading is checked whole in any case.
-	isNamed := e.Role != "" && e.Name == value && !(e.Record.Repeated && e.InRow) || e.NeedsHeading && e.Under == value
+	// A name or a heading is matched whole anyway. A link may have its like in another column.
+	isNamed := e.Role != "" && e.Role != "link" && e.Name == value && !(e.Record.Repeated && e.InRow) || e.NeedsHeading && e.Under == value
 	if isNamed || HoldsSecret(name) || isShort && !e.Record.Repeated {
 		return cell, "", false
 	}

@@ -92,7 +92,7 @@ func addChecks(steps []Step, vars Vars) (warnings []string) {
 		isLast := isLastAction(steps, i)
 		checks := g.checksOf(*step, effect, isLast)
 		switch {
-		case checks == Checks{} && isLast && step.is(submits) && step.Action != "run_js" && step.Checked == nil && !effect.NewDocument:
+		case checks == Checks{} && isLast && step.is(submits) && step.Action != "run_js" && step.Checked == nil:
 			warnings = append(warnings, fmt.Sprintf("step %d (%s) has no check: it sent nothing and no message appeared. If it saves something, add a wait_for step for its result", i, step.Action))
 		case checks.Request != "" && checks.Message == "" && checks.LeadsTo == "" && !checks.Download && !step.IfLoggedOut:
 			warnings = append(warnings, fmt.Sprintf("step %d (%s) has no check of a message, since none appeared; only its request and the page's errors are checked", i, step.Action))

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"example.com/rpa-mcp.git/autopilot/internal/ledger"
+	"example.com/rpa-mcp.git/autopilot/internal/page"
 )
 
 // digests stands for the values that the steps use. Secrets are left out: they do not
@@ -82,7 +83,8 @@ func (r *replay) account(ctx context.Context, steps []Step, err error) {
 	if isJudged {
 		report.Said = judged.said
 	}
-	isCutShort := ctx.Err() != nil || r.page != nil && r.page.Life().Err() != nil
+	isPageLost := r.page != nil && r.page.Life().Err() != nil || errors.Is(err, page.ErrPageLost)
+	isCutShort := ctx.Err() != nil || isPageLost
 	switch {
 	case err == nil:
 		report.Outcome = Completed
@@ -96,7 +98,9 @@ func (r *replay) account(ctx context.Context, steps []Step, err error) {
 		report.Outcome = Failed
 	}
 	report.LoggedOut = errors.Is(err, errLoggedOut)
-	report.ResumeAt = report.FailedAt
+	if !isPageLost || len(report.Sent) > 0 {
+		report.ResumeAt = report.FailedAt
+	}
 	if n := len(report.Sent); n > 0 && slices.Compare(report.FailedAt, positionOf(report.Sent[n-1])) <= 0 {
 		report.ResumeAt = after(steps, positionOf(report.Sent[n-1]))
 	}

@@ -108,6 +108,8 @@ func runAdvice(run playbook.Report) []string {
 		return []string{"Outcome: failed; nothing was changed. Log in, then run it again."}
 	case run.ResumeAt != nil:
 		return []string{"Put the page right, then " + resume + "."}
+	case run.FailedAt != nil:
+		return []string{"Outcome: failed; nothing was sent. The page has gone, so run it again from the start."}
 	}
 	return nil
 }

@@ -14,7 +14,9 @@ function selectorOf(el) {
   const parent = parentOf(el);
   if (!parent || el === document.body) return tag;
   let position = 1;
-  for (let other = el; (other = other.previousElementSibling); ) position += other.localName === el.localName;
+  for (let other = el.previousElementSibling; other; other = other.previousElementSibling) {
+    if (other.localName === el.localName) position++;
+  }
   return `${selectorOf(parent)} > ${tag}:nth-of-type(${position})`;
 }
 
