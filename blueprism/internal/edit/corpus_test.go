@@ -176,7 +176,7 @@ var offers = map[string]func(s *model.Stage) *trial{
 
 var (
 	plainText      = regexp.MustCompile(`^"[^"]+"$`)
-	rareInOldFiles = regexp.MustCompile(`exposure|usecurrent|subsheetid before exception`)
+	rareInOldFiles = regexp.MustCompile(`exposure|usecurrent|subsheetid before (exception|resource)`)
 )
 
 func inRecovery(stage *model.Stage) bool {
@@ -417,7 +417,7 @@ func checkNewStages(t *testing.T, before, after *model.Definition, place *model.
 		}
 	}
 	for fact := range written {
-		// The few files from before 6.6 happen to have no variable, no re-throw and no Exception on a sub-page.
+		// The few files from before 6.6 happen to have no variable, no re-throw, and no Exception or Action on a sub-page.
 		unseen := !before.SavedSince(6, 6) && rareInOldFiles.MatchString(fact)
 		if !attested[fact] && !unseen {
 			t.Errorf("no real export of this version has %s", fact)

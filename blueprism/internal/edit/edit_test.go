@@ -10,8 +10,10 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"example.com/rpa-mcp.git/blueprism/internal/edit"
+	"example.com/rpa-mcp.git/blueprism/internal/expr"
 	"example.com/rpa-mcp.git/blueprism/internal/model"
 	"example.com/rpa-mcp.git/blueprism/internal/model/modeltest"
+	"example.com/rpa-mcp.git/blueprism/internal/rehearsal"
 	"example.com/rpa-mcp.git/blueprism/internal/xref"
 )
 
@@ -104,7 +106,7 @@ func TestRefusalsSayWhy(t *testing.T) {
 		`{"op":"set_timeout"}`: "stage: missing; the form is set_timeout(stage, value)",
 		`{"op":"add_retry","stage":"Click","steps":[]}`:                                      "steps: unknown key",
 		`{"op":"add_retry","stage":4}`:                                                       "stage: a JSON number is the wrong type",
-		`{"op":"set_logging","stage":"End","value":"off"}`:                                   `"id-w-end: End on Track Parcels / Work Item"`,
+		`{"op":"set_logging","stage":"End","value":"off"}`:                                   `"id-w-end: End on Track Parcels / Work Item at 0,105"`,
 		`{"op":"set_logging","stage":"Clik","value":"off"}`:                                  `there is no "Clik"`,
 		`{"op":"set_logging","stage":"Click","value":"some"}`:                                "enabled, errors only or disabled",
 		`{"op":"set_timeout","stage":"Click","value":1}`:                                     "this needs a wait",
@@ -190,4 +192,89 @@ func FuzzEdits(f *testing.F) {
 			modeltest.Exports(t, string(result.After.Exports.Documents[0].Bytes()))
 		}
 	})
+}
+
+// worked runs the sample's Main Page on two queue items. The action Find fails as often as given, for each item.
+func worked(t *testing.T, source, exceptionType string, failures int) string {
+	t.Helper()
+	exports := modeltest.Exports(t, source)
+	var trace []string
+	items, left := 0, 0
+	result, err := rehearsal.Run(t.Context(), rehearsal.Session{
+		Exports: exports, Page: exports.Definitions[0].Pages[0], AutoStub: true,
+		Hook: func(call rehearsal.Call) *rehearsal.Answer {
+			switch call.Stage.Action {
+			case "Get Next Item":
+				items++
+				left = failures
+				if items > 2 {
+					return &rehearsal.Answer{Outputs: rehearsal.Values{"Item ID": expr.TextOf("")}}
+				}
+				return &rehearsal.Answer{Outputs: rehearsal.Values{"Item ID": expr.TextOf("id")}}
+			case "Find":
+				trace = append(trace, "find")
+				left--
+				if left >= 0 {
+					return &rehearsal.Answer{Exception: &rehearsal.Exception{Type: exceptionType, Detail: "down"}}
+				}
+			case "Mark Completed":
+				trace = append(trace, "done")
+			case "Mark Exception":
+				trace = append(trace, "failed:"+call.Inputs["Exception Reason"].String())
+			case "":
+				return nil
+			}
+			return &rehearsal.Answer{}
+		},
+	})
+	if err != nil || result.Failure != nil {
+		t.Fatalf("%v, %+v", err, result)
+	}
+	return strings.Join(trace, " ")
+}
+
+// The witness is a run of the edited file.
+func TestARetryIsBoundedAndKeepsTheOldHandler(t *testing.T) {
+	// Without its own retry, the page Work Item passes a failure up to the Main Page's block.
+	once := modeltest.Edit(t, `[Tries] &lt; [Limit]`, `False`, `[Parcel.Code]`, `&quot;P1&quot;`)
+	onMain, _ := mustApply(t, once, `{"op":"add_retry","stage":"id-call"}`)
+	rethrowing, _ := mustApply(t, once, `{"op":"remove_stage","stage":"id-w-catch"},{"op":"remove_stage","stage":"Try"},{"op":"add_retry","stage":"Look Up"}`)
+	for _, source := range []string{onMain, rethrowing} {
+		for _, c := range []struct {
+			exceptionType string
+			failures      int
+			want          string
+		}{
+			{exceptionType: "System Exception", failures: 0, want: "find done"},
+			{exceptionType: "System Exception", failures: 2, want: "find find find done"},
+			{exceptionType: "System Exception", failures: 9, want: "find find find failed:down"},
+			{exceptionType: "Business Exception", failures: 9, want: "find failed:down"},
+		} {
+			if got := worked(t, source, c.exceptionType, c.failures); got != c.want+" "+c.want {
+				t.Errorf("%d of %s: got %q, want %q for each item", c.failures, c.exceptionType, got, c.want)
+			}
+		}
+	}
+}
+
+func TestAFullBlockGrowsOrMakesRoom(t *testing.T) {
+	const steps = `{"op":"insert_steps","stage":"id-w-look","steps":[{"do":"calculate","expression":"1","into":"Tries"},{"do":"calculate","expression":"2","into":"Tries"}]}`
+	var walls strings.Builder
+	for i, place := range []string{`x="60" y="-10" w="400" h="10"`, `x="60" y="70" w="400" h="10"`, `x="-55" y="30" w="10" h="60"`, `x="175" y="30" w="10" h="60"`} {
+		fmt.Fprintf(&walls, `<stage stageid="wall%d" name="Wall" type="Note"><subsheetid>id-work</subsheetid><display %s/></stage>`, i, place)
+	}
+	const last = `<stage stageid="id-w-tries"`
+	for source, moves := range map[string]bool{modeltest.Parcels: false, modeltest.Edit(t, last, walls.String()+last): true} {
+		got, result := mustApply(t, source, steps)
+		before, after := modeltest.Exports(t, source).Definitions[0], modeltest.Exports(t, got).Definitions[0]
+		checkLayout(t, before, after)
+		for _, stage := range after.Stages {
+			if before.Stage(stage.ID) == nil && stage.Block != after.Stage("id-w-block") {
+				t.Errorf("%q is outside the block", stage.Name)
+			}
+		}
+		if warned := len(result.Warnings) > 0; warned != moves {
+			t.Errorf("warnings: %q", result.Warnings)
+		}
+	}
 }

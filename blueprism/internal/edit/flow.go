@@ -129,7 +129,6 @@ func (e *editor) insertSteps(edit Edit) error {
 		return err
 	}
 	s, c := styleOf(stage), newCanvas(stage.Page)
-	s.rescale(fragment.Flow)
 	first := fragment.Flow[0]
 	r := request{stages: fragment.Flow, near: way.from, links: [][2]*model.Stage{{way.from, first}}}
 	// Blocks do not nest, so steps with a block of their own go outside the others.
@@ -143,7 +142,10 @@ func (e *editor) insertSteps(edit Edit) error {
 		}
 	}
 	c.unlink(way.from, way.To)
-	c.place(r)
+	c.arrange(r, s)
+	if !c.place(r) {
+		return fmt.Errorf("stage: no room can be made in its block %.120q, which others overlap; tidy the page in Studio first", r.block.Name)
+	}
 	for _, item := range fragment.Items {
 		c.placeItem(s, item, stage)
 	}
@@ -182,21 +184,48 @@ func leaving(fragment *generator.Fragment) *model.Stage {
 	return nil
 }
 
-// rescale brings a generated flow to the page's sizes, with its first stage at the origin.
-func (s style) rescale(flow []*model.Stage) {
-	origin := flow[0].Display
-	across, down := (s.width+2*grid)/generator.ColumnPitch, (s.height+2*grid)/generator.RowPitch
-	for _, stage := range flow {
-		d := &stage.Display
-		d.X, d.Y = math.Round((d.X-origin.X)*across), math.Round((d.Y-origin.Y)*down)
-		if stage.Type == model.Block {
-			d.W, d.H = math.Round(d.W*across), math.Round(d.H*down)
-		}
-		s.size(stage)
-		for i := range stage.Choices {
-			stage.Choices[i].Distance = math.Round(stage.Choices[i].Distance * across)
+// arrange brings a generated flow to the page's sizes, with its first stage at the origin. To spare
+// other stages a move, it falls back on the smallest size, and on a row in place of a single column.
+func (c *canvas) arrange(r request, usual style) {
+	generated := make([]model.Stage, len(r.stages))
+	for i, stage := range r.stages {
+		generated[i] = *stage
+		generated[i].Choices = slices.Clone(stage.Choices)
+	}
+	origin := generated[0].Display
+	straight := !slices.ContainsFunc(generated, func(s model.Stage) bool { return s.Display.X != origin.X })
+	rescale := func(s style, inRow bool) {
+		across, down := (s.width+2*grid)/generator.ColumnPitch, (s.height+2*grid)/generator.RowPitch
+		for i, stage := range r.stages {
+			d := generated[i].Display
+			x, y := d.X-origin.X, d.Y-origin.Y
+			if inRow {
+				x, y = y/generator.RowPitch*generator.ColumnPitch, 0
+			}
+			stage.Display = model.Display{X: math.Round(x * across), Y: math.Round(y * down), W: d.W, H: d.H}
+			if stage.Type == model.Block {
+				stage.Display.W, stage.Display.H = math.Round(d.W*across), math.Round(d.H*down)
+			}
+			s.size(stage)
+			for k, choice := range generated[i].Choices {
+				stage.Choices[k].Distance = math.Round(choice.Distance * across)
+			}
 		}
 	}
+	small := usual
+	small.width, small.height = model.DefaultWidth, model.DefaultHeight
+	for _, s := range []style{usual, small} {
+		for _, inRow := range slices.Compact([]bool{false, straight}) {
+			rescale(s, inRow)
+			if r.block == nil {
+				return
+			}
+			if _, cost := c.search(r); cost < impossible {
+				return
+			}
+		}
+	}
+	rescale(usual, false)
 }
 
 func (e *editor) removeStage(edit Edit) error {

@@ -18,11 +18,16 @@ const (
 	gap = 14.0
 	// searchSteps is how many grid steps from its neighbour a place is looked for.
 	searchSteps = 48
+	// stepsForBetter is how much farther the search goes once it has a place.
+	stepsForBetter = 8
+	// mostRounds is how often a gap is widened before a block counts as hopeless.
+	mostRounds = 4
 
 	// These costs are in points of link length.
 	crossingCost = 150.0
 	slantCost    = 25.0
 	growthCost   = 400.0
+	impossible   = math.MaxFloat64
 )
 
 type point struct{ x, y float64 }
@@ -42,7 +47,10 @@ func holds(outer, inner model.Rect) bool { return outer.Union(inner) == outer }
 // segment is a straight link.
 type segment struct{ from, to point }
 
-func (s segment) length() float64 { return math.Hypot(s.to.x-s.from.x, s.to.y-s.from.y) }
+func (s segment) length() float64 {
+	across, down := s.to.x-s.from.x, s.to.y-s.from.y
+	return math.Sqrt(across*across + down*down)
+}
 
 func (s segment) bounds() model.Rect {
 	return model.Rect{Left: min(s.from.x, s.to.x), Top: min(s.from.y, s.to.y), Right: max(s.from.x, s.to.x), Bottom: max(s.from.y, s.to.y)}
@@ -124,21 +132,22 @@ type request struct {
 }
 
 // place finds room for a request's stages, making it if need be, and puts them there.
-func (c *canvas) place(r request) {
-	shape := r.stages[0].Bounds()
-	for _, stage := range r.stages {
-		shape = shape.Union(stage.Bounds())
-	}
-	at, found := c.search(r, shape)
-	for round := 1.0; !found && r.block != nil; round++ {
+// Only a request for a block can fail.
+func (c *canvas) place(r request) bool {
+	shape := boundsOf(r.stages)
+	at, cost := c.search(r)
+	for round := 1.0; cost == impossible && r.block != nil && round <= mostRounds; round++ {
 		room := point{y: snap(round * (shape.Bottom - shape.Top + 3*gap))}
 		if block := c.areas[r.block]; round > 1 || shape.Right-shape.Left+2*gap > block.Right-block.Left {
 			room.x = snap(round * (shape.Right - shape.Left + 3*gap))
 		}
 		c.makeRoom(centre(c.areas[r.near]), room)
-		at, found = c.search(r, shape)
+		at, cost = c.search(r)
 	}
-	if !found {
+	if cost == impossible && r.block != nil {
+		return false
+	}
+	if cost == impossible {
 		at = point{x: snap(c.extent().Right + 2*gap - shape.Left), y: snap(centre(c.areas[r.near]).y)}
 	}
 	if r.block != nil && !holds(c.areas[r.block], shifted(shape, at)) {
@@ -148,6 +157,22 @@ func (c *canvas) place(r request) {
 		c.put(stage, shifted(stage.Bounds(), at))
 	}
 	c.links = append(c.links, r.links...)
+	return true
+}
+
+// placeEitherWayUp is like place, and turns the stages upside down if that costs less.
+func (c *canvas) placeEitherWayUp(r request) {
+	flip := func() {
+		for _, stage := range r.stages {
+			stage.Display.Y = -stage.Display.Y
+		}
+	}
+	_, upright := c.search(r)
+	flip()
+	if _, flipped := c.search(r); flipped >= upright {
+		flip()
+	}
+	c.place(r)
 }
 
 func snap(length float64) float64 { return math.Ceil(length/grid) * grid }
@@ -182,139 +207,6 @@ func (c *canvas) makeRoom(at, by point) {
 		}
 	}
 	c.shifted++
-}
-
-// surroundings is the part of a canvas that one search looks at.
-type surroundings struct {
-	request
-	shape         model.Rect
-	boxes, blocks []model.Rect
-	segments      []segment
-	// home is the area of the request's block, and outer those of the blocks around it.
-	home  model.Rect
-	outer []model.Rect
-	// ends has for each link the placed end, and the other end relative to the origin.
-	ends []segment
-}
-
-func (c *canvas) around(r request, shape, window model.Rect) *surroundings {
-	s := &surroundings{request: r, shape: shape, home: c.areas[r.block]}
-	if r.block != nil {
-		window = window.Union(s.home)
-	}
-	for _, stage := range c.stages {
-		switch area := c.areas[stage]; {
-		case stage == r.block, !area.Overlaps(window):
-		case stage.Type != model.Block:
-			s.boxes = append(s.boxes, area)
-		case r.block != nil && holds(area, s.home):
-			s.outer = append(s.outer, area)
-		default:
-			s.blocks = append(s.blocks, area)
-		}
-	}
-	for _, link := range c.links {
-		from, fromPlaced := c.areas[link[0]]
-		to, toPlaced := c.areas[link[1]]
-		if line := (segment{from: centre(from), to: centre(to)}); fromPlaced && toPlaced && line.crosses(window) {
-			s.segments = append(s.segments, line)
-		}
-	}
-	for _, link := range r.links {
-		placed, own := link[0], link[1]
-		if slices.Contains(r.stages, placed) {
-			placed, own = own, placed
-		}
-		s.ends = append(s.ends, segment{from: centre(c.areas[placed]), to: centre(own.Bounds())})
-	}
-	return s
-}
-
-// search returns the origin that costs least, trying rings of grid points around the request's neighbour.
-func (c *canvas) search(r request, shape model.Rect) (best point, found bool) {
-	near := centre(c.areas[r.near])
-	span := max(shape.Right-shape.Left, shape.Bottom-shape.Top)
-	// A large shape is tried at fewer points, and farther out.
-	step := grid * math.Ceil(max(span, 1)/(searchSteps*grid/3))
-	s := c.around(r, shape, grown(shifted(shape, near), searchSteps*step+2*grid))
-	least := math.Inf(1)
-	try := func(column, row int) {
-		at := point{x: near.x + float64(column)*step, y: near.y + float64(row)*step}
-		if cost := s.cost(at, near, least); cost < least {
-			best, least, found = at, cost, true
-		}
-	}
-	for ring := 0; ring <= searchSteps && float64(ring)*step < least; ring++ {
-		// Of equal places the first wins: below, then right, left and above.
-		for i := range 2*ring + 1 {
-			along := (i + 1) / 2 * (1 - 2*((i+1)%2))
-			try(along, ring)
-			try(ring, along)
-			try(-ring, along)
-			try(along, -ring)
-		}
-	}
-	return best, found
-}
-
-// cost rates an origin. It is infinite where the stages cannot go, or would cost at least limit.
-func (s *surroundings) cost(at, near point, limit float64) float64 {
-	impossible := math.Inf(1)
-	cost := segment{from: near, to: at}.length()
-	lines := make([]segment, 0, 4)
-	for _, end := range s.ends {
-		line := segment{from: end.from, to: point{x: at.x + end.to.x, y: at.y + end.to.y}}
-		cost += line.length() / 2
-		if line.from.x != line.to.x && line.from.y != line.to.y {
-			cost += slantCost
-		}
-		lines = append(lines, line)
-	}
-	area := shifted(s.shape, at)
-	if cost >= limit || slices.ContainsFunc(s.boxes, grown(area, gap).Overlaps) {
-		return impossible
-	}
-	for _, block := range s.blocks {
-		// The top of a block is for its name.
-		block.Top += grid * boolean(s.anyBlock)
-		if grown(area, grid).Overlaps(block) && !(s.anyBlock && holds(block, area)) {
-			return impossible
-		}
-	}
-	if s.block != nil && !holds(s.home, area) {
-		cost += growthCost
-		if cost >= limit || !s.canGrow(s.home.Union(grown(area, grid))) {
-			return impossible
-		}
-	}
-	for _, line := range s.segments {
-		cost += crossingCost * boolean(line.crosses(area))
-	}
-	for _, line := range lines {
-		for _, box := range s.boxes {
-			cost += crossingCost * boolean(line.crosses(box) && !box.Contains(line.from.x, line.from.y))
-		}
-	}
-	return cost
-}
-
-func boolean(value bool) float64 {
-	if value {
-		return 1
-	}
-	return 0
-}
-
-// canGrow reports whether the request's block can take an area without touching anything more.
-func (s *surroundings) canGrow(to model.Rect) bool {
-	for _, box := range s.boxes {
-		at := centre(box)
-		if to.Overlaps(box) && !s.home.Contains(at.x, at.y) {
-			return false
-		}
-	}
-	return !slices.ContainsFunc(s.blocks, func(block model.Rect) bool { return to.Overlaps(block) && !holds(s.home, block) }) &&
-		!slices.ContainsFunc(s.outer, func(block model.Rect) bool { return !holds(block, to) })
 }
 
 // finish gives the new stages their displays and writes them, and writes the places of the others that have changed.

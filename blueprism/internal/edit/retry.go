@@ -1,10 +1,8 @@
 package edit
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 
@@ -42,72 +40,89 @@ func (e *editor) addRetry(edit Edit) error {
 	if err != nil {
 		return err
 	}
-	work, err := e.workToRetry(first, edit.Through)
+	work, err := workToRetry(first, edit.Through)
 	if err != nil {
 		return err
 	}
-	page, outer := first.Page, first.Page.Handler(first)
+	outer := first.Page.Handler(first)
 	if outer != nil && (outer.Attempts > 0 || outer.Exits()[0].To == nil) {
 		return fmt.Errorf("stage: the Recover %.120q catches its failure, and has no link or a limit of its own, which a retry would pass by", outer.Name)
 	}
-	s, c, seed := styleOf(first), newCanvas(page), newSeed(first, "retry")
-	counter := freeItemName(page, "Attempt")
-	newStage := func(kind model.StageType, name string) *model.Stage {
-		stage := &model.Stage{ID: newID(seed, string(kind)+name), Type: kind, Name: name}
-		s.size(stage)
-		return stage
+	r := retry{
+		canvas: newCanvas(first.Page), style: styleOf(first), seed: newSeed(first, "retry"),
+		first: first, counter: freeItemName(first.Page, "Attempt"),
 	}
-	catch, decide := newStage(model.Recover, "Recover"), newStage(model.Decision, "Retry?")
-	count, resume := newStage(model.Calculation, "Count "+counter), newStage(model.Resume, "Resume")
-	catch.OnSuccess, decide.OnTrue, count.OnSuccess, resume.OnSuccess = decide.ID, count.ID, resume.ID, first.ID
-	decide.Expression = fmt.Sprintf(`[%s] < %d AND Lower(ExceptionType()) <> "business exception"`, counter, attempts)
-	count.Assignments = []model.Assignment{{Expression: "[" + counter + "] + 1", Item: counter}}
-	block := newStage(model.Block, "Retry "+first.Name)
+	catch, block := r.newStage(model.Recover, "Recover"), r.newStage(model.Block, "Retry")
 	block.Font.Color = retryColor
-	if !c.encloseInPlace(work, catch, block) {
-		c.encloseElsewhere(work, catch, block)
+	if !r.encloseInPlace(work, catch, block) {
+		r.encloseElsewhere(work, catch, block)
 		e.warn("%q was moved into its new block, since blocks cannot overlap each other or other stages", first.Name)
 	}
-
-	beside := func(stage, previous *model.Stage, next ...*model.Stage) {
-		r := request{stages: []*model.Stage{stage}, near: previous, links: [][2]*model.Stage{{previous, stage}}}
-		for _, to := range next {
-			r.links = append(r.links, [2]*model.Stage{stage, to})
-		}
-		c.place(r)
-	}
-	if entries := linksFromOutside(first, work); comesAgain(first, work) && len(entries) > 0 {
-		reset := newStage(model.Calculation, "Reset "+counter)
-		reset.OnSuccess, reset.Assignments = first.ID, []model.Assignment{{Expression: "1", Item: counter}}
+	r.addRecovery(catch, outer, attempts)
+	if entries := linksFromOutside(first, work); len(entries) > 0 && comesAgain(first, work) {
+		reset := r.addReset(entries)
 		for _, entry := range entries {
 			e.relink(entry, reset.ID)
-			c.unlink(entry.from, first)
 		}
-		beside(reset, entries[0].from, first)
 	}
-	c.place(request{stages: []*model.Stage{resume}, near: catch, links: [][2]*model.Stage{{resume, first}}})
-	if outer != nil {
-		decide.OnFalse = outer.OnSuccess
-		beside(decide, catch, outer.Exits()[0].To)
-	} else {
-		beside(decide, catch)
-	}
-	beside(count, decide, resume)
-	if outer == nil {
-		rethrow := newStage(model.Exception, "Re-throw")
-		rethrow.Throw, decide.OnFalse = &model.Throw{Rethrow: true}, rethrow.ID
-		beside(rethrow, decide)
-	}
-	item := newStage(model.Data, counter)
+	item := r.newStage(model.Data, r.counter)
 	item.Item = &model.Item{DataType: "number", Initial: "1", Private: true, AlwaysInit: true}
-	c.placeItem(s, item, decide)
-	e.finish(c, s)
-	if slices.ContainsFunc(work, func(stage *model.Stage) bool {
-		return isCall(stage) || stage.Type == model.Navigate || stage.Type == model.Code
-	}) {
+	r.placeItem(r.style, item, catch)
+	e.finish(r.canvas, r.style)
+	if slices.ContainsFunc(work, func(s *model.Stage) bool { return isCall(s) || s.Type == model.Navigate || s.Type == model.Code }) {
 		e.warn("a retry repeats what %q did before it failed; make sure that this cannot submit anything twice", first.Name)
 	}
 	return nil
+}
+
+// retry builds the stages of one retry.
+type retry struct {
+	*canvas
+	style style
+	seed  string
+	// first is the stage that each attempt begins with, and counter the data item that numbers the attempts.
+	first   *model.Stage
+	counter string
+}
+
+func (r retry) newStage(kind model.StageType, name string) *model.Stage {
+	stage := &model.Stage{ID: newID(r.seed, string(kind)+name), Type: kind, Name: name}
+	r.style.size(stage)
+	return stage
+}
+
+// addRecovery adds the stages that follow the Recover, in a column. Outer is the Recover that caught the failure before, or nil.
+func (r retry) addRecovery(catch, outer *model.Stage, attempts int) {
+	decide, count, resume := r.newStage(model.Decision, "Retry?"), r.newStage(model.Calculation, "Count "+r.counter), r.newStage(model.Resume, "Resume")
+	catch.OnSuccess, decide.OnTrue, count.OnSuccess, resume.OnSuccess = decide.ID, count.ID, resume.ID, r.first.ID
+	decide.Expression = fmt.Sprintf(`[%s] < %d AND Lower(ExceptionType()) <> "business exception"`, r.counter, attempts)
+	count.Assignments = []model.Assignment{{Expression: "[" + r.counter + "] + 1", Item: r.counter}}
+	pitch := r.style.height + grid
+	count.Display.Y, resume.Display.Y = -pitch, -2*pitch
+	column := request{stages: []*model.Stage{decide, count, resume}, near: catch, links: [][2]*model.Stage{{catch, decide}, {resume, r.first}}}
+	if outer != nil {
+		decide.OnFalse = outer.OnSuccess
+		column.links = append(column.links, [2]*model.Stage{decide, outer.Exits()[0].To})
+	} else {
+		rethrow := r.newStage(model.Exception, "Re-throw")
+		rethrow.Throw, rethrow.Display.Y = &model.Throw{Rethrow: true}, pitch
+		decide.OnFalse = rethrow.ID
+		column.stages = append(column.stages, rethrow)
+	}
+	r.placeEitherWayUp(column)
+}
+
+// addReset adds the stage that starts the count afresh, for some links to the first stage to pass through.
+func (r retry) addReset(entries []link) *model.Stage {
+	reset := r.newStage(model.Calculation, "Reset "+r.counter)
+	reset.OnSuccess, reset.Assignments = r.first.ID, []model.Assignment{{Expression: "1", Item: r.counter}}
+	place := request{stages: []*model.Stage{reset}, near: r.first, links: [][2]*model.Stage{{reset, r.first}}}
+	for _, entry := range entries {
+		r.unlink(entry.from, r.first)
+		place.links = append(place.links, [2]*model.Stage{entry.from, reset})
+	}
+	r.place(place)
+	return reset
 }
 
 func attemptsOf(value Value) (int, error) {
@@ -143,15 +158,14 @@ func successors(stage *model.Stage) []*model.Stage {
 
 // workToRetry returns the stages on the ways from first through a later stage,
 // with the other halves of their waits and the Exceptions that only they lead to.
-func (e *editor) workToRetry(first *model.Stage, through string) ([]*model.Stage, error) {
+func workToRetry(first *model.Stage, through string) ([]*model.Stage, error) {
 	page, last := first.Page, first
 	if first.Type == model.LoopStart && first.Partner != nil {
 		last = first.Partner
 	}
 	if through != "" {
 		var err error
-		last, err = model.NewExports(&model.Document{Definitions: []*model.Definition{page.Definition}}).
-			FindStage("", cmp.Or(page.ID, page.Name), through, (*model.Stage).Runs)
+		last, err = page.FindStage(through, (*model.Stage).Runs)
 		if err != nil {
 			return nil, fmt.Errorf("through: %w", err)
 		}
@@ -250,74 +264,4 @@ func comesAgain(first *model.Stage, work []*model.Stage) bool {
 		leaving = append(leaving, slices.DeleteFunc(onward(stage), func(s *model.Stage) bool { return slices.Contains(work, s) })...)
 	}
 	return reachable(leaving, onward)[first]
-}
-
-// blockAround returns the area of a block for some stages and a Recover, which goes on one side of them.
-func blockAround(work, catch model.Rect, margin float64) model.Rect {
-	area := grown(work.Union(catch), margin)
-	area.Top -= margin // The block's name goes there.
-	return area
-}
-
-func boundsOf(stages []*model.Stage) model.Rect {
-	area := stages[0].Bounds()
-	for _, stage := range stages {
-		area = area.Union(stage.Bounds())
-	}
-	return area
-}
-
-// catchBeside returns the place of a Recover to the right (1) or left (-1) of some work, level with its first stage.
-func catchBeside(work []*model.Stage, side float64) model.Rect {
-	area := boundsOf(work)
-	x := area.Right + 2*grid + model.DefaultWidth/2
-	if side < 0 {
-		x = area.Left - 2*grid - model.DefaultWidth/2
-	}
-	catch := model.Stage{Display: model.Display{X: math.Round(x/grid) * grid, Y: work[0].Display.Y, W: model.DefaultWidth, H: model.DefaultHeight}}
-	return catch.Bounds()
-}
-
-// encloseInPlace draws the block around the work where it lies, if that touches nothing else.
-func (c *canvas) encloseInPlace(work []*model.Stage, catch, block *model.Stage) bool {
-	for _, margin := range []float64{grid, grid / 3} {
-		for _, side := range []float64{1, -1} {
-			spot := catchBeside(work, side)
-			area := blockAround(boundsOf(work), spot, margin)
-			touches := func(other *model.Stage) bool {
-				return !slices.Contains(work, other) && grown(c.areas[other], 1).Overlaps(area)
-			}
-			if !slices.ContainsFunc(c.stages, touches) {
-				c.put(block, area)
-				c.put(catch, spot)
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// encloseElsewhere moves the work, as it is arranged, to the nearest free space outside all blocks.
-func (c *canvas) encloseElsewhere(work []*model.Stage, catch, block *model.Stage) {
-	first, spot := work[0], catchBeside(work, 1)
-	origin := centre(first.Bounds())
-	area := shifted(blockAround(boundsOf(work), spot, grid), point{x: -origin.x, y: -origin.y})
-	block.Display = model.Display{X: area.Left, Y: area.Top, W: area.Right - area.Left, H: area.Bottom - area.Top}
-	r := request{stages: []*model.Stage{block}, near: first}
-	for _, link := range c.links {
-		if from, to := slices.Contains(work, link[0]), slices.Contains(work, link[1]); from && !to {
-			r.links = append(r.links, [2]*model.Stage{block, link[1]})
-		} else if to && !from {
-			r.links = append(r.links, [2]*model.Stage{link[0], block})
-		}
-	}
-	for _, stage := range work[1:] {
-		c.lift(stage)
-	}
-	c.place(r)
-	moved := point{x: c.areas[block].Left - area.Left - origin.x, y: c.areas[block].Top - area.Top - origin.y}
-	for _, stage := range work {
-		c.put(stage, shifted(stage.Bounds(), moved))
-	}
-	c.put(catch, shifted(spot, moved))
 }

@@ -55,6 +55,16 @@ func (c *Cache) Load(ctx context.Context, path string) (*Set, error) {
 	return set, nil
 }
 
+// Clear forgets all that was loaded.
+func (c *Cache) Clear() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, e := range c.entries {
+		e.expiry.Stop()
+	}
+	c.entries = nil
+}
+
 // use finds or adds a path's entry, and moves it to the front.
 func (c *Cache) use(path string) *entry {
 	c.mu.Lock()

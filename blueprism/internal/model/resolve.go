@@ -183,6 +183,15 @@ func (e *Exports) FindStage(definition, page, stage string, suits func(*Stage) b
 	if err != nil {
 		return nil, err
 	}
+	return findStage(pages, stage, suits)
+}
+
+// FindStage is like [Exports.FindStage], on one page.
+func (p *Page) FindStage(stage string, suits func(*Stage) bool) (*Stage, error) {
+	return findStage([]*Page{p}, stage, suits)
+}
+
+func findStage(pages []*Page, stage string, suits func(*Stage) bool) (*Stage, error) {
 	var all []*Stage
 	for _, p := range pages {
 		all = append(all, p.Stages...)
@@ -200,7 +209,7 @@ func (e *Exports) FindStage(definition, page, stage string, suits func(*Stage) b
 		return found[0], nil
 	}
 	twins := labels(found, func(s *Stage) string {
-		return fmt.Sprintf("%s: %s on %s / %s", s.ID, s.Type, s.Page.Definition.Name, s.Page.Name)
+		return fmt.Sprintf("%s: %s on %s / %s at %.0f,%.0f", s.ID, s.Type, s.Page.Definition.Name, s.Page.Name, s.Display.X, s.Display.Y)
 	})
 	problem := fmt.Sprintf("%q is ambiguous; give the definition and page, or the id of one of", phrase.Line(stage, 120))
 	return nil, &NameError{Argument: "stage", Problem: problem, Candidates: twins, Ambiguous: true}

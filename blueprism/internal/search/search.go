@@ -73,8 +73,9 @@ type searcher struct {
 	items map[*model.Stage]string
 	// text finds the query in any letter case.
 	text *regexp.Regexp
-	// lowered is the query in lower case.
-	lowered    string
+	// lowered is the query in lower case, and buffer the text in hand.
+	lowered    []byte
+	buffer     []byte
 	describers map[*model.Definition]*describe.Describer
 }
 
@@ -113,7 +114,7 @@ func Find(ctx context.Context, index *xref.Index, kind Kind, query string) (Resu
 
 func newSearcher(index *xref.Index, query string) *searcher {
 	s := &searcher{
-		Index: index, query: query, lowered: strings.ToLower(query), seen: map[string]bool{},
+		Index: index, query: query, lowered: []byte(strings.ToLower(query)), seen: map[string]bool{},
 		elements: map[*model.Element]string{}, items: map[*model.Stage]string{}, describers: map[*model.Definition]*describe.Describer{},
 		text: regexp.MustCompile("(?i)" + regexp.QuoteMeta(strings.ToValidUTF8(query, "\uFFFD"))),
 	}

@@ -1,8 +1,11 @@
 package search
 
 import (
+	"bytes"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"example.com/rpa-mcp.git/blueprism/internal/describe"
 	"example.com/rpa-mcp.git/blueprism/internal/model"
@@ -11,8 +14,17 @@ import (
 	"example.com/rpa-mcp.git/shared/phrase"
 )
 
+// holds reports whether a text has the query in it, in any letter case.
 func (s *searcher) holds(text string) bool {
-	return len(text) >= len(s.lowered) && strings.Contains(strings.ToLower(text), s.lowered)
+	if len(text) < len(s.query) && len(text) < len(s.lowered) {
+		return false
+	}
+	// The buffer spares an allocation for each of the files' many texts.
+	s.buffer = s.buffer[:0]
+	for _, r := range text {
+		s.buffer = utf8.AppendRune(s.buffer, unicode.ToLower(r))
+	}
+	return bytes.Contains(s.buffer, s.lowered)
 }
 
 // mentions is a quick test that spares most stages the work of being described.

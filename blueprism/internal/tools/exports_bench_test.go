@@ -13,8 +13,10 @@ import (
 	"example.com/rpa-mcp.git/shared/tool"
 )
 
-func newExportClient(b *testing.B) *mcptest.Client {
-	return mcptest.Connect(b, &tool.Server{Tools: (&Server{}).exportTools()})
+// connectCold returns a client, and a function that makes its server forget what it has read.
+func connectCold(b *testing.B) (*mcptest.Client, func()) {
+	server := &Server{}
+	return mcptest.Connect(b, &tool.Server{Tools: server.exportTools()}), server.exports.Clear
 }
 
 // fastest keeps the least time that each named call has taken, which a busy machine disturbs least.
@@ -29,18 +31,21 @@ func (f fastest) time(client *mcptest.Client, label, name string, args mcptest.A
 	}
 }
 
-// BenchmarkEditAndFind reports each call's cost as a multiple of a review of the same file. Each call has a new server.
+// BenchmarkEditAndFind reports each call's cost as a multiple of a review of the same file. Each call reads the file afresh.
 func BenchmarkEditAndFind(b *testing.B) {
 	for _, c := range []struct{ name, file, definition, page, stage string }{
-		{name: "release", file: "v7.1-template-set.bprelease", definition: "01 - Business Logic", page: "Main Page", stage: "Get Next Item"},
-		{name: "process", file: "v7.5-template-create-orders.bpprocess", page: "Main Page", stage: "Get Next Item"},
+		{name: "release", file: "v7.1-template-set.bprelease", definition: "01 - Business Logic", page: "Main Page", stage: "Got Item?"},
+		{name: "process", file: "v7.5-template-create-orders.bpprocess", page: "Main Page", stage: "Got Item?"},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			path, times := testenv.Corpus(b, "blueprism", "corpus", c.file), fastest{}
+			client, forget := connectCold(b)
 			for b.Loop() {
-				times.time(newExportClient(b), "review", "bp_review", mcptest.Args{"path": path})
+				forget()
+				times.time(client, "review", "bp_review", mcptest.Args{"path": path})
 				for kind, query := range map[string]string{"action": "Work Queues::*", "data": "Item ID", "text": "exception"} {
-					times.time(newExportClient(b), "find-"+kind, "bp_find", mcptest.Args{"path": path, "kind": kind, "query": query})
+					forget()
+					times.time(client, "find-"+kind, "bp_find", mcptest.Args{"path": path, "kind": kind, "query": query})
 				}
 				for _, edit := range []mcptest.Args{
 					{"op": "set_logging", "stage": c.stage, "value": "disabled"},
@@ -48,7 +53,8 @@ func BenchmarkEditAndFind(b *testing.B) {
 					{"op": "add_retry", "stage": c.stage},
 				} {
 					edit["definition"], edit["page"] = c.definition, c.page
-					times.time(newExportClient(b), edit["op"].(string), "bp_edit", editCall(path, filepath.Join(b.TempDir(), c.file), edit))
+					forget()
+					times.time(client, edit["op"].(string), "bp_edit", editCall(path, filepath.Join(b.TempDir(), c.file), edit))
 				}
 			}
 			for label, took := range times {
@@ -73,9 +79,10 @@ func BenchmarkLaterPage(b *testing.B) {
 		"bp_diff":    {"before": before, "after": after},
 	}
 	times := fastest{}
+	client, forget := connectCold(b)
 	for b.Loop() {
 		for name, args := range calls {
-			client := newExportClient(b)
+			forget()
 			args["offset"] = 0
 			times.time(client, name, name, args)
 			for _, offset := range []int{300, 600, 900} {

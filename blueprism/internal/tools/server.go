@@ -77,5 +77,6 @@ func (s *Server) Tools() []tool.Tool {
 
 // Close releases what the tools opened.
 func (s *Server) Close() error {
+	s.exports.Clear()
 	return errors.Join(s.scanner.Close(), s.runner.Close())
 }

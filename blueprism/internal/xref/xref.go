@@ -21,8 +21,8 @@ type Index struct {
 	calls     func() *callGraph
 	elements  func() map[*model.Element][]*model.Stage
 	variables func() map[string]model.Variable
-	// data maps each *model.Definition to its *dataUses.
-	data sync.Map
+	// users and writers map each *model.Definition to its itemStages.
+	users, writers sync.Map
 }
 
 // New returns the index of some exports.
@@ -186,45 +186,47 @@ func appendOnce(stages []*model.Stage, stage *model.Stage) []*model.Stage {
 // objects that borrow its model too. Callers share the list.
 func (x *Index) ElementUses(element *model.Element) []*model.Stage { return x.elements()[element] }
 
-// dataUses holds, for each data item of a definition, the stages that name it, and those of them that store in it.
-type dataUses struct {
-	named, stored map[*model.Stage][]*model.Stage
-}
+// itemStages lists some stages for each data item of a definition.
+type itemStages map[*model.Stage][]*model.Stage
 
-func (x *Index) dataOf(def *model.Definition) *dataUses {
-	if known, ok := x.data.Load(def); ok {
-		return known.(*dataUses)
+// stagesByItem returns, from a cache if it is there, the stages that give the name of each item of a definition.
+func stagesByItem(cache *sync.Map, def *model.Definition, names func(*model.Stage) []string) itemStages {
+	if known, ok := cache.Load(def); ok {
+		return known.(itemStages)
 	}
-	uses := &dataUses{named: map[*model.Stage][]*model.Stage{}, stored: map[*model.Stage][]*model.Stage{}}
+	found := itemStages{}
 	for _, stage := range def.Stages {
 		if stage.Page == nil || !stage.Runs() {
 			continue
 		}
-		for _, slot := range stage.Slots() {
-			for span := range ItemNames(stage, slot) {
-				if item := Item(stage.Page, span.Text); item != nil {
-					uses.named[item] = appendOnce(uses.named[item], stage)
-				}
-			}
-		}
-		for _, name := range stage.Targets() {
+		for _, name := range names(stage) {
 			if item := Item(stage.Page, name); item != nil {
-				uses.stored[item] = appendOnce(uses.stored[item], stage)
+				found[item] = appendOnce(found[item], stage)
 			}
 		}
 	}
-	x.data.Store(def, uses)
-	return uses
+	cache.Store(def, found)
+	return found
+}
+
+func allItemNames(stage *model.Stage) []string {
+	var names []string
+	for _, slot := range stage.Slots() {
+		for span := range ItemNames(stage, slot) {
+			names = append(names, span.Text)
+		}
+	}
+	return names
 }
 
 // ItemUses returns the stages that read a data item or store in it. Callers share the list.
 func (x *Index) ItemUses(item *model.Stage) []*model.Stage {
-	return x.dataOf(item.Page.Definition).named[item]
+	return stagesByItem(&x.users, item.Page.Definition, allItemNames)[item]
 }
 
 // ItemWriters returns the stages that store in a data item, or in a field of it. Callers share the list.
 func (x *Index) ItemWriters(item *model.Stage) []*model.Stage {
-	return x.dataOf(item.Page.Definition).stored[item]
+	return stagesByItem(&x.writers, item.Page.Definition, (*model.Stage).Targets)[item]
 }
 
 func (x *Index) gatherVariables() map[string]model.Variable {
