@@ -278,3 +278,38 @@ func TestAFullBlockGrowsOrMakesRoom(t *testing.T) {
 		}
 	}
 }
+
+func TestAPageThatNothingReachesMayKeepItsErrorsButGainsNone(t *testing.T) {
+	faulty := modeltest.Edit(t, `Trim([Code])`, `[Gone]`)
+	uncalled, _ := mustApply(t, faulty, `{"op":"remove_stage","stage":"id-call"}`)
+	for _, edits := range []string{
+		`{"op":"set_expression","stage":"Count","value":"[Missing]"}`,
+		`{"op":"insert_steps","stage":"Get Next","steps":[{"do":"call","page":"Work Item"}]}`,
+	} {
+		if _, err := apply(t, modeltest.Exports(t, uncalled), edits); err == nil || !strings.Contains(err.Error(), "unknown-data") {
+			t.Errorf("%s: got %v", edits, err)
+		}
+	}
+}
+
+func TestBranches(t *testing.T) {
+	const step = `"steps":[{"do":"calculate","name":"New","expression":"1","into":"N"}]`
+	for edits, want := range map[string]string{
+		`{"op":"insert_steps","stage":"Got One?","branch":"No",` + step + `}`:        `Got One?, link no: End > Calculation "New"`,
+		`{"op":"insert_steps","stage":"Form Shown",` + step + `}`:                    `Form Shown, link when: Write "Type" > Calculation "New"`,
+		`{"op":"insert_steps","stage":"Form Shown","branch":"timeout",` + step + `}`: `Form Shown, link timeout: Exception "No Form" > Calculation "New"`,
+		`{"op":"remove_stage","stage":"Retry?","branch":"no"}`:                       `Recover, link: Decision "Retry?" > Exception "Give Up"`,
+		`{"op":"remove_stage","stage":"Otherwise","branch":"otherwise"}`:             `Connected?, link: Choice "State" > Navigate "Launch"`,
+	} {
+		_, result := mustApply(t, modeltest.Parcels, edits)
+		var links []string
+		for _, c := range result.Changes {
+			if strings.HasPrefix(c.What, "link") {
+				links = append(links, fmt.Sprintf("%s, %s: %s > %s", c.Stage, c.What, c.Before, c.After))
+			}
+		}
+		if got := strings.Join(links, "; "); got != want {
+			t.Errorf("%s: got %s, want %s", edits, got, want)
+		}
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -46,16 +47,24 @@ func (r *Result) compare(ctx context.Context, known *catalog.Catalog, renamed bo
 	}
 	r.Changes = changes
 	r.Gained, r.Lost = only(after.Findings, before.Findings, renamed), only(before.Findings, after.Findings, renamed)
-	var added NewErrors
-	for _, f := range r.Gained {
-		if f.Severity == review.Error || f.Dormant {
-			added = append(added, f)
+	// An error is new if a run can now get to it, or if it was not there at all, even on a page that nothing reaches.
+	for _, gained := range [][]review.Finding{r.Gained, only(awake(after.Findings), awake(before.Findings), renamed)} {
+		added := slices.DeleteFunc(slices.Clone(gained), func(f review.Finding) bool { return f.Severity != review.Error })
+		if len(added) > 0 {
+			return NewErrors(added)
 		}
 	}
-	if added != nil {
-		return added
-	}
 	return nil
+}
+
+func awake(findings []review.Finding) []review.Finding {
+	var errs []review.Finding
+	for _, f := range findings {
+		if f.Dormant || f.Severity == review.Error {
+			errs = append(errs, f.Awake())
+		}
+	}
+	return errs
 }
 
 // affected returns both versions of each definition whose findings the edits

@@ -112,7 +112,8 @@ func (s *surroundings) cost(at, near point, limit float64) float64 {
 	for _, block := range s.blocks {
 		// The top of a block is for its name.
 		block.Top += grid * boolean(s.anyBlock)
-		if grown(area, grid).Overlaps(block) && !(s.anyBlock && holds(block, area)) {
+		inside := s.anyBlock && holds(block, area)
+		if !inside && grown(area, grid).Overlaps(block) {
 			return impossible
 		}
 	}

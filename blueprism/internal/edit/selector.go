@@ -43,7 +43,10 @@ func (e *editor) element(edit Edit, name string) (chosenElement, error) {
 	if err != nil {
 		// The stage may be the name of the element itself.
 		nameErr, isName := errors.AsType[*model.NameError](err)
-		if element, owner, missing := e.Exports.FindElement(edit.Definition, edit.Stage); missing == nil && name == "" && !(isName && nameErr.Ambiguous) {
+		if name != "" || isName && nameErr.Ambiguous {
+			return chosen, err
+		}
+		if element, owner, missing := e.Exports.FindElement(edit.Definition, edit.Stage); missing == nil {
 			return chosenElement{Element: element, owner: owner}, nil
 		}
 		return chosen, err

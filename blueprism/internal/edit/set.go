@@ -243,6 +243,10 @@ func (e *editor) item(edit Edit) (*model.Stage, error) {
 			return global, nil
 		}
 	}
+	// The stage may be one that uses the item.
+	if user, err := e.Exports.FindStage(edit.Definition, edit.Page, edit.Stage, isItem); err == nil && !isItem(user) && user.Page.Item(name) != nil {
+		return user.Page.Item(name), nil
+	}
 	item, err := e.stage(edit, "a data item or a collection", isItem)
 	if err == nil && name != "" && !model.SameName(item.Name, name) && !strings.EqualFold(item.ID, name) {
 		return nil, fmt.Errorf("stage is %.120q and name is %.120q; give one", item.Name, name)

@@ -13,7 +13,7 @@ import (
 	"example.com/rpa-mcp.git/shared/testenv"
 )
 
-func advise(t *testing.T, exports *model.Exports, options review.Options) review.Report {
+func advise(t testing.TB, exports *model.Exports, options review.Options) review.Report {
 	t.Helper()
 	options.Advice = true
 	report, err := review.Run(exports, options)
@@ -50,7 +50,7 @@ var adviceCases = []struct {
 	{name: "a password is logged", edits: edits(`<loginhibit onsuccess="true" /><display x="0" y="30" />`, `<display x="0" y="30" />`), want: "warning logged-secret Look Up"},
 	{name: "a failure ends quietly", edits: edits(`<onsuccess>id-fail<`, `<onsuccess>id-end<`),
 		want: "warning locked-item Get Next; warning unreachable Fail Item; warning swallowed-exception Catch"},
-	{name: "a slip in a type", edits: edits(`type="System Exception"`, `type="Sytem Exception"`), want: "warning exception-typo No Form"},
+	{name: "a slip in a type", edits: edits(`type="System Exception"`, `type="Sysstem Exception"`), want: "warning exception-typo No Form"},
 	{name: "a type of the team's", edits: edits(`type="System Exception"`, `type="Depot Exception"`)},
 	{name: "a type that is not allowed", policy: `{"exceptionTypes": ["Business Exception"]}`, want: "warning exception-type No Form"},
 	{name: "a collection with no rows", edits: afterComplete("Action", calls(`[All.Code]`), `<stage stageid="id-queue"`, flagAndAll),

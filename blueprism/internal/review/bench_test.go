@@ -12,6 +12,7 @@ import (
 
 	"example.com/rpa-mcp.git/blueprism/internal/model"
 	"example.com/rpa-mcp.git/blueprism/internal/model/modeltest"
+	"example.com/rpa-mcp.git/blueprism/internal/review"
 )
 
 // cost returns the seconds and the allocated bytes that some work takes.
@@ -32,7 +33,7 @@ func parseAndReview(b *testing.B, files ...[]byte) {
 		if err != nil {
 			b.Fatal(err)
 		}
-		if report := run(b, model.NewExports(doc)); report.Errors > 0 {
+		if report := advise(b, model.NewExports(doc), review.Options{}); report.Errors > 0 {
 			b.Fatal(report.Findings[0])
 		}
 	}

@@ -191,8 +191,16 @@ func (c *checker) checkSuccess(call *model.Stage) {
 
 // isReadAfter reports whether some path from a stage may read an item before it is stored in again.
 func (c *checker) isReadAfter(from, item *model.Stage) bool {
-	for _, user := range c.index.ItemUses(item) {
-		if user.Page != from.Page && reads(user, item) {
+	if c.readers[item] == nil {
+		c.readers[item] = map[*model.Page]bool{}
+		for _, user := range c.index.ItemUses(item) {
+			if reads(user, item) {
+				c.readers[item][user.Page] = true
+			}
+		}
+	}
+	for page := range c.readers[item] {
+		if page != from.Page {
 			return true
 		}
 	}
@@ -224,7 +232,8 @@ func (r *run) checkShipping() {
 	for _, missing := range shipping.Missing {
 		stage := missing.Stage
 		doc := r.exports.Document(stage.Page.Definition)
-		if missing.Kind != xref.Queue && doc.Release != nil {
+		// A release may tell whoever imports it what to provide.
+		if missing.Kind != xref.Queue && doc.Release != nil && !strings.Contains(doc.Release.Notes, missing.Name) {
 			r.add(notShipped, Finding{
 				File: doc.Path, Line: stage.Node.Line, Definition: stage.Page.Definition.Name, Page: stage.Page.Name, Stage: stage.Name, StageID: stage.ID,
 				Message: fmt.Sprintf("the %s %q is used but not shipped", missing.Kind, missing.Name),

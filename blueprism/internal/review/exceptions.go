@@ -23,7 +23,9 @@ func (c *checker) checkSwallowed() {
 		return
 	}
 	main := c.def.Pages[0]
-	noting, normal := c.pagesThat(c.notesFailure), newStageSet(c.def)
+	outputs := main.Outputs()
+	notes := func(stage *model.Stage) bool { return notesFailure(stage, outputs) }
+	noting, normal := c.pagesThat(notes), newStageSet(c.def)
 	c.walk([]*model.Stage{main.Start}, func(stage *model.Stage) []*model.Stage {
 		normal.add(stage)
 		return successors(stage)
@@ -36,7 +38,7 @@ func (c *checker) checkSwallowed() {
 		for range retryHorizon {
 			exits := stage.Exits()
 			resumesWork := normal.has(stage) && doesWork(stage) && !cleanUpName.MatchString(stage.Name)
-			if len(exits) != 1 || exits[0].To == nil || resumesWork || c.notesFailure(stage) || noting[stage.CalledPage()] {
+			if len(exits) != 1 || exits[0].To == nil || resumesWork || notes(stage) || noting[stage.CalledPage()] {
 				break
 			}
 			stage = exits[0].To
@@ -49,12 +51,12 @@ func (c *checker) checkSwallowed() {
 
 // notesFailure reports whether a stage passes a failure on: it throws, alerts,
 // marks an item, reads the exception, or sets an output of the process.
-func (c *checker) notesFailure(stage *model.Stage) bool {
+func notesFailure(stage *model.Stage, outputs []model.Parameter) bool {
 	if stage.Type == model.Exception || stage.Type == model.Alert || isQueueAction(stage, "Mark Exception", "Defer") {
 		return true
 	}
 	for _, assignment := range stage.Assignments {
-		if slices.ContainsFunc(c.def.Pages[0].Outputs(), func(p model.Parameter) bool { return p.Item == assignment.Item }) {
+		if slices.ContainsFunc(outputs, func(p model.Parameter) bool { return p.Item == assignment.Item }) {
 			return true
 		}
 	}

@@ -213,6 +213,8 @@ type checker struct {
 	live map[*model.Page]bool
 	// recovering holds the stages that can run while an exception is in recovery.
 	recovering stageSet
+	// readers holds the pages that read each data item, once that is needed.
+	readers map[*model.Stage]map[*model.Page]bool
 	// groups gathers the findings that share a cause, until the definition is done.
 	groups  []*group
 	groupOf map[groupKey]*group
@@ -251,6 +253,7 @@ func (r *run) definition(doc *model.Document, def *model.Definition) *checker {
 		visits:     make([]int, len(def.Stages)),
 		strayItems: map[string]bool{},
 		quoted:     map[string]bool{},
+		readers:    map[*model.Stage]map[*model.Page]bool{},
 		groupOf:    map[groupKey]*group{},
 	}
 	for _, page := range def.Pages {
@@ -336,8 +339,18 @@ func (c *checker) reportIf(certain bool, id ruleID, stage *model.Stage, format s
 func (c *checker) excuseIfDormant(f *Finding, page *model.Page) {
 	if page != nil && !c.live[page] {
 		f.Severity, f.Dormant = Warning, true
-		f.Message += "; nothing can reach the page"
+		f.Message += dormantNote
 	}
+}
+
+const dormantNote = "; nothing can reach the page"
+
+// Awake returns the finding as it would be if a run could get to its page.
+func (f Finding) Awake() Finding {
+	if f.Dormant {
+		f.Severity, f.Dormant, f.Message = Error, false, strings.TrimSuffix(f.Message, dormantNote)
+	}
+	return f
 }
 
 func (c *checker) at(stage *model.Stage) Finding {

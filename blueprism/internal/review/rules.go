@@ -115,7 +115,7 @@ var rules = [ruleCount]Rule{
 	ignoredSuccess:     {Name: "ignored-success", Severity: Warning, Advisory: true, Summary: "A call's Success output is never looked at", Fix: "Decide on it, and throw when it is False"},
 	sqlInjection:       {Name: "sql-injection", Severity: Warning, Advisory: true, Summary: "SQL is joined together from text that changes", Fix: "Use parameters or a stored procedure, or at least double the quotes with Replace"},
 	loggedSecret:       {Name: "logged-secret", Severity: Warning, Advisory: true, Summary: "A stage that handles a password has logging enabled", Fix: "Set its logging to disabled or errors only"},
-	notShipped:         {Name: "not-shipped", Severity: Warning, Advisory: true, Summary: "A release uses a credential or an environment variable that it does not hold", Fix: "Add it to the package, or make sure that each environment has it"},
+	notShipped:         {Name: "not-shipped", Severity: Warning, Advisory: true, Summary: "A release uses a credential or an environment variable that it neither holds nor names in its notes", Fix: "Add it to the package, or make sure that each environment has it"},
 	unusedResource:     {Name: "unused-resource", Severity: Warning, Advisory: true, Summary: "A release holds a credential or an environment variable that nothing in the files uses", Fix: "Remove it from the package, or correct the name that the stages use"},
 	hardCoded:          {Name: "hard-coded-value", Severity: Warning, Advisory: true, Summary: "A path, an address or a host is spelled out", Fix: "Move it to an environment variable"},
 	breakpoint:         {Name: "breakpoint", Severity: Warning, Advisory: true, Summary: "A breakpoint was left in", Fix: "Remove it"},

@@ -190,3 +190,16 @@ func FuzzExports(f *testing.F) {
 		}
 	})
 }
+
+func TestReviewUsesTheProbedCatalogue(t *testing.T) {
+	folder := t.TempDir()
+	const root = `{"id": "Application", "actions": [{"id": "Launch"}], "readActions": [{"id": "WebIsConnected"}]}`
+	modeltest.Write(t, folder, "catalog.json", `{"formatVersion": 1, "browserAttachApplication": `+root+`, "webIdentifiers": [{"id": "wXPath", "dataType": "text"}],
+		"browserElementTypes": [`+root+`, {"id": "WebButton", "actions": [{"id": "WebPress"}], "conditions": [{"id": "WebCheckExists"}]}]}`)
+	server := &Server{}
+	server.Probe.CatalogDir = folder
+	client := mcptest.Connect(t, &tool.Server{Tools: server.exportTools()})
+	if text := client.Text("bp_review", mcptest.Args{"path": savedExport(t, modeltest.Parcels)}); !strings.Contains(text, "WebClick is not a Navigate step") {
+		t.Errorf("the installation has no WebClick, yet: %s", text)
+	}
+}
