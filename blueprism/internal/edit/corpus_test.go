@@ -152,6 +152,10 @@ var offers = map[string]func(s *model.Stage) *trial{
 			steps = append(steps, members{"do": "decide", "if": "[Zq Sum] > 2", "then": []members{{"do": "raise", "type": "Business Exception", "detail": awkward}}},
 				members{"do": "credential", "credential": "Zq", "username": "Zq User"})
 		}
+		fixed := func(e *model.Element) bool { return !slices.ContainsFunc(e.Attributes, model.Attribute.IsDynamic) }
+		if element := firstElement(s); element != nil && element.Type == "WebButton" && fixed(element) && s.Page.Definition.SavedSince(6, 9) {
+			steps = append(steps, members{"do": "click", "element": element.Path()})
+		}
 		return flowTrial(s, members{"op": "insert_steps", "steps": steps})
 	},
 	"remove_stage": func(s *model.Stage) *trial {
