@@ -2,6 +2,7 @@ package apisim
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -122,13 +123,15 @@ func Night(ctx context.Context, options NightOptions) (*Estate, error) {
 }
 
 func (n *night) run(ctx context.Context, process string, inputs rehearsal.Values, hasCredential bool) (Session, error) {
-	credentials := rehearsal.Credentials{}
-	if hasCredential {
-		credentials["Back Office"] = rehearsal.Credential{Username: "robot", Password: SamplePassword}
+	credentials := rehearsal.Credentials{"Back Office": {Username: "robot", Password: SamplePassword}}.Call
+	if !hasCredential {
+		credentials = func(context.Context, string, rehearsal.Values) (rehearsal.Values, error) {
+			return nil, errors.New(`there is no credential "Back Office"`)
+		}
 	}
 	script := n.scripts[process]
 	script.Inputs = inputs
-	script.Objects = map[string]rehearsal.Object{catalog.Credentials: credentials.Call}
+	script.Objects = map[string]rehearsal.Object{catalog.Credentials: credentials}
 	session, err := Run(ctx, script)
 	if err == nil {
 		session.Parameters["Portal Login"] = Value{ValueType: "Password", Value: SamplePassword}
