@@ -223,13 +223,16 @@ func (p *Page) enter(ctx context.Context, f *Frame) (*Frame, error) {
 	}
 	generation := peek(p, func() int { return s.generation })
 	var world proto.PageCreateIsolatedWorldResult
-	if err := f.command(ctx, proto.PageCreateIsolatedWorld{FrameID: proto.PageFrameID(f.id), WorldName: "autopilot"}, &world); err != nil {
+	if err := f.command(ctx, proto.PageCreateIsolatedWorld{FrameID: proto.PageFrameID(f.id), WorldName: worldName}, &world); err != nil {
 		return nil, err
 	}
 	f.world = world.ExecutionContextID
 	f.embeds = map[string]string{}
 	document := p.conn.Send(ctx, f.session.id, functionCall{Function: "() => document", World: f.world})
-	library, err := f.evaluate(ctx, functionCall{World: f.world, Function: librarySource()})
+	library, err := f.evaluate(ctx, functionCall{World: f.world, Function: usePreloaded})
+	if err == nil && library.ObjectID == "" {
+		library, err = f.evaluate(ctx, functionCall{World: f.world, Function: librarySource()})
+	}
 	if err != nil {
 		return nil, err
 	}

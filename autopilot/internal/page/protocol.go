@@ -150,11 +150,17 @@ func (p *Page) attached(parent *session, event targetEvent) {
 	}
 	p.sessions[s.id] = s
 	go func() {
-		p.tell(s.id, pageIdentity(userAgent), proto.PageEnable{}, proto.RuntimeEnable{}, proto.LogEnable{}, proto.DOMStorageEnable{}, watchNetwork(),
+		setUp := []proto.Request{
+			pageIdentity(userAgent), proto.PageEnable{}, proto.RuntimeEnable{}, proto.LogEnable{}, proto.DOMStorageEnable{}, watchNetwork(),
 			// A tab in the background would otherwise draw nothing and ignore input.
 			proto.EmulationSetFocusEmulationEnabled{Enabled: true},
 			proto.PageSetInterceptFileChooserDialog{Enabled: !p.options.Attended},
-			autoAttach("iframe", "worker", "worklet"), run)
+			autoAttach("iframe", "worker", "worklet"),
+		}
+		if parent == nil {
+			setUp = append(setUp, preloadLibrary())
+		}
+		p.tell(s.id, append(setUp, run)...)
 		p.update(func() { s.ready = true })
 	}()
 }

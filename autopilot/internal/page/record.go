@@ -51,6 +51,20 @@ func (p *Page) FindInRecord(ctx context.Context, target string, tests []CellTest
 	})
 }
 
+// FindAtTop is [Page.FindInRecord] in the top document alone, and in the shadow roots
+// that are known. It takes one exchange with the browser, and leaves the frame's URL unread.
+func (p *Page) FindAtTop(ctx context.Context, target string, tests []CellTest) ([]*Element, error) {
+	spelled, _ := canonical(target)
+	return ask(ctx, p, func(ctx context.Context, t *tab) (found []*Element, err error) {
+		err = p.onTop(ctx, t, func(top *Frame) error {
+			err := top.call(ctx, "find", &found, spelled, MaxFound, tests)
+			top.own(found...)
+			return err
+		})
+		return found, badTarget(target, err)
+	})
+}
+
 // RecordLabel is the first values of the row or card that the element is in, apart
 // from its own name. It is empty for any other element.
 func (e *Element) RecordLabel() string {

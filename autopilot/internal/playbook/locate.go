@@ -190,6 +190,16 @@ type sighting struct {
 
 func (r *replay) look(ctx context.Context, l Locator) (found sighting, err error) {
 	tests := l.cellTests()
+	// Most steps find their element where it was recorded, and need no search of the frames.
+	if l.selector() != "" && l.Frame == "" {
+		if found.selected, err = r.page.FindAtTop(ctx, l.selector(), tests); err != nil {
+			return found, err
+		}
+		if fitting := r.fitting(l, found.selected); len(fitting) == 1 && fitting[0].Visible && !r.isPosition(l, fitting[0]) {
+			found.bySelector = fitting[0]
+			return found, nil
+		}
+	}
 	if l.selector() != "" {
 		if found.selected, err = r.page.FindInRecord(ctx, l.selector(), tests); err != nil {
 			return found, err
