@@ -79,7 +79,7 @@ func process(pages ...*model.Page) *model.Definition {
 }
 
 // parse passes definitions through XML.
-func parse(t *testing.T, definitions ...*model.Definition) (parsed []*model.Definition) {
+func parse(t testing.TB, definitions ...*model.Definition) (parsed []*model.Definition) {
 	t.Helper()
 	for _, definition := range definitions {
 		definition.Pages[0].ID = ""
