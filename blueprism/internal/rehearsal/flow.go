@@ -114,7 +114,7 @@ func (f *frame) perform(ctx context.Context) (result string, err error) {
 		return "", nil
 	case model.Start:
 		f.instance.reset(f.page)
-		return "", f.storeAll(stage.Inputs, f.inputs)
+		return "", cmp.Or(f.storeAll(stage.Inputs, f.inputs), f.presetData())
 	case model.Calculation, model.MultipleCalculation:
 		return f.calculate()
 	case model.Alert:
@@ -187,6 +187,35 @@ func (f *frame) end() error {
 		f.outputs[output.Name] = value.Clone()
 	}
 	f.log("")
+	return f.outputWatched()
+}
+
+// isEntry reports whether this is the run of the session's own page.
+func (f *frame) isEntry() bool { return f.caller == nil && f.page == f.Page }
+
+func (f *frame) presetData() error {
+	if !f.isEntry() {
+		return nil
+	}
+	for name, value := range f.Data {
+		if _, err := f.store(name, value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *frame) outputWatched() error {
+	if !f.isEntry() {
+		return nil
+	}
+	for _, name := range f.Watched {
+		value, err := f.Item(name)
+		if err != nil {
+			return err
+		}
+		f.outputs["["+name+"]"] = value.Clone()
+	}
 	return nil
 }
 

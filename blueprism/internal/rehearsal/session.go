@@ -52,6 +52,10 @@ type Session struct {
 	Page    *model.Page
 	// Inputs are cast to the types of the page's parameters.
 	Inputs Values
+	// Data is stored in the page's data items once it has started. Watched names
+	// those whose last values join its outputs, as [Name].
+	Data    Values
+	Watched []string
 	// Environment feeds the data items with that exposure. One that is absent
 	// keeps the value that was exported.
 	Environment Values

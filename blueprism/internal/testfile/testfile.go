@@ -94,13 +94,18 @@ func parse(content []byte) (*File, error) {
 	err := decoder.Decode(target)
 	line := func(offset int64) int { return bytes.Count(content[:min(int(offset), len(content))], []byte("\n")) + 1 }
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return nil, fmt.Errorf("line %d: %w (a backslash in a path is written twice)", line(syntax.Offset), err)
+		if strings.Contains(err.Error(), "escape") {
+			err = fmt.Errorf("%w; a backslash in a path is written twice", err)
+		}
+		return nil, fmt.Errorf("line %d: %w", line(syntax.Offset), err)
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		key := mismatch.Field[strings.LastIndexByte(mismatch.Field, '.')+1:]
 		return nil, fmt.Errorf("line %d: %s cannot be a JSON %s", line(mismatch.Offset), cmp.Or(key, "the file"), mismatch.Value)
 	}
 	switch {
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return nil, errors.New("it is empty, or its JSON is cut short")
 	case err != nil:
 		return nil, fmt.Errorf("%s; a case has name, path, definition, page, inputs, environment, credentials, queues, files, stubs, auto_stub, clock, locale and expect", strings.TrimPrefix(err.Error(), "json: "))
 	case decoder.More():

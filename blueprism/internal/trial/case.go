@@ -8,7 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -25,7 +27,7 @@ func (m Members) names() []string { return slices.Sorted(maps.Keys(m)) }
 type Case struct {
 	Definition  string          `json:"definition,omitempty"`
 	Page        string          `json:"page,omitempty" jsonschema:"An action or page"`
-	Inputs      Members         `json:"inputs,omitempty"`
+	Inputs      Members         `json:"inputs,omitempty" jsonschema:"A collection is [{field:value}]; [Name] sets a data item"`
 	Credentials json.RawMessage `json:"credentials,omitempty" type:"object" jsonschema:"Test accounts: {name:{username,password}}"`
 	Environment Members         `json:"environment,omitempty" jsonschema:"Variables by name"`
 	Queues      Members         `json:"queues,omitempty" jsonschema:"{name:[row]} or {name:{keyField,maxAttempts,items:[{data,status,tags}]}}"`
@@ -82,7 +84,7 @@ func (c Case) start() (time.Time, error) {
 		return time.Now(), nil
 	}
 	text := strings.Replace(strings.TrimSpace(c.Clock), " ", "T", 1)
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04", time.DateOnly} {
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04", time.DateOnly} {
 		if start, err := time.ParseInLocation(layout, text, time.UTC); err == nil {
 			return start, nil
 		}
@@ -101,6 +103,18 @@ func decode(raw json.RawMessage, into any) error {
 	if err != nil {
 		return errors.New(strings.TrimPrefix(err.Error(), "json: "))
 	}
+	return nil
+}
+
+// tally is a number of things, which may be written as 2, 2.0 or "2".
+type tally int
+
+func (t *tally) UnmarshalJSON(data []byte) error {
+	number, err := strconv.ParseFloat(strings.Trim(string(data), `"`), 64)
+	if err != nil || number < 0 || number != math.Trunc(number) {
+		return errors.New("a count must be a whole number")
+	}
+	*t = tally(min(number, math.MaxInt32))
 	return nil
 }
 

@@ -43,16 +43,16 @@ type exceptionExpectation struct {
 // callExpectation is a number of calls, and perhaps some inputs of each.
 type callExpectation struct {
 	name   string
-	count  int
+	count  tally
 	inputs []Members
 	made   Calls
 }
 
 type queueExpectation struct {
-	Completed  *int `json:"completed"`
-	Exceptions *int `json:"exceptions"`
-	Pending    *int `json:"pending"`
-	Locked     *int `json:"locked"`
+	Completed  *tally `json:"completed"`
+	Exceptions *tally `json:"exceptions"`
+	Pending    *tally `json:"pending"`
+	Locked     *tally `json:"locked"`
 	// Items has every attempt at every item, in the order of loading.
 	Items []Members `json:"items"`
 }
@@ -76,7 +76,7 @@ func readExpectations(known targets, given Members) (*expectations, error) {
 		call := &callExpectation{name: name}
 		if isArray(e.Calls[name]) {
 			err = decode(e.Calls[name], &call.inputs)
-			call.count = len(call.inputs)
+			call.count = tally(len(call.inputs))
 		} else {
 			err = decode(e.Calls[name], &call.count)
 		}
@@ -199,8 +199,8 @@ func (e *expectations) check(o *Outcome, reader valueReader, files *scratch.Fold
 	c.members("outputs", e.Outputs, o.Outputs)
 	for _, call := range e.calls {
 		name := "calls." + call.name
-		c.group(name, strconv.Itoa(call.count), func(c *checker) {
-			c.count(name, call.count, call.made.Count)
+		c.group(name, fmt.Sprint(call.count), func(c *checker) {
+			c.count(name, int(call.count), call.made.Count)
 			for i, inputs := range call.made.Inputs {
 				c.members(fmt.Sprintf("%s[%d]", name, i+1), call.inputs[i], inputs)
 			}
@@ -240,9 +240,9 @@ func (c *checker) queue(queueName string, want queueExpectation, queues []Queue)
 		return
 	}
 	queue := queues[i]
-	count := func(key string, expected *int, state rehearsal.ItemState) {
+	count := func(key string, expected *tally, state rehearsal.ItemState) {
 		if expected != nil {
-			c.count(name+"."+key, *expected, queue.Count(state))
+			c.count(name+"."+key, int(*expected), queue.Count(state))
 		}
 	}
 	count("completed", want.Completed, rehearsal.ItemCompleted)

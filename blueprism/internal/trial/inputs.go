@@ -62,6 +62,31 @@ func (r valueReader) inputs(declared []artifact.Input, given Members) (rehearsal
 	return values, errors.Join(faults...)
 }
 
+// dataItemsIn lists the names, such as [Item ID], that mean a data item of the page.
+func dataItemsIn(page *model.Page, members Members) (items []artifact.Input) {
+	for _, name := range members.names() {
+		if item := page.ItemIn(name); item != nil {
+			items = append(items, artifact.Input{Name: name, Type: item.Item.DataType})
+		}
+	}
+	return items
+}
+
+// useDataItems moves the inputs that name data items to the session's Data. It
+// watches those, and the ones of which the case expects a value.
+func (t *trial) useDataItems() {
+	page := t.session.Page
+	t.session.Data = rehearsal.Values{}
+	for _, item := range slices.Concat(dataItemsIn(page, t.Inputs), dataItemsIn(page, t.expected.Outputs)) {
+		name := page.ItemIn(item.Name).Name
+		t.session.Watched = append(t.session.Watched, name)
+		if value, given := t.session.Inputs[item.Name]; given {
+			t.session.Data[name] = value
+			delete(t.session.Inputs, item.Name)
+		}
+	}
+}
+
 // environment starts from the values that the releases ship.
 func (r valueReader) environment(exports *model.Exports, given Members) (rehearsal.Values, error) {
 	types := map[string]expr.Type{}

@@ -120,7 +120,7 @@ func prepare(exports *model.Exports, page *model.Page, a *artifact.Artifact, c C
 	}
 	known := newTargets(exports)
 	var faults [5]error
-	t.session.Inputs, faults[0] = t.reader.inputs(declared, c.Inputs)
+	t.session.Inputs, faults[0] = t.reader.inputs(slices.Concat(declared, dataItemsIn(page, c.Inputs)), c.Inputs)
 	t.session.Environment, faults[1] = t.reader.environment(exports, c.Environment)
 	t.credentials, faults[2] = credentialsOf(c.Credentials, setting.Credentials, needed)
 	t.stubs, t.switchboard.stubs, faults[3] = t.reader.stubs(known, c.Stubs)
@@ -131,6 +131,7 @@ func prepare(exports *model.Exports, page *model.Page, a *artifact.Artifact, c C
 	t.switchboard.watched = t.expected.watched(known)
 	t.session.Hook = t.switchboard.hook
 	t.session.Mask = t.masker()
+	t.useDataItems()
 	return t, t.copyFiles()
 }
 

@@ -450,7 +450,7 @@ func saveCSV(c *call) (Values, error) {
 	}
 	text := c.delimited(c.table("CollectionData"), ",", c.flagOr("Include Column Headers", true), func(cell string) string { return cell })
 	if err := c.Files.WriteFile(path, []byte(text)); err != nil {
-		return reported(nil, fmt.Errorf("Error:%w", err), "ErrorMessage") //nolint:staticcheck // the vendor's prefix
+		return reported(nil, fmt.Errorf("Error:%w", err), "ErrorMessage")
 	}
 	return textOutput("ErrorMessage", "No Error"), nil
 }

@@ -315,6 +315,22 @@ Run Macro | {} | !unsupported`)
 	}
 }
 
+func TestExcelOpensCSVFiles(t *testing.T) {
+	for locale, files := range map[string][]string{
+		"en-GB": {"N,D\r\n1200.5,03/04/2027\r\n", "\ufeffN,D\r\" 1,200.50\",2027-04-03", "sep=;\nN;D\n1.2005E+03;3-Apr-2027\n"},
+		"de-DE": {"N;D\n1.200,50;3.4.27\n"},
+	} {
+		for _, content := range files {
+			r := newRobot(t, locale)
+			if err := r.Files.WriteFile("a.csv", []byte(content)); err != nil {
+				t.Fatal(err)
+			}
+			want := map[string]string{"en-GB": "[{'N':'1200.5','D':'03/04/2027'}]", "de-DE": "[{'N':'1200,5','D':'03.04.2027'}]"}[locale]
+			r.play(catalog.Excel, "Open Workbook | {'File name':'a.csv'} | a.csv\nGet Worksheet As Collection | {} | "+want)
+		}
+	}
+}
+
 func TestEveryActionInUseIsBuiltIn(t *testing.T) {
 	table, err := os.ReadFile(testenv.Corpus(t, "blueprism", "USAGE.tsv"))
 	if err != nil {

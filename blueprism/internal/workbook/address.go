@@ -1,6 +1,7 @@
 package workbook
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -57,7 +58,7 @@ func (r Range) contains(a Address) bool { return r.including(a) == r }
 // Each visits the cells, row by row, until visit fails.
 func (r Range) Each(visit func(Address) error) error {
 	if (r.To.Row-r.From.Row+1)*(r.To.Column-r.From.Column+1) > MaxCells {
-		return fmt.Errorf("the range %s:%s has more than the %d cells that a rehearsal handles", r.From, r.To, MaxCells)
+		return fmt.Errorf("the range %s:%s, which has more than %d cells: %w", r.From, r.To, MaxCells, errors.ErrUnsupported)
 	}
 	for row := max(r.From.Row, 1); row <= r.To.Row; row++ {
 		for column := r.From.Column; column <= r.To.Column; column++ {

@@ -3,7 +3,6 @@ package workbook
 
 import (
 	"bytes"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"path"
@@ -77,44 +76,6 @@ func Open(name string, content []byte, password string, locale *expr.Locale) (*B
 	return wrap(file, locale), nil
 }
 
-// listSeparator is the one that Excel uses in a CSV file.
-func listSeparator(locale *expr.Locale) rune {
-	if locale.Formats().Decimal == "," {
-		return ';'
-	}
-	return ','
-}
-
-func openCSV(name string, content []byte, locale *expr.Locale) (*Book, error) {
-	book := New(locale)
-	// A name that is too long for a sheet leaves Sheet1.
-	_ = book.file.SetSheetName("Sheet1", name)
-	sheet := book.Active()
-	records, err := ReadCSV(string(content), listSeparator(locale), locale)
-	for row, record := range records {
-		for column, text := range record {
-			if err == nil && text != "" {
-				err = sheet.Set(Address{Column: column + 1, Row: row + 1}, expr.TextOf(text))
-			}
-		}
-	}
-	return book, err
-}
-
-// ReadCSV splits text at a fixed separator, as the robot's software does, and
-// warns when the text seems to use another.
-func ReadCSV(text string, separator rune, locale *expr.Locale) ([][]string, error) {
-	reader := csv.NewReader(strings.NewReader(strings.TrimPrefix(text, "\ufeff")))
-	reader.Comma = separator
-	reader.FieldsPerRecord = -1
-	reader.LazyQuotes = true
-	records, err := reader.ReadAll()
-	if len(records) > 0 && len(records[0]) == 1 && strings.ContainsAny(records[0][0], ",;\t|") {
-		locale.Warn("a CSV file was split at %q, as the robot would, and its first line has one field; it seems to use another separator", separator)
-	}
-	return records, err
-}
-
 // Bytes returns the content of a file of that name. A CSV file holds the active sheet.
 func (b *Book) Bytes(name, password string) ([]byte, error) {
 	if err := checkFormat(name); err != nil {
@@ -134,22 +95,6 @@ func (b *Book) Bytes(name, password string) ([]byte, error) {
 	b.file.Path = name
 	err := b.file.Write(&content, excelize.Options{Password: password})
 	return content.Bytes(), err
-}
-
-func (s *Sheet) writeCSV(content *bytes.Buffer) error {
-	used, err := s.Used()
-	if err != nil {
-		return err
-	}
-	used.From = Address{Column: 1, Row: 1}
-	records, err := s.Read(used, AsShown)
-	if err != nil {
-		return err
-	}
-	writer := csv.NewWriter(content)
-	writer.Comma = listSeparator(s.book.locale)
-	writer.UseCRLF = true
-	return writer.WriteAll(records)
 }
 
 // Close releases the workbook.

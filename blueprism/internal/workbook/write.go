@@ -12,6 +12,9 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/expr"
 )
 
+// digitsOfExcel is how many digits of a number a cell keeps.
+const digitsOfExcel = 15
+
 // Set writes a value. Text that is a plain number becomes one, as in Excel. Any
 // other text stays text, with a warning where Excel would change it.
 func (s *Sheet) Set(at Address, value expr.Value) error {
@@ -79,7 +82,6 @@ func (s *Sheet) setMoment(at Address, moment time.Time) error {
 }
 
 func (s *Sheet) setText(at Address, text string) error {
-	const digitsOfExcel = 15
 	file, cell, locale := s.book.file, at.String(), s.book.locale
 	if literal, quoted := strings.CutPrefix(text, "'"); quoted {
 		return file.SetCellStr(s.name, cell, literal)
