@@ -88,7 +88,7 @@ func TestLogic(t *testing.T) {
 			steps: `{"action": "for_each", "in": [1, 2, 3], "steps": [` + visit("{{item}}") + `,
 				{"action": "assert_js", "script": "{{item}} < 2"}]}`,
 			want:    "1 2",
-			failure: "item 2 of 3; the 1 before it were done",
+			failure: "item 2 of 3; the 1 before it were done)\nOutcome: failed. A loop cannot be resumed",
 		},
 		{
 			name:    "an unknown field does nothing",

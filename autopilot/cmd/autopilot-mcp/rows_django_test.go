@@ -91,7 +91,7 @@ func TestRowsSurviveKills(t *testing.T) {
 // testKills works count rows, of which Django refuses some, and compares the
 // results file with Django's database.
 func testKills(t *testing.T, count, refused, kills int, withLookup bool) {
-	settings := []string{"AUTOPILOT_DATA_DIR=" + t.TempDir(), "CHROME_PATH=" + testenv.Browser(t), "AUTOPILOT_SETTLE_SECONDS=3"}
+	settings := []string{"AUTOPILOT_DATA_DIR=" + t.TempDir(), "CHROME_PATH=" + testenv.Browser(t), "AUTOPILOT_SETTLE_SECONDS=3", "PASSWORD=" + testapp.Password}
 	app := testapp.Django(t)
 	address, _ := url.Parse(app.URL)
 	proxy := httputil.NewSingleHostReverseProxy(address)
@@ -113,7 +113,7 @@ func testKills(t *testing.T, count, refused, kills int, withLookup bool) {
 		// Each run gets the file in another order.
 		shuffled := slices.Clone(rows)
 		random.Shuffle(count, func(i, j int) { shuffled[i], shuffled[j] = shuffled[j], shuffled[i] })
-		return []string{"run", "pay", "--rows", testsite.WritePayments(t, shuffled), "--key", "number", "--out", out}
+		return []string{"run", "pay", "--rows", testsite.WritePayments(t, shuffled), "--key", "number", "--out", out, "--var-env", "password=PASSWORD"}
 	}
 	for round := range kills {
 		cmd := command(t, settings, arguments()...)
@@ -132,6 +132,8 @@ func testKills(t *testing.T, count, refused, kills int, withLookup bool) {
 			t.Fatalf("run %d ended before it was killed:\n%s", round, &output)
 		}
 	}
+	// The last run has to log in again.
+	app.SQL(t, "DELETE FROM django_session")
 	last := command(t, settings, arguments()...)
 	output, _ := last.CombinedOutput()
 	if last.ProcessState.ExitCode() != 1 {

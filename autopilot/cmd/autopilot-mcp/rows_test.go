@@ -29,8 +29,8 @@ type register struct {
 	tried map[string]bool
 	// session is the value of the valid cookie.
 	session int
-	// blind makes the search find nothing.
-	blind bool
+	// blind makes the search find nothing, and open lets everybody in.
+	blind, open bool
 }
 
 func newRegister(t *testing.T) *register {
@@ -57,7 +57,7 @@ func (r *register) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 		http.Redirect(w, request, "/new", http.StatusSeeOther)
 	case route == "GET /login":
 		fmt.Fprint(w, `<form method=post><label>Password <input name=password type=password></label><button>Log in</button></form>`)
-	case request.Header.Get("Cookie") != fmt.Sprint("session=", r.session):
+	case !r.open && request.Header.Get("Cookie") != fmt.Sprint("session=", r.session):
 		http.Redirect(w, request, "/login", http.StatusSeeOther)
 	case route == "GET /new" && strings.Contains(code, "gone"):
 		fmt.Fprint(w, "Closed today")
@@ -164,7 +164,7 @@ func TestRows(t *testing.T) {
 	site := newRegister(t)
 	sub := func(name string, test func(c rowsCase)) {
 		s.sub(name, func(s *stage) {
-			site.change(func() { site.codes, site.blind = nil, false })
+			site.change(func() { site.codes, site.blind, site.open = nil, false, false })
 			c := rowsCase{stage: s, site: site, name: strings.ReplaceAll(name, " ", "-"), file: filepath.Join(s.t.TempDir(), "rows.csv")}
 			c.save(false)
 			test(c)
@@ -250,6 +250,13 @@ func TestRows(t *testing.T) {
 		c.write("code\nmute4\na\n")
 		c.run("2 rows: 2 done")
 		site.want(c.t, "a mute4")
+	})
+	sub("a refusal that the playbook overlooks", func(c rowsCase) {
+		c.Text("save_playbook", mcptest.Args{"name": c.name, "start_url": site.URL + "/new", "steps": `[{"action": "navigate"},
+			{"action": "fill", "target": "[name=code]", "text": "{{code}}"}, {"action": "click", "target": "text=Save"}, {"action": "wait_for", "target": "p"}]`})
+		site.change(func() { site.open = true })
+		c.write("code\nbad\n")
+		c.holds(c.run("0 done, 1 rejected"), "That code is not valid.")
 	})
 	sub("changed values", func(c rowsCase) {
 		c.write("id,code\n1,a\n")

@@ -50,14 +50,17 @@ func (w *worker) enter(ctx context.Context, index int, row ledger.Row) ledger.Ro
 	if announced || report.Repeat {
 		row.SentAt = time.Now()
 	}
-	if report.Outcome == playbook.Completed {
+	if report.Outcome == playbook.Completed && !report.EndedRefused {
 		row.Status = ledger.RowDone
 		return row
 	}
-	row.Run, row.Message = report.RunID, report.Failure
+	row.Message = report.Failure
+	if !report.EndedRefused {
+		row.Run = report.RunID
+	}
 	switch {
-	case report.Outcome == playbook.Rejected:
-		row.Status, row.Message = ledger.RowRejected, cmp.Or(report.Said, report.Failure)
+	case report.Outcome == playbook.Rejected || report.EndedRefused:
+		row.Status, row.Message = ledger.RowRejected, cmp.Or(report.Said, report.Failure, "the site refused it")
 		row.Partial = len(report.Sent) > 0
 	case report.Outcome == playbook.Unknown || len(report.Sent) > 0:
 		row.Status = ledger.RowUnknown

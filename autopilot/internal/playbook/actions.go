@@ -132,7 +132,11 @@ func (r *replay) wait(ctx context.Context, s Step) error {
 }
 
 func (r *replay) waitFor(ctx context.Context, s Step) error {
-	condition := page.Condition{Text: s.text(), Target: s.selector(), URL: s.URL, Gone: s.Gone, Timeout: s.Seconds.seconds(0)}
+	// A sign of success will not follow a refusal, and a batch would wait for it on every such row.
+	if s.Seconds == "" && r.isRefused() {
+		r.patience = min(r.patience, afterDocument)
+	}
+	condition := page.Condition{Text: s.text(), Target: s.selector(), URL: s.URL, Gone: s.Gone, Timeout: r.patience}
 	if s.Role != "" || s.Record != nil {
 		if err := r.awaitElement(ctx, s.Locator, s.Gone); err != nil || condition.Text+condition.URL == "" {
 			return err

@@ -204,6 +204,15 @@ func (r *replay) forEach(ctx context.Context, s Step) (Result, error) {
 	return Result{}, nil
 }
 
+// inLoop reports whether a position is among the steps of a for_each or a repeat.
+func inLoop(steps []Step, at Position) bool {
+	if len(at) < 2 || at[0] >= len(steps) {
+		return false
+	}
+	parent := steps[at[0]]
+	return parent.Action == "for_each" || parent.Action == "repeat" || inLoop(parent.Steps, at[1:])
+}
+
 // inRound adds to a step's failure how far its loop had come.
 func inRound(err error, noun string, index, count int) error {
 	if failure, ok := errors.AsType[*stepError](err); ok {

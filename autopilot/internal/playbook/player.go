@@ -99,6 +99,10 @@ type Report struct {
 	LoggedOut bool
 	// ResumeAt is where a run can go on and repeat no submit. It is nil if there is no such step.
 	ResumeAt Position
+	// InLoop means that the run failed inside a loop, where none can resume.
+	InLoop bool
+	// EndedRefused means that the run completed although the site refused its last submit.
+	EndedRefused bool
 	// Records names the records that steps acted on.
 	Records []string
 	// Failure is why the run failed, and FailedAt the step, if one did.

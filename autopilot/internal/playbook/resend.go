@@ -62,7 +62,10 @@ func after(steps []Step, at Position) Position {
 	if len(at) == 0 || at[0] >= len(steps) {
 		return nil
 	}
-	if inner := after(steps[at[0]].Steps, at[1:]); inner != nil {
+	parent := steps[at[0]]
+	elseAt := len(parent.Steps) - parent.ElseSteps
+	// The first step of an else does not follow the last one before it.
+	if inner := after(parent.Steps, at[1:]); inner != nil && (at[1] >= elseAt || inner[0] < elseAt) {
 		return append(Position{at[0]}, inner...)
 	}
 	if at[0]+1 < len(steps) {
@@ -88,6 +91,8 @@ func (r *replay) account(ctx context.Context, steps []Step, err error) {
 	switch {
 	case err == nil:
 		report.Outcome = Completed
+		submits := r.log.Submits()
+		report.EndedRefused = len(submits) > 0 && submits[len(submits)-1].State == ledger.Refused
 		report.warn(r.log.Settle(ctx, r.superseded))
 		return
 	case slices.ContainsFunc(report.Sent, ledger.Submit.InDoubt) || isCutShort && len(report.Sent) > 0:
@@ -97,6 +102,7 @@ func (r *replay) account(ctx context.Context, steps []Step, err error) {
 	default:
 		report.Outcome = Failed
 	}
+	report.InLoop = inLoop(steps, report.FailedAt)
 	report.LoggedOut = errors.Is(err, errLoggedOut)
 	if !isPageLost || len(report.Sent) > 0 {
 		report.ResumeAt = report.FailedAt

@@ -387,6 +387,16 @@ func (r *replay) blameAttempt(ctx context.Context, failure error) error {
 	return failure
 }
 
+// isRefused reports whether the site has answered the latest action, and plainly said no.
+func (r *replay) isRefused() bool {
+	a := r.attempt
+	if a == nil || a.isSettled() || a.state() != ledger.Sent {
+		return false
+	}
+	refusal := Checks{}.refusal(a.observation.Effect())
+	return refusal != nil && refusal.outcome == Rejected
+}
+
 // trustAttempt leaves the latest action to the playbook's own test of its result.
 func (r *replay) trustAttempt(ctx context.Context) error {
 	a := r.attempt
@@ -398,6 +408,7 @@ func (r *replay) trustAttempt(ctx context.Context) error {
 		return nil
 	}
 	if refusal := (Checks{}).refusal(effect); refusal != nil && refusal.outcome == Rejected {
+		r.report.Said = refusal.said
 		_ = r.conclude(ctx, a, refusal) // the playbook goes on by its own rule
 		return nil
 	}

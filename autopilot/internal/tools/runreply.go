@@ -90,6 +90,12 @@ func runAdvice(run playbook.Report) []string {
 		resume = "nothing is left to do"
 	}
 	switch {
+	case run.InLoop:
+		advice := []string{"Outcome: " + string(run.Outcome) + ". A loop cannot be resumed, and a run from the start would repeat its earlier rounds; leave those out first."}
+		if len(sent) > 0 {
+			advice = append(advice, capitalised(account)+".")
+		}
+		return advice
 	case run.Outcome == playbook.Unknown && len(sent) > 0:
 		return []string{
 			"Outcome: unknown. " + capitalised(account) + ".",
