@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"example.com/rpa-mcp.git/autopilot/internal/ledger"
 	"example.com/rpa-mcp.git/autopilot/internal/playbook"
@@ -106,6 +107,14 @@ func (in *input) chooseKey(key string) error {
 // CSV file for a long number, whose last digits are then lost.
 var cellError = regexp.MustCompile(`^(#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!)|\d[.,]\d{1,5}E\+(1[1-9]|2\d))$`)
 
+var totalWord = regexp.MustCompile(`(?i)^((grand |sub-?)?totals?|sum|summe|gesamt|totale|totaal):?$`)
+
+// isTotal spots a row that has a word for a total, no other text, and gaps in the columns that are used.
+func isTotal(row sheet.Row, used []int) bool {
+	words := slices.DeleteFunc(slices.Clone(row.Cells), func(cell string) bool { return !strings.ContainsFunc(cell, unicode.IsLetter) })
+	return len(words) == 1 && totalWord.MatchString(words[0]) && slices.ContainsFunc(used, func(i int) bool { return row.Cells[i] == "" })
+}
+
 func (in *input) checkRows() error {
 	if len(in.Rows) == 0 {
 		return errors.New("it has no rows under its header")
@@ -117,6 +126,9 @@ func (in *input) checkRows() error {
 		if at := slices.IndexFunc(used, func(i int) bool { return cellError.MatchString(row.Cells[i]) }); at >= 0 {
 			faults = append(faults, fmt.Sprintf("row %d has %s in %s, which is a spreadsheet's error or a number that it shortened",
 				row.Number, row.Cells[used[at]], in.Columns[used[at]]))
+		}
+		if isTotal(row, used) {
+			faults = append(faults, fmt.Sprintf("row %d is a total, not a record", row.Number))
 		}
 		hash := in.digest(row, in.keyColumns)
 		first, repeated := firstWith[hash]
