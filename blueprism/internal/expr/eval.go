@@ -17,7 +17,7 @@ type Env interface {
 	// Now returns the time, in the machine's zone.
 	Now() time.Time
 	// Session answers a function that asks about the session or the machine,
-	// such as ExceptionDetail or IsStopRequested.
+	// such as ExceptionDetail or IsStopRequested, and any function that is not known.
 	Session(function string) (Value, error)
 }
 
@@ -148,6 +148,9 @@ func parseLiteral(text string) (Value, error) {
 func (ev *Evaluator) call(name string, arguments []Value, env Env) (Value, error) {
 	f, ok := functions[name]
 	switch {
+	case !ok && env != nil && meantFunction(name) == "":
+		// Blue Prism may have a function that we do not know.
+		return env.Session(name)
 	case !ok:
 		return Value{}, errors.New(unknownFunction(name))
 	case !f.takes(len(arguments)):

@@ -82,14 +82,25 @@ func (f function) wrongCount(name string, count int) string {
 	return fmt.Sprintf("%s(%s) cannot take %d arguments", name, strings.Join(types, ", "), count)
 }
 
-func unknownFunction(name string) string {
+// meantFunction returns the function that an unknown name is a slip for, or "".
+func meantFunction(name string) string {
 	if name == "ExceptionText" {
-		return "there is no function ExceptionText, despite the manual; use ExceptionDetail"
+		return "ExceptionDetail"
 	}
 	for known := range functions {
 		if strings.EqualFold(known, name) {
-			return fmt.Sprintf("%s is not a known function; write %s", name, known)
+			return known
 		}
+	}
+	return ""
+}
+
+func unknownFunction(name string) string {
+	switch meant := meantFunction(name); {
+	case name == "ExceptionText":
+		return "there is no function ExceptionText, despite the manual; use " + meant
+	case meant != "":
+		return fmt.Sprintf("%s is not a known function; write %s", name, meant)
 	}
 	return name + " is not a known function"
 }

@@ -1,6 +1,7 @@
 package rehearsal
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -49,7 +50,7 @@ func (e environment) Session(function string) (expr.Value, error) {
 	if answer.Exception != nil {
 		return expr.Value{}, answer.Exception
 	}
-	return e.convert(answer.Outputs[FunctionResult], expr.ResultOf(function))
+	return e.convert(answer.Outputs[FunctionResult], cmp.Or(expr.ResultOf(function), expr.Text))
 }
 
 func (e environment) askSession(function string) (expr.Value, error) {

@@ -156,6 +156,7 @@ func TestFaultsNameTheirStage(t *testing.T) {
 		"the object Excel":         {action("", "Excel", "Open"), Unsupported},
 		"action Get Report Data":   {action("", catalog.WorkQueues, "Get Report Data"), Unsupported},
 		"the function GetClipboar": {calculate("", "N", "GetClipboard()"), Unsupported},
+		"the function Mystery":     {calculate("", "N", "Mystery(1)"), Unsupported},
 		"nested more than":         {callPage("", "self"), Stopped},
 		"endless loop":             {&model.Stage{Type: model.Anchor, OnSuccess: "Faulty"}, Stopped},
 		"missing link":             {&model.Stage{Type: model.Note, OnSuccess: "Nowhere"}, Failed},

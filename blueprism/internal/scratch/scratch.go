@@ -293,7 +293,11 @@ func (f *Folder) CopyIn(windows, local string) error {
 		if err != nil {
 			return err
 		}
-		inside, err := split(strings.TrimPrefix(name, local) + "/.")
+		relative, err := filepath.Rel(local, name)
+		if err != nil {
+			return err
+		}
+		inside, err := split("/" + relative)
 		if err != nil {
 			return err
 		}
