@@ -129,7 +129,8 @@ func (c *Client) execute(ctx context.Context, in command) (reply, error) {
 
 	output := &capture{settled: in.settled, abandon: abandon}
 	cmd := exec.CommandContext(ctx, c.Settings.AutomateC(), arguments...)
-	cmd.Env = append(os.Environ(), c.Env...)
+	cmd.Env = append(os.Environ(), "BP_CLIENT_SECRET=")
+	cmd.Env = append(cmd.Env, c.Env...)
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = output, output, time.Second
 	detach(cmd)
 	if err := cmd.Start(); err != nil {

@@ -96,7 +96,7 @@ type Report struct {
 
 // Analyse finds a snapshot's problems.
 func Analyse(s Snapshot) Report {
-	report := Report{Gaps: slices.Concat(s.Gaps, s.unknownStates())}
+	report := Report{Gaps: slices.Concat(s.Gaps, s.unknownStates(), s.undatedPending())}
 	report.Problems = slices.Concat(
 		s.licenceLimits(), s.absentResources(), s.hungSessions(), s.pendingSessions(), s.terminatedSessions(),
 		s.failedSchedules(), s.sessionsWhoseItemsFailed(), s.queueProblems(),

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -25,6 +26,9 @@ func TestMessagesThatDifferOnlyByCaseShareAGroup(t *testing.T) {
 		{"Customer not found: Alder Tools", "Customer not found: Birch"},
 		{"Customer 'birch and sons' isn't known", "Customer 'elm' isn't known"},
 		{`Could not find C:\In Tray\a.pdf today`, `Could not find C:\In Tray\2026\b.pdf today`},
+		{`Could not find C:\In\Daily Report a.xlsx`, `Could not find C:\In\Daily Report b.xlsx`},
+		{"Could not open https://crm.example/case/ab", "Could not open https://crm.example/case/cd"},
+		{"Customer Not Found: Alder", "Customer Not Found: Birch"},
 		{"Mail to a@x.example bounced", "Mail to b@y.example bounced"},
 		{"Bad JSON at line 1, column 5", "Bad JSON at line 3, column 7"},
 		{"Could not process 'AB-1042'", "Could not process 'AB-1043'"},
@@ -43,6 +47,8 @@ func TestDifferentFaultsKeepApart(t *testing.T) {
 		{"The server returned an error: (401) Unauthorized", "The server returned an error: (503) Unauthorized"},
 		{"Refused with HTTP 403", "Refused with HTTP 500"},
 		{"ORA-12541 from the database", "ORA-01017 from the database"},
+		{"Invalid Password", "Invalid Username"},
+		{"Account Locked: Alder", "Account Expired: Alder"},
 		{"Login failed", "Save failed"},
 		{"Order 1 is closed", "Order 2 is missing"},
 	} {
@@ -52,6 +58,28 @@ func TestDifferentFaultsKeepApart(t *testing.T) {
 	}
 	if got := groupSizes(append(slices.Repeat([]string{"No window 'Ledger'"}, 5), "No window 'Mail'")...); got != "[5 1]" {
 		t.Errorf("a name that recurs is a cause, but got %s", got)
+	}
+}
+
+func TestAWordThatChangesWithEachCaseIsAName(t *testing.T) {
+	messages := slices.Repeat([]string{"no mailbox for user accounts"}, 6)
+	for _, user := range []string{"alder", "birch", "cedar", "elm"} {
+		messages = append(messages, "no mailbox for user "+user)
+	}
+	if got := groupSizes(messages...); got != "[6 4]" {
+		t.Errorf("got %s, want the one that recurs, and the rest together", got)
+	}
+}
+
+func TestAGroupOfSeveralWordingsSaysSo(t *testing.T) {
+	var snapshot Snapshot
+	for i, name := range []string{"Ledger", "Mail", "Sheet", "Portal", "Mail"} {
+		message := fmt.Sprintf("Could not attach to '%s' after %d tries", name, i)
+		snapshot.Sessions = append(snapshot.Sessions, restapi.Session{Status: restapi.Terminated, ExceptionMessage: message})
+	}
+	problems := Analyse(snapshot).Problems
+	if len(problems) != 1 || !strings.HasPrefix(problems[0].Evidence, "1 of 4 variants") {
+		t.Errorf("got %+v", problems)
 	}
 }
 
@@ -101,7 +129,7 @@ func TestRecordsWithLittleInThem(t *testing.T) {
 		want string
 	}{
 		"pending with no start, before a later session": {Snapshot{Sessions: []restapi.Session{running, {ID: "p", Number: 1, Status: restapi.Pending}}}, "problems [pending]"},
-		"pending with no start, and the newest":         {Snapshot{Sessions: []restapi.Session{running, {ID: "p", Number: 3, Status: restapi.Pending}}}, "healthy []"},
+		"pending with no start, and the newest":         {Snapshot{Sessions: []restapi.Session{running, {ID: "p", Number: 3, Status: restapi.Pending}}}, "unknown []"},
 		"a lock that names only a busy resource":        {Snapshot{AllSessions: true, Sessions: []restapi.Session{running}, Queues: lock}, "healthy []"},
 		"a lock that names only an idle resource":       {Snapshot{AllSessions: true, Queues: lock}, "problems [orphaned_lock]"},
 		"a lock when sessions are missing":              {Snapshot{Queues: lock, Gaps: []string{"sessions"}}, "unknown []"},

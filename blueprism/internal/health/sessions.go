@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/rpa-mcp.git/blueprism/internal/restapi"
+	"example.com/rpa-mcp.git/shared/phrase"
 	"example.com/rpa-mcp.git/shared/timespan"
 )
 
@@ -27,11 +28,15 @@ func (s Snapshot) terminatedSessions() []Problem {
 	var problems []Problem
 	for _, group := range groups {
 		newest := group[0]
+		evidence := fmt.Sprintf("last %s ago, on %s", s.ago(newest.LastSeen()), resourcesOf(group))
+		if variants := countVariants(group, Reason); variants > 1 {
+			evidence = fmt.Sprintf("1 of %d variants; %s", variants, evidence)
+		}
 		problems = append(problems, Problem{
 			Kind:     Terminated,
 			Subject:  placeOf(newest),
 			Count:    len(group),
-			Evidence: fmt.Sprintf("last %s ago, on %s", s.ago(newest.LastSeen()), resourcesOf(group)),
+			Evidence: evidence,
 			Reason:   Reason(newest),
 			Next:     explainCall(newest.ID),
 			severity: failing,
@@ -81,7 +86,7 @@ func (s Snapshot) pendingSessions() []Problem {
 			return false
 		}
 		created[session.ID] = s.createdBy(session)
-		return s.Now.Sub(created[session.ID]) >= pendingFor
+		return !created[session.ID].IsZero() && s.Now.Sub(created[session.ID]) >= pendingFor
 	})
 	var problems []Problem
 	for _, group := range groupBy(pending, func(session restapi.Session) string { return session.Process }) {
@@ -99,17 +104,29 @@ func (s Snapshot) pendingSessions() []Problem {
 }
 
 // createdBy is the latest time at which a pending session can have been created.
-// Without a start time, that is when a session with a higher number started.
+// Without a time of its own, that is when a session with a higher number started.
+// It is zero if none has.
 func (s Snapshot) createdBy(pending restapi.Session) time.Time {
-	if !pending.Start.IsZero() {
-		return pending.Start.Time
+	if own := cmp.Or(pending.Start.Time, pending.StageStarted.Time); !own.IsZero() {
+		return own
 	}
 	for _, other := range slices.Backward(s.Sessions) {
 		if other.Number > pending.Number && !other.Start.IsZero() {
 			return other.Start.Time
 		}
 	}
-	return s.Now
+	return time.Time{}
+}
+
+// undatedPending keeps a session that may have been pending for days from passing as healthy.
+func (s Snapshot) undatedPending() []string {
+	undated := where(s.Sessions, func(session restapi.Session) bool {
+		return session.Status == restapi.Pending && s.createdBy(session).IsZero()
+	})
+	if len(undated) == 0 {
+		return nil
+	}
+	return []string{phrase.Plural(len(undated), "pending session") + " of unknown age; see bp_sessions status=Pending"}
 }
 
 func placeOf(session restapi.Session) string {

@@ -164,7 +164,7 @@ func (p *Probe) execute(ctx context.Context, dir, program string, arguments ...s
 		cmd = exec.CommandContext(ctx, "mono", append([]string{program}, arguments...)...)
 	}
 	cmd.Dir, cmd.WaitDelay = dir, time.Second
-	cmd.Env = append(os.Environ(), "BP_INSTALL_DIR="+p.installDir(), "BP_PASSWORD=")
+	cmd.Env = append(os.Environ(), "BP_INSTALL_DIR="+p.installDir(), "BP_PASSWORD=", "BP_CLIENT_SECRET=")
 	output, err := cmd.CombinedOutput()
 	if err != nil {
 		return string(output), fmt.Errorf("%s: %w: %s", filepath.Base(program), cmp.Or(ctx.Err(), err), oneLine(string(output)))

@@ -66,12 +66,10 @@ func (f SessionFilter) listings() []listing[Session] {
 	setTime(started.query, "startTime[gte]", f.Since)
 	started.floor = rankOf(f.Since)
 
+	// This one never stops early: rows in the order of their start can look sorted by their end.
 	ended := f.listing(f.States)
-	ended.query.Set("sortBy", "EndTimeDesc")
 	setTime(ended.query, "startTime[lte]", f.Since)
 	setTime(ended.query, "endTime[gte]", f.Since)
-	ended.rank = func(s Session) int64 { return rankOf(s.End.Time) }
-	ended.floor = rankOf(f.Since)
 	return append(listings, started, ended)
 }
 

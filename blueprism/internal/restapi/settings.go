@@ -22,7 +22,7 @@ type Settings struct {
 	AuthURL      string        `env:"BP_AUTH_URL" title:"Authentication Server address" help:"Address of the Authentication Server"`
 	ClientID     string        `env:"BP_CLIENT_ID" title:"Client id" help:"Client ID of a service account that has the Blue Prism API permission"`
 	ClientSecret string        `env:"BP_CLIENT_SECRET" title:"Client secret" secret:"true" help:"The service account's secret"`
-	CAFile       string        `env:"BP_CA_FILE" path:"file" path:"file" help:"PEM file of a private certificate authority to trust as well"`
+	CAFile       string        `env:"BP_CA_FILE" path:"file" help:"PEM file of a private certificate authority to trust as well"`
 	Timeout      time.Duration `env:"BP_API_TIMEOUT" default:"60" unit:"1s" help:"Seconds to wait for one request to the API"`
 }
 

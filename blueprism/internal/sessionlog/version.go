@@ -30,7 +30,9 @@ func (x *explainer) noteVersion() {
 	if difference != "" {
 		x.note("The export is not the version that ran: %s. Its pages and selectors may have changed too.", difference)
 	}
-	if unknown > 0 {
+	if unknown > 0 && len(x.index.exports.Definitions) == 0 {
+		x.note("No exports were given, so selectors are unknown; pass the process and its objects as path.")
+	} else if unknown > 0 {
 		x.note("%d of %d rows name stages that are not in the exports, so their pages and selectors are unknown; give the process and every object that ran.", unknown, len(x.rows))
 	}
 	if renamed > 0 {

@@ -81,7 +81,9 @@ func (s *Server) caseFilter(ctx context.Context, in queueItemsArgs) (estate.Case
 		filter.SessionID = session.ID
 		filter.Since = cmp.Or(filter.Since, session.Start.Time)
 	}
-	if filter.Since.IsZero() && in.Queue == "" && in.Key == "" {
+	// A case that waits or is locked matters however long ago it last changed.
+	unfinished := filter.State == restapi.Pending || filter.State == restapi.Locked || filter.State == restapi.Deferred
+	if filter.Since.IsZero() && in.Queue == "" && in.Key == "" && !unfinished {
 		filter.Since = time.Now().Add(-defaultPeriod)
 	}
 	return filter, nil

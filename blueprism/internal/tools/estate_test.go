@@ -303,6 +303,12 @@ func TestSessions(t *testing.T) {
 	r.Fails("bp_health", mcptest.Args{"since": "the other day"}, "since")
 }
 
+func TestAnOldLockIsListedWithoutNamingItsQueue(t *testing.T) {
+	t.Parallel()
+	r := newEstateRig(t, sampleNight(t, apisim.NightOptions{}))
+	wantParts(t, r.Text("bp_queue_items", mcptest.Args{"state": "Locked"}), `"queue":"Payroll"`)
+}
+
 func TestQueueItems(t *testing.T) {
 	t.Parallel()
 	r := newEstateRig(t, sampleNight(t, apisim.NightOptions{}))
