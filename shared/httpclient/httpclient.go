@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"encoding/pem"
 	"errors"
 	"io"
 	"net"
@@ -44,24 +45,42 @@ func New(caFile string, timeout time.Duration) (*http.Client, error) {
 // Authorities returns the system's authorities and those of a PEM file. With no
 // file it returns nil, which stands for the system's.
 func Authorities(caFile string) (*x509.CertPool, error) {
-	if caFile == "" {
-		return nil, nil
-	}
-	pem, err := os.ReadFile(caFile)
-	if err == nil {
-		pem, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), pem)
-	}
-	if err != nil {
+	certificates, err := Certificates(caFile)
+	if len(certificates) == 0 {
 		return nil, err
 	}
 	pool, err := x509.SystemCertPool()
 	if err != nil {
 		pool = x509.NewCertPool()
 	}
-	if !pool.AppendCertsFromPEM(pem) {
-		return nil, errors.New("it holds no PEM certificate; export the authority's certificate as Base-64")
+	for _, certificate := range certificates {
+		pool.AddCert(certificate)
 	}
 	return pool, nil
+}
+
+// Certificates returns those of a PEM file, or none if no file is named.
+func Certificates(caFile string) ([]*x509.Certificate, error) {
+	if caFile == "" {
+		return nil, nil
+	}
+	text, err := os.ReadFile(caFile)
+	if err == nil {
+		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var certificates []*x509.Certificate
+	for block, rest := pem.Decode(text); block != nil; block, rest = pem.Decode(rest) {
+		if certificate, err := x509.ParseCertificate(block.Bytes); err == nil {
+			certificates = append(certificates, certificate)
+		}
+	}
+	if len(certificates) == 0 {
+		return nil, errors.New("it holds no PEM certificate; export the authority's certificate as Base-64")
+	}
+	return certificates, nil
 }
 
 // IsAddress reports whether text is an http or https address with no login in it.

@@ -79,6 +79,10 @@ func TestVaultOverStdio(t *testing.T) {
 		defer waiting.Wait()
 		waiting.Go(func() { t.Run("refusals", f.testFillRefusals) })
 		waiting.Go(func() { t.Run("fill", f.testFill) })
+		waiting.Go(func() {
+			t.Run("form choice", f.testFormChoice)
+			t.Run("HTTP authentication", f.testHTTPLogin)
+		})
 		t.Run("leaky site", f.testLeakySite)
 		t.Run("standard guard", f.testStandardGuard)
 		t.Run("strict guard", f.testStrictGuard)

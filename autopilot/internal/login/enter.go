@@ -20,6 +20,7 @@ func (a *attempt) fill(ctx context.Context, f form) (last field, err error) {
 			return last, err
 		}
 		a.done(usernamePart)
+		a.result.UsernameField = last.Name
 	}
 	if f.Password != nil {
 		last = *f.Password
@@ -27,12 +28,14 @@ func (a *attempt) fill(ctx context.Context, f form) (last field, err error) {
 			return last, err
 		}
 		a.done(passwordPart)
+		a.result.PasswordField = last.Name
 	}
 	if len(f.Code) > 0 {
 		if last, err = a.enterCode(ctx, f.Code); err != nil {
 			return last, err
 		}
 		a.done(codePart)
+		a.result.CodeField = f.Code[0].Name
 	}
 	return last, nil
 }

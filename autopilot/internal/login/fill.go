@@ -55,7 +55,12 @@ type Result struct {
 	ItemName     string   `json:"item_name"`
 	FieldsFilled []string `json:"fields_filled"`
 	PasswordMode string   `json:"password_mode"`
-	Submitted    bool     `json:"submitted,omitempty"`
+	// The fields that were filled, by label and name, and the button that sends them.
+	UsernameField string `json:"username_field,omitempty"`
+	PasswordField string `json:"password_field,omitempty"`
+	CodeField     string `json:"code_field,omitempty"`
+	Button        string `json:"button,omitempty"`
+	Submitted     bool   `json:"submitted,omitempty"`
 	// URL is where submitting led.
 	URL string `json:"url,omitempty"`
 	// Note says why the login may be incomplete.
@@ -89,7 +94,11 @@ func (f *Filler) Fill(ctx context.Context, p *page.Page, r Request) (Result, err
 		Request: r, vault: f.Vault, guard: f.Guard, page: p, item: item,
 		result: Result{Filled: true, ItemID: item.ID, ItemName: item.Name, PasswordMode: r.PasswordMode},
 	}
-	if err := a.run(ctx); err != nil {
+	run := a.run
+	if p.AsksForHTTPLogin() {
+		run = a.answerHTTP
+	}
+	if err := run(ctx); err != nil {
 		if len(a.result.FieldsFilled) > 0 {
 			err = fmt.Errorf("%w (already filled: %v)", err, a.result.FieldsFilled)
 		}
@@ -131,6 +140,8 @@ func (a *attempt) run(ctx context.Context) error {
 		if a.passwordFollows(ctx) {
 			continue
 		}
+		// The reply can do without the name, if the page has moved on by itself.
+		_ = last.call(ctx, "buttonName", &a.result.Button)
 		if !a.Submit {
 			a.noteWhatIsLeft(v)
 			return nil

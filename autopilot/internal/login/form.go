@@ -12,12 +12,23 @@ import (
 	"example.com/rpa-mcp.git/shared/gate"
 )
 
-//go:embed form.js
-var formScript string
+var (
+	//go:embed words.js
+	wordsScript string
+	//go:embed purpose.js
+	purposeScript string
+	//go:embed form.js
+	fieldsScript string
+
+	// formScript runs in the isolated world, where the page can neither see it nor change what it calls.
+	formScript = "function (method, ...args) {\n" + wordsScript + purposeScript + fieldsScript + "}"
+)
 
 // A field is an input in one document. It cannot come to mean another.
 type field struct {
 	Ref string
+	// Name is its label and its name in the markup.
+	Name string
 	// X and Y are its centre in its frame.
 	X, Y  float64
 	Empty bool
@@ -67,32 +78,47 @@ func (a *attempt) look(ctx context.Context) (view, error) {
 	if err != nil {
 		return v, err
 	}
+	usernameSelector := a.UsernameSelector
+	if a.SkipUsername {
+		usernameSelector = ""
+	}
+	username, err := a.choose(ctx, &v, "username_selector", usernameSelector)
+	if err != nil {
+		return v, err
+	}
 	frames, err := a.page.Frames(ctx)
 	if err != nil {
 		return v, err
 	}
 	for _, frame := range frames {
-		if err := a.survey(ctx, &v, frame, chosen); err != nil && !errors.Is(err, page.ErrStale) {
+		if err := a.survey(ctx, &v, frame, chosen, username); err != nil && !errors.Is(err, page.ErrStale) {
 			return v, err
 		}
 	}
-	if a.UsernameSelector != "" && !a.SkipUsername {
-		v.Username, err = a.choose(ctx, &v, "username_selector", a.UsernameSelector)
+	if usernameSelector != "" {
+		v.Username = username
 	}
-	return v, err
+	return v, nil
 }
 
-func (a *attempt) survey(ctx context.Context, v *view, frame *page.Frame, chosen *field) error {
+// refIn is the ref of a field that is in a frame, or else empty.
+func (f *field) refIn(frame *page.Frame) string {
+	if f == nil || f.frame != frame {
+		return ""
+	}
+	return f.Ref
+}
+
+// survey adds a frame's form to v. Password and username are the caller's choices, if any.
+func (a *attempt) survey(ctx context.Context, v *view, frame *page.Frame, password, username *field) error {
 	var found struct {
 		form
-		Obstacle string
-		Loading  bool
+		// Obstacle is why the password field cannot be typed into, and Refused
+		// the kind of form that is there in place of a login.
+		Obstacle, Refused string
+		Loading           bool
 	}
-	chosenRef := ""
-	if chosen != nil && chosen.frame == frame {
-		chosenRef = chosen.Ref
-	}
-	if err := frame.Eval(ctx, formScript, &found, "survey", a.PasswordSelector != "", chosenRef); err != nil {
+	if err := frame.Eval(ctx, formScript, &found, "survey", a.PasswordSelector != "", password.refIn(frame), username.refIn(frame)); err != nil {
 		return err
 	}
 	v.loading = v.loading || found.Loading && frame.Parent == nil
@@ -102,7 +128,7 @@ func (a *attempt) survey(ctx context.Context, v *view, frame *page.Frame, chosen
 		}
 	}
 	lead, rank := found.lead()
-	if lead == nil && found.Obstacle == "" {
+	if lead == nil && found.Obstacle == "" && found.Refused == "" {
 		return nil
 	}
 	if err := a.permits(frame); err != nil {
@@ -112,6 +138,9 @@ func (a *attempt) survey(ctx context.Context, v *view, frame *page.Frame, chosen
 	}
 	if found.Obstacle != "" {
 		v.objection = cmp.Or(v.objection, refuseField("the password field", found.Obstacle))
+	}
+	if found.Refused != "" && !found.Loading {
+		v.objection = cmp.Or(v.objection, refuseForm(found.Refused))
 	}
 	if _, bestRank := v.lead(); rank <= bestRank {
 		return nil
@@ -201,4 +230,8 @@ func frameObstacle(ctx context.Context, f field) (string, error) {
 
 func refuseField(which, obstacle string) error {
 	return fmt.Errorf("%w: %s %s, and only a field that a person could type into is filled; bring it into view, then call again", gate.ErrRefused, which, obstacle)
+}
+
+func refuseForm(kind string) error {
+	return fmt.Errorf("%w: the page has %s and no login form; open the login page, or, to fill this form all the same, name its fields with username_selector and password_selector", gate.ErrRefused, kind)
 }

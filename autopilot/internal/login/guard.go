@@ -153,10 +153,15 @@ func (g *Guard) checkUnscripted(ctx context.Context, p *page.Page) error {
 
 // watch is called before a password goes into a field.
 func (g *Guard) watch(ctx context.Context, into field, password string) error {
+	g.remember(password)
+	return into.frame.Eval(ctx, guardScript, nil, "watch", into.Ref)
+}
+
+// remember is called before a password goes to a site.
+func (g *Guard) remember(password string) {
 	g.filled.Add(password)
 	if utf8.RuneCountInString(password) >= distinctLength {
 		g.distinct.Add(password)
 	}
 	g.hasFilled.Store(true)
-	return into.frame.Eval(ctx, guardScript, nil, "watch", into.Ref)
 }

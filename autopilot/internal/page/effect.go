@@ -199,6 +199,9 @@ func (p *Page) lookAt(ctx context.Context, f *Frame) []Message {
 
 // AsksForLogin reports whether the page shows a login form.
 func (p *Page) AsksForLogin(ctx context.Context) bool {
+	if p.AsksForHTTPLogin() {
+		return true
+	}
 	asks, _ := ask(ctx, p, func(ctx context.Context, t *tab) (asks bool, err error) {
 		err = p.onTop(ctx, t, func(top *Frame) error { return top.call(ctx, "asksForLogin", &asks) })
 		return asks, err

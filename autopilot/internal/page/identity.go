@@ -12,7 +12,7 @@ import (
 // pageIdentity sets the user agent of a tab or frame, and of its dedicated workers.
 // Brands and versions are left out, so they stay the real ones; the --user-agent
 // switch would blank them.
-func pageIdentity(userAgent string) proto.Request {
+func pageIdentity(userAgent, languages string) proto.Request {
 	hints := &proto.EmulationUserAgentMetadata{Platform: "Linux", Architecture: "x86", Bitness: "64"}
 	switch {
 	case strings.Contains(userAgent, "Windows"):
@@ -25,6 +25,7 @@ func pageIdentity(userAgent string) proto.Request {
 	}
 	return proto.NetworkSetUserAgentOverride{
 		UserAgent:         userAgent,
+		AcceptLanguage:    languages,
 		UserAgentMetadata: hints,
 	}
 }

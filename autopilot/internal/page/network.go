@@ -43,7 +43,8 @@ type networkEvent struct {
 		Status   int
 		MimeType string
 		Headers  struct {
-			Length string `json:"content-length"`
+			Length    string `json:"content-length"`
+			Challenge string `json:"www-authenticate"`
 		}
 	}
 }
@@ -63,6 +64,7 @@ func (p *Page) requestSent(s *session, event networkEvent) {
 	}
 	if event.Type == "Document" && event.FrameID == s.tab.session.frameID {
 		s.tab.fetching, s.tab.posting = event.RequestID, ""
+		s.tab.asksForHTTPLogin = false
 		if event.Request.Method != http.MethodGet {
 			s.tab.posting = event.Request.Method + " " + p.shorten(withoutValues(event.Request.URL), 500)
 		}
@@ -96,6 +98,7 @@ func (p *Page) responseReceived(s *session, event networkEvent) {
 		p.problem("request failed: %s %s: HTTP %d", r.method, withoutValues(r.url), r.status)
 		if event.RequestID == s.tab.fetching && s.tab == p.current {
 			p.note(LoadFailed, "HTTP status: %d %s.", r.status, http.StatusText(r.status))
+			p.noteDemandForLogin(s.tab, r.status, event.Response.Headers.Challenge)
 		}
 	}
 	length, err := strconv.Atoi(event.Response.Headers.Length)
@@ -128,7 +131,7 @@ func (p *Page) requestEnded(s *session, event networkEvent) {
 		return
 	}
 	if failed && t == p.current && !p.awaited[awaitedLeave] {
-		p.note(LoadFailed, "The page failed to load: %s.", event.ErrorText)
+		p.note(LoadFailed, "The page failed to load: %s; %s.", event.ErrorText, adviceFor(event.ErrorText))
 	}
 	// Any other failure is followed by the browser's error page.
 	if event.Canceled || event.ErrorText == "net::ERR_ABORTED" {

@@ -12,6 +12,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"example.com/rpa-mcp.git/shared/devtools"
+	"example.com/rpa-mcp.git/shared/phrase"
 )
 
 const blank = "about:blank"
@@ -41,6 +42,7 @@ type Options struct {
 	// Lost is what the profile's last browser showed. Until a navigation, every
 	// other operation fails with [ErrPageLost].
 	Lost *Loss
+	Site Site
 }
 
 // Page is a browser's tabs, of which one is current. Run one operation at a
@@ -81,6 +83,11 @@ type Page struct {
 	watched *Frame
 	// openedPDF is the file of a PDF that the latest action led to.
 	openedPDF string
+	// restoring is set while storage is put back, when no request may reach a site.
+	restoring bool
+	httpLogin *httpLogin
+	// answered holds the demands for a login that have had their one answer.
+	answered map[string]bool
 	// concealed is set once any element has been marked secret.
 	concealed bool
 	// withholding keeps what a withheld script logs out of the problems.
@@ -105,7 +112,7 @@ func Open(ctx context.Context, transport devtools.Transport, options Options) (*
 	p := &Page{
 		options: options, changed: make(chan struct{}), nextRef: 1,
 		sessions: map[string]*session{}, origins: map[string]bool{}, awaited: map[awaited]bool{},
-		requests: map[string]*request{}, downloads: map[string]*download{},
+		requests: map[string]*request{}, downloads: map[string]*download{}, answered: map[string]bool{},
 	}
 	p.observed = &Observation{page: p}
 	if options.Lost != nil {
@@ -120,13 +127,19 @@ func Open(ctx context.Context, transport devtools.Transport, options Options) (*
 	}
 	var own proto.TargetCreateBrowserContextResult
 	if options.Remote {
-		if err := p.conn.Call(ctx, "", proto.TargetCreateBrowserContext{DisposeOnDetach: true}, &own); err != nil {
+		create := proto.TargetCreateBrowserContext{DisposeOnDetach: true, ProxyServer: options.Site.Proxy, ProxyBypassList: options.Site.ProxyBypass}
+		if err := p.conn.Call(ctx, "", create, &own); err != nil {
 			return nil, err
 		}
 	}
 	p.update(func() {
 		p.context, p.userAgent = own.BrowserContextID, strings.Replace(version.UserAgent, "HeadlessChrome", "Chrome", 1)
 	})
+	if options.Site.ProxyLogin != "" {
+		if err := p.conn.Call(ctx, "", proto.FetchEnable{HandleAuthRequests: true}, nil); err != nil {
+			return nil, err
+		}
+	}
 	err := waitAll(
 		p.conn.Send(ctx, "", p.downloadBehavior()),
 		p.conn.Send(ctx, "", autoAttach("page", "service_worker", "shared_worker")))
@@ -157,11 +170,7 @@ func (p *Page) URL() string {
 
 // shorten masks a text from the page, and only then cuts it.
 func (p *Page) shorten(text string, characters int) string {
-	text = p.options.Mask(text)
-	if cut := fmt.Sprintf("%.*s", characters, text); len(cut) < len(text) {
-		return strings.TrimSpace(cut) + "…"
-	}
-	return text
+	return phrase.Clip(p.options.Mask(text), characters)
 }
 
 // update changes the state and wakes whoever waits on it.

@@ -76,7 +76,9 @@ func handlerFor(method string) handler {
 	case "Input.dragIntercepted":
 		return decoding((*Page).dragStarted)
 	case "Fetch.requestPaused":
-		return decoding((*Page).answerBlank)
+		return decoding((*Page).requestPaused)
+	case "Fetch.authRequired":
+		return decoding((*Page).authRequired)
 	case "Network.requestWillBeSent":
 		return decoding((*Page).requestSent)
 	case "Network.responseReceived":
@@ -151,12 +153,13 @@ func (p *Page) attached(parent *session, event targetEvent) {
 	p.sessions[s.id] = s
 	go func() {
 		setUp := []proto.Request{
-			pageIdentity(userAgent), proto.PageEnable{}, proto.RuntimeEnable{}, proto.LogEnable{}, proto.DOMStorageEnable{}, watchNetwork(),
+			pageIdentity(userAgent, p.options.Site.languages()), proto.PageEnable{}, proto.RuntimeEnable{}, proto.LogEnable{}, proto.DOMStorageEnable{}, watchNetwork(),
 			// A tab in the background would otherwise draw nothing and ignore input.
 			proto.EmulationSetFocusEmulationEnabled{Enabled: true},
 			proto.PageSetInterceptFileChooserDialog{Enabled: !p.options.Attended},
 			autoAttach("iframe", "worker", "worklet"),
 		}
+		setUp = append(setUp, p.options.Site.emulation(target.Type == "page")...)
 		if parent == nil {
 			setUp = append(setUp, preloadLibrary())
 		}

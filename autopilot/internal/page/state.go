@@ -204,6 +204,8 @@ func (p *Page) restoreStorage(ctx context.Context, t *tab, storage []Storage, re
 		}
 		return p.await(ctx, func() bool { return t.commits != before && t.hasDocument() })
 	}
+	p.update(func() { p.restoring = true })
+	defer p.update(func() { p.restoring = false })
 	if err := send(proto.NetworkSetBypassServiceWorker{Bypass: true}, proto.FetchEnable{}); err != nil {
 		return err
 	}
@@ -222,9 +224,9 @@ func (p *Page) restoreStorage(ctx context.Context, t *tab, storage []Storage, re
 	return send(proto.FetchDisable{}, proto.NetworkSetBypassServiceWorker{}, proto.PageResetNavigationHistory{})
 }
 
-func (p *Page) answerBlank(s *session, event struct{ RequestID proto.FetchRequestID }) {
+func (p *Page) answerBlank(s *session, id proto.FetchRequestID) {
 	go p.tell(s.id, proto.FetchFulfillRequest{
-		RequestID: event.RequestID, ResponseCode: http.StatusOK, Body: []byte(`<link rel="icon" href="data:,">`),
+		RequestID: id, ResponseCode: http.StatusOK, Body: []byte(`<link rel="icon" href="data:,">`),
 		ResponseHeaders: []*proto.FetchHeaderEntry{{Name: "Content-Type", Value: "text/html"}},
 	})
 }

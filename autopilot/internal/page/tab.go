@@ -56,6 +56,8 @@ type tab struct {
 	framedPDFs []string
 	// documents are the frames that have our script, by frame id.
 	documents map[string]*Frame
+	// asksForHTTPLogin means that the answer to its document was a demand for HTTP authentication.
+	asksForHTTPLogin bool
 }
 
 // session is a tab, or a frame of it that runs in another process.

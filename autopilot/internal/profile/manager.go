@@ -27,11 +27,12 @@ type Config struct {
 	MaxBrowsers int           `env:"AUTOPILOT_MAX_BROWSERS" default:"8" help:"The most browsers alive at once"`
 	DownloadDir string        `env:"AUTOPILOT_DOWNLOAD_DIR" title:"Downloads folder" path:"directory" help:"Where downloads go, in a folder for each profile; by default downloads in the data folder"`
 	RemoteURL   string        `env:"AUTOPILOT_CDP_URL" secret:"true" help:"DevTools address (ws, wss, http or https) of a remote browser to use in place of a local one"`
+	Site        SiteConfig
 }
 
 // Validate refuses settings under which no call could work.
 func (c Config) Validate() error {
-	var faults []error
+	faults := []error{c.Site.validate(c.RemoteURL != "")}
 	if c.Timeout <= 0 {
 		faults = append(faults, errors.New("BROWSER_TIMEOUT: want more than 0 milliseconds"))
 	}

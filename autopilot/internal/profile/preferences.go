@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"bytes"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -8,26 +9,50 @@ import (
 	"example.com/rpa-mcp.git/shared/store"
 )
 
-// preferDownloadedPDFs makes the browser of a folder download a PDF in place of
-// showing it. Its viewer cannot be read, and a second request for the file might
-// not be answered, or might send a form again.
-func preferDownloadedPDFs(dir string) error {
-	const group, name = "plugins", "always_open_pdf_externally"
+// preferences is a browser's own file of settings, or one group in it.
+type preferences map[string]json.RawMessage
+
+// readPreferences starts afresh, as the browser does, if the JSON is missing or damaged.
+func readPreferences(data []byte) preferences {
+	var read preferences
+	if json.Unmarshal(data, &read) != nil || read == nil {
+		return preferences{}
+	}
+	return read
+}
+
+// set reports whether it changed anything.
+func (p preferences) set(group, name string, value any) bool {
+	members := readPreferences(p[group])
+	encoded, _ := json.Marshal(value) // a bool or strings
+	if bytes.Equal(members[name], encoded) {
+		return false
+	}
+	members[name] = encoded
+	p[group], _ = json.Marshal(members) // its values were read as JSON
+	return true
+}
+
+// writePreferences sets up the browser of a folder before it starts.
+func (c Config) writePreferences(dir string) error {
+	authorities, err := c.Site.authorities()
+	if err != nil {
+		return err
+	}
 	file := filepath.Join(dir, "Default", "Preferences")
-	var all, plugins map[string]json.RawMessage
-	// The browser too starts afresh if the file is missing or damaged.
-	data, _ := os.ReadFile(file)
-	if json.Unmarshal(data, &all) != nil || all == nil {
-		all = map[string]json.RawMessage{}
-	}
-	if json.Unmarshal(all[group], &plugins) != nil || plugins == nil {
-		plugins = map[string]json.RawMessage{}
-	}
-	if string(plugins[name]) == "true" {
+	data, _ := os.ReadFile(file) // a new profile has none
+	all := readPreferences(data)
+	// The PDF viewer cannot be read, and a second request for the file might not be
+	// answered, or might send a form again. So a PDF is downloaded.
+	changedPDF := all.set("plugins", "always_open_pdf_externally", true)
+	// This is what the policy CACertificates sets: names and dates are still checked.
+	changedTrust := all.set("certificates", "ca_certificates", authorities)
+	if !changedPDF && !changedTrust {
 		return nil
 	}
-	plugins[name] = json.RawMessage("true")
-	all[group], _ = json.Marshal(plugins) // its values were read as JSON
-	data, _ = json.Marshal(all)
+	data, err = json.Marshal(all)
+	if err != nil {
+		return err
+	}
 	return store.WriteFile(file, data)
 }
