@@ -62,6 +62,9 @@ func TestEditsChangeExactlyTheseBytes(t *testing.T) {
 		`{"op":"set_selector","stage":"Go","value":"//a"}`:                                              pairs(`//button[@name='go']`, `//a`),
 		`{"op":"set_selector","name":"Search / Go","attribute":"wX","value":7,"only":true}`:             pairs(`name="wX"><ProcessValue datatype="number" value="40"`, `name="wX" inuse="True"><ProcessValue datatype="number" value="7"`, `name="wXPath" inuse="True"`, `name="wXPath"`),
 		`{"op":"set_selector","element":"Field","value":"//input[@id='c']"}`:                            pairs(`@name='code'`, `@id='c'`),
+		`{"op":"set_selector","element":"Field","value":"id(\"c\")"}`:                                   pairs(`"//input[@name='code']"`, `"id(""c"")"`),
+		`{"op":"set_selector","element":"Field","value":"[name='c']"}`:                                  pairs(`"//input[@name='code']"`, `"[name='c']"`),
+		`{"op":"set_selector","element":"Field","value":"Trim([Reference])"}`:                           pairs(`"//input[@name='code']"`, `Trim([Reference])`),
 		`{"op":"rename_data","name":"Parcel","to":"Case & Co"}`:                                         pairs(`name="Parcel" type`, `name="Case &amp; Co" type`, `stage="Parcel"`, `stage="Case &amp; Co"`, `[Parcel.Code]`, `[Case &amp; Co.Code]`),
 		`{"op":"rename_data","name":"Code","to":"Ref"}`:                                                 pairs(`name="Code" type="Data"`, `name="Ref" type="Data"`, `stage="Code"`, `stage="Ref"`, `Trim([Code])`, `Trim([Ref])`),
 		`{"op":"rename_data","name":"Queue","to":"Inbox"}`:                                              pairs(`name="Queue" type="Data"`, `name="Inbox" type="Data"`, `[Queue]`, `[Inbox]`, `id="Queue" name="Queue"`, `id="Inbox" name="Inbox"`),
@@ -104,36 +107,41 @@ func TestRefusalsSayWhy(t *testing.T) {
 		`3`:                    "edits[0]: want an object",
 		`{"op":"delete"}`:      "want one of set_timeout",
 		`{"op":"set_timeout"}`: "stage: missing; the form is set_timeout(stage, value)",
-		`{"op":"add_retry","stage":"Click","steps":[]}`:                                      "steps: unknown key",
-		`{"op":"add_retry","stage":4}`:                                                       "stage: a JSON number is the wrong type",
-		`{"op":"set_logging","stage":"End","value":"off"}`:                                   `"id-w-end: End on Track Parcels / Work Item at 0,105"`,
-		`{"op":"set_logging","stage":"Clik","value":"off"}`:                                  `there is no "Clik"`,
-		`{"op":"set_logging","stage":"Click","value":"some"}`:                                "enabled, errors only or disabled",
-		`{"op":"set_timeout","stage":"Click","value":1}`:                                     "this needs a wait",
-		`{"op":"set_timeout","stage":"Form Shown","value":-1}`:                               "not below 0",
-		`{"op":"set_expression","stage":"Count","value":"1 +"}`:                              "bad-expression",
-		`{"op":"set_expression","stage":"Count","value":"[Nothing]"}`:                        "unknown-data at Track Parcels / Work Item / Count",
-		`{"op":"set_input","stage":"Look Up","value":"1"}`:                                   `"1: input Reference" "2: input Password"`,
-		`{"op":"set_input","stage":"Look Up","name":"Ref","value":"1"}`:                      "none of that name",
-		`{"op":"set_initial_value","name":"Limit","value":"three"}`:                          "want a number",
-		`{"op":"set_initial_value","name":"Key","value":"hunter2"}`:                          "belongs in a credential",
-		`{"op":"set_initial_value","name":"Parcel","value":[{"Cod":"x"}]}`:                   `no field "Cod"`,
-		`{"op":"set_selector","element":"Go","attribute":"wId","value":"x"}`:                 `"wX" "wXPath"`,
-		`{"op":"rename_data","name":"Tries","to":"limit"}`:                                   `"Limit" on the page "Main Page"`,
-		`{"op":"rename_data","name":"Tries","to":"a.b"}`:                                     "cannot hold",
-		`{"op":"rename_page","page":"Find","to":"attach"}`:                                   "already has a page",
-		`{"op":"rename_page","page":"Main Page","to":"Top"}`:                                 "gives \"Main Page\" its name",
-		`{"op":"remove_stage","stage":"Limit"}`:                                              "unknown-data",
-		`{"op":"remove_stage","stage":"Got One?"}`:                                           `branch: name one of ["yes" "no"]`,
-		`{"op":"remove_stage","stage":"No Form"}`:                                            "missing-link",
-		`{"op":"add_retry","stage":"Fail Item"}`:                                             "during recovery",
-		`{"op":"add_retry","stage":"Click","value":1}`:                                       "from 2 to 100",
-		`{"op":"add_retry","stage":"Click","through":"Type"}`:                                "no links lead there",
-		`{"op":"insert_steps","stage":"Click","steps":[{"do":"click","element":"Stop"}]}`:    "steps[0].element",
-		`{"op":"insert_steps","stage":"Count","steps":[{"do":"code"}]}`:                      "steps[0].do",
-		`{"op":"extract_variable","stage":"Get Login","name":"Queue"}`:                       "exists, with another value",
-		`{"op":"extract_variable","stage":"Tries"}`:                                          "can only be read",
-		`{"op":"set_timeout","stage":"Form Shown","value":1},{"op":"add_retry","stage":"?"}`: "edits[1] (add_retry)",
+		`{"op":"add_retry","stage":"Click","steps":[]}`:                                                                                       "steps: unknown key",
+		`{"op":"add_retry","stage":4}`:                                                                                                        "stage: a JSON number is the wrong type",
+		`{"op":"set_logging","stage":"End","value":"off"}`:                                                                                    `"id-w-end: End on Track Parcels / Work Item at 0,105"`,
+		`{"op":"set_logging","stage":"Clik","value":"off"}`:                                                                                   `there is no "Clik"`,
+		`{"op":"set_logging","stage":"Click","value":"some"}`:                                                                                 "enabled, errors only or disabled",
+		`{"op":"set_timeout","stage":"Click","value":1}`:                                                                                      "this needs a wait",
+		`{"op":"set_timeout","stage":"Form Shown","value":-1}`:                                                                                "not below 0",
+		`{"op":"set_expression","stage":"Count","value":"1 +"}`:                                                                               "bad-expression",
+		`{"op":"set_expression","stage":"Count","value":"[Nothing]"}`:                                                                         "unknown-data at Track Parcels / Work Item / Count",
+		`{"op":"set_input","stage":"Look Up","value":"1"}`:                                                                                    `"1: input Reference" "2: input Password"`,
+		`{"op":"set_input","stage":"Look Up","name":"Ref","value":"1"}`:                                                                       "none of that name",
+		`{"op":"set_initial_value","name":"Limit","value":"three"}`:                                                                           "want a number",
+		`{"op":"set_initial_value","name":"Key","value":"hunter2"}`:                                                                           "belongs in a credential",
+		`{"op":"set_initial_value","name":"Parcel","value":[{"Cod":"x"}]}`:                                                                    `no field "Cod"`,
+		`{"op":"set_selector","element":"Go","attribute":"wId","value":"x"}`:                                                                  `"wX" "wXPath"`,
+		`{"op":"rename_data","name":"Tries","to":"limit"}`:                                                                                    `"Limit" on the page "Main Page"`,
+		`{"op":"rename_data","name":"Tries","to":"a.b"}`:                                                                                      "cannot hold",
+		`{"op":"rename_data","name":"Parcel.Code","to":"Ref"}`:                                                                                "field cannot be renamed",
+		`{"op":"rename_data","name":"Tries","to":"a\u0001b"}`:                                                                                 "control character",
+		`{"op":"set_initial_value","name":"Parcel","value":[{"Code":"a\u000b"}]}`:                                                             "control character",
+		`{"op":"extract_variable","stage":"Look Up","name":"N"}`:                                                                              "have no literal",
+		`{"op":"extract_variable","definition":"Track Parcels","name":"N","value":3}`:                                                         "a data item that holds it",
+		`{"op":"rename_page","page":"Find","to":"attach"}`:                                                                                    "already has a page",
+		`{"op":"rename_page","page":"Main Page","to":"Top"}`:                                                                                  "gives \"Main Page\" its name",
+		`{"op":"remove_stage","stage":"Limit"}`:                                                                                               "unknown-data",
+		`{"op":"remove_stage","stage":"Got One?"}`:                                                                                            `branch: name one of ["yes" "no"]`,
+		`{"op":"remove_stage","stage":"No Form"}`:                                                                                             "missing-link",
+		`{"op":"add_retry","stage":"Fail Item"}`:                                                                                              "during recovery",
+		`{"op":"add_retry","stage":"Click","value":1}`:                                                                                        "from 2 to 100",
+		`{"op":"add_retry","stage":"Click","through":"Type"}`:                                                                                 "no links lead there",
+		`{"op":"insert_steps","stage":"Click","steps":[{"do":"click","element":"Stop"}]}`:                                                     "steps[0].element",
+		`{"op":"insert_steps","stage":"Count","steps":[{"do":"code"}]}`:                                                                       "steps[0].do",
+		`{"op":"extract_variable","stage":"Get Login","name":"Queue"}`:                                                                        "exists, with another value",
+		`{"op":"extract_variable","stage":"Tries"}`:                                                                                           "can only be read",
+		`{"op":"set_timeout","stage":"Form Shown","value":1},{"op":"add_retry","stage":"?"}`:                                                  "edits[1] (add_retry)",
 		`{"op":"set_input","stage":"Look Up","name":"Password","value":"\"hunter2\""},{"op":"extract_variable","stage":"Look Up","name":"P"}`: "it is a secret",
 	} {
 		_, err := apply(t, modeltest.Exports(t, modeltest.Parcels), edits)
@@ -153,6 +161,20 @@ func TestRenamingKeepsOldErrorsAndWarnsOfStrings(t *testing.T) {
 	}
 	if warnings := fmt.Sprint(result.Warnings); !strings.Contains(warnings, "/ Complete holds") || !strings.Contains(warnings, "check Track Parcels / Work Item / Look Up") {
 		t.Error(warnings)
+	}
+}
+
+func TestDoubtfulEditsWarn(t *testing.T) {
+	source := modeltest.Edit(t, `<initialvalue>3<`, `<initialvalue>7<`, `Trim([Code])`, `7`)
+	for edits, want := range map[string]string{
+		`{"op":"set_timeout","stage":"Form Shown","value":""}`:                        "has no timeout",
+		`{"op":"set_selector","element":"Go","value":"//a["}`:                         "not valid XPath",
+		`{"op":"extract_variable","definition":"Track Parcels","name":"N","value":7}`: "Limit has the same value",
+	} {
+		_, result := mustApply(t, source, edits)
+		if got := fmt.Sprint(result.Warnings); !strings.Contains(got, want) {
+			t.Errorf("%s: got %s, want %s", edits, got, want)
+		}
 	}
 }
 

@@ -84,6 +84,11 @@ func (e *editor) extractVariable(edit Edit) error {
 			e.rewriteSlot(stage, slot, func(one model.Slot) string { return replaced(one.Value, wanted, name) })
 		}
 	}
+	for _, stage := range stages {
+		if stage.Type == model.Data && !stage.IsEnvironment() && stage.Item.Initial == wanted.value {
+			e.warn("the data item %s has the same value, and keeps it; to extract that too, give it as the stage", stage.Place())
+		}
+	}
 	variable := model.Variable{Name: name, Type: wanted.dataType, Value: wanted.value}
 	shipped, err := e.ship(def, variable)
 	if err != nil {
@@ -138,6 +143,12 @@ func pickLiteral(stages []*model.Stage, chosen func(model.Slot) bool, value Valu
 	}
 	if len(all) == 1 {
 		return all[0], nil
+	}
+	if len(shown) == 0 && len(stages) == 1 {
+		return literal{}, errors.New("stage: its expressions have no literal; for a value that a data item holds, give that item as the stage")
+	}
+	if len(stages) > 1 {
+		return literal{}, errors.New("value: no expression there has exactly that literal; bp_find shows where a text is, and a data item that holds it is given as the stage")
 	}
 	problem := "no expression there has exactly that literal; bp_outline with stage shows the expressions of"
 	if !value.Given {

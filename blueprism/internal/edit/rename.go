@@ -45,6 +45,9 @@ func (e *editor) renameData(edit Edit) error {
 		return fmt.Errorf("to: %w", err)
 	}
 	item, err := e.item(edit)
+	if err != nil && strings.Contains(edit.Name, ".") {
+		return errors.New("name: a collection's field cannot be renamed, since queues, files and callers supply it by that name")
+	}
 	if _, unknown := errors.AsType[*model.NameError](err); unknown && edit.Stage == "" {
 		// The items of one environment variable are renamed together, so any of them serves.
 		if variables := e.environmentItems(edit.Name); len(variables) > 0 && e.onlyVariablesAre(edit.Name) {

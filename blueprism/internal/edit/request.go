@@ -197,8 +197,11 @@ func (e *Edit) decode(source json.RawMessage) error {
 
 // checkText refuses the characters that XML has no way to spell.
 func checkText(text string) error {
-	if strings.ContainsAny(text, "\x00\uFFFE\uFFFF") {
-		return errors.New("the text holds a character that a Blue Prism file cannot carry")
+	isForbidden := func(r rune) bool {
+		return r < ' ' && r != '\t' && r != '\n' && r != '\r' || r == '\uFFFE' || r == '\uFFFF'
+	}
+	if strings.ContainsFunc(text, isForbidden) {
+		return errors.New("the text holds a control character, which a Blue Prism file cannot carry; an expression can spell one with Chr")
 	}
 	return nil
 }

@@ -181,10 +181,30 @@ func (e *editor) setDynamic(chosen chosenElement, attribute model.Attribute, val
 		return fmt.Errorf("stage: it passes %s to %q %d times; use set_expression with name and index", attribute.Name, chosen.Name, len(slots))
 	}
 	source := value.Text
-	// No selector both opens as an expression does and parses as one.
-	looksComputed := strings.ContainsAny(source, `"[`) && checkExpression(source) == nil
-	if !value.IsExpr && !looksComputed && cmp.Or(attribute.DataType, "text") == "text" {
+	if !value.IsExpr && !looksComputed(stage.Page, source) && cmp.Or(attribute.DataType, "text") == "text" {
 		source = expr.Quote(source)
 	}
 	return e.putExpression(stage, slots[0], source)
+}
+
+// looksComputed tells an expression from a selector that happens to parse as one,
+// such as the XPath id("a") or the CSS selector [name='a'].
+func looksComputed(page *model.Page, source string) bool {
+	parsed, err := expr.Parse(source)
+	if err != nil || !strings.ContainsAny(source, `"[`) {
+		return false
+	}
+	// XPath's functions are in lower case, and Blue Prism's are not.
+	for function := range parsed.Functions() {
+		if function == strings.ToLower(function) {
+			return false
+		}
+	}
+	// A name with an operator in it tests an attribute. Any other is a data item, even if it is misspelt.
+	for name := range parsed.Items() {
+		if item, _ := page.Resolve(name); item == nil && strings.ContainsAny(name, "=@") {
+			return false
+		}
+	}
+	return true
 }

@@ -93,6 +93,9 @@ func (e *editor) setTimeout(edit Edit) error {
 	if len(slots) > 1 {
 		return errors.New("stage: it has several Timeout inputs; use set_input")
 	}
+	if strings.TrimSpace(edit.Value.Text) == "" && slots[0].Role == model.RoleTimeout {
+		e.warn("the wait %q now has no timeout; give it a number of seconds", stage.Name)
+	}
 	if parsed, err := expr.Parse(edit.Value.Text); err == nil && slots[0].Role == model.RoleTimeout {
 		value, constant := parsed.Constant()
 		seconds, err := strconv.ParseFloat(value.String(), 64)

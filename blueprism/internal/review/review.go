@@ -10,6 +10,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -193,10 +194,18 @@ func (r *run) add(id ruleID, f Finding) {
 	f.Definition, f.Page, f.Stage = phrase.Line(f.Definition, 200), phrase.Line(f.Page, 200), phrase.Line(f.Stage, 200)
 	f.Message = phrase.Line(f.Message, 500)
 	if f.Severity == Error {
-		r.errors[id] = append(r.errors[id], f)
+		r.errors[id] = appendNew(r.errors[id], f)
 	} else {
-		r.warnings[id] = append(r.warnings[id], f)
+		r.warnings[id] = appendNew(r.warnings[id], f)
 	}
+}
+
+// appendNew drops a finding that repeats the last one, as when a stage both reads and stores in a missing item.
+func appendNew(findings []Finding, f Finding) []Finding {
+	if len(findings) > 0 && f.StageID != "" && reflect.DeepEqual(findings[len(findings)-1], f) {
+		return findings
+	}
+	return append(findings, f)
 }
 
 // checker reviews one definition.

@@ -83,6 +83,7 @@ var ruleCases = []struct {
 	{"broken timeout with a semicolon", edits(`<timeout>20<`, `<timeout>20;;<`), "error bad-expression Form Shown"},
 	{"ignored detail of a re-throw", edits(`detail="" usecurrent`, `detail="[Gone]" usecurrent`), "warning unknown-data Give Up"},
 	{"unknown item", edits(`Trim([Code])`, `[Cod] &amp; [Cod]`), "error unknown-data Look Up"},
+	{"unknown item that is read and stored in", edits(`"[Tries] + 1" stage="Tries"`, `"[Try] + 1" stage="Try"`), "error unknown-data Count; warning unbounded-retry Recover"},
 	{"unknown store", edits(`name="Status" stage="State"`, `name="Status" stage="Stat"`), "error unknown-data Look Up; warning unused-data State"},
 	{"other letter case", edits(`Trim([Code])`, `Trim([code])`), "warning unknown-data Look Up"},
 	{"field of a scalar", edits(`Trim([Code])`, `[Code.First]`), "error unknown-data Look Up"},

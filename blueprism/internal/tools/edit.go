@@ -123,7 +123,7 @@ func guideToEdits() editGuide {
 		Rules: []string{
 			"The schema is that of one of the edits. They apply in order, each to the result of the one before, and all apply or none does.",
 			"The input is never written, and output must be new. With a folder as path, references in all its files are followed, and output is a folder.",
-			"Edits that add an error are refused. No edit writes XML, Code or a password.",
+			"Edits that add an error are refused. No edit writes XML, Code or the value of a password item.",
 		},
 	}
 	for _, form := range plan.Forms() {
