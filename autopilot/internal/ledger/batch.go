@@ -124,20 +124,30 @@ func (l *Ledger) Enrol(ctx context.Context, b Batch, count int, keyOf func(row i
 	if err != nil {
 		return nil, err
 	}
+	// A context that can end costs each statement a goroutine.
+	ctx = context.WithoutCancel(ctx)
 	ids := make([]int64, count)
 	// Short transactions leave room for another process that is working.
 	const chunk = 1000
 	for first := 0; first < count; first += chunk {
 		err := l.db.Update(ctx, func(tx *sql.Tx) error {
+			e, err := newEnrolment(ctx, tx, b)
+			if err != nil {
+				return err
+			}
 			for i := first; i < min(count, first+chunk); i++ {
 				key, _ := keyOf(i, nil)
+				key.Label = l.clean(key.Label, maxSummary)
 				hashes := []string{key.Hash}
 				for _, columns := range earlier {
-					if old, ok := keyOf(i, columns); ok && !slices.Equal(columns, key.Columns) {
+					if slices.Equal(columns, key.Columns) {
+						continue
+					}
+					if old, ok := keyOf(i, columns); ok {
 						hashes = append(hashes, old.Hash)
 					}
 				}
-				if ids[i], err = l.enrolRow(ctx, tx, b, key, hashes); err != nil {
+				if ids[i], err = e.add(ctx, key, hashes); err != nil {
 					return err
 				}
 			}
@@ -150,22 +160,36 @@ func (l *Ledger) Enrol(ctx context.Context, b Batch, count int, keyOf func(row i
 	return ids, nil
 }
 
-// enrolRow looks for a row under each hash, of which the first is the key's own.
-func (l *Ledger) enrolRow(ctx context.Context, tx *sql.Tx, b Batch, key RowKey, hashes []string) (id int64, err error) {
-	label := l.clean(key.Label, maxSummary)
+// enrolment holds the statements that enrol rows. They end with their transaction.
+type enrolment struct {
+	batch               Batch
+	find, rekey, insert *sql.Stmt
+}
+
+func newEnrolment(ctx context.Context, tx *sql.Tx, b Batch) (enrolment, error) {
+	find, findErr := tx.PrepareContext(ctx, `SELECT id FROM batch_rows WHERE playbook = ? AND batch = ? AND key_hash = ?`)
+	rekey, rekeyErr := tx.PrepareContext(ctx, `UPDATE batch_rows SET key_columns = ?, key_hash = ?, label = ? WHERE id = ?`)
+	insert, insertErr := tx.PrepareContext(ctx, `INSERT INTO batch_rows (playbook, batch, key_columns, key_hash, label) VALUES (?, ?, ?, ?, ?)`)
+	return enrolment{batch: b, find: find, rekey: rekey, insert: insert}, errors.Join(findErr, rekeyErr, insertErr)
+}
+
+// add looks for a row under each hash, of which the first is the key's own, and inserts it if it is new.
+func (e enrolment) add(ctx context.Context, key RowKey, hashes []string) (id int64, err error) {
 	for _, hash := range hashes {
-		err := tx.QueryRowContext(ctx, `SELECT id FROM batch_rows WHERE playbook = ? AND batch = ? AND key_hash = ?`, b.Playbook, b.Name, hash).Scan(&id)
+		err := e.find.QueryRowContext(ctx, e.batch.Playbook, e.batch.Name, hash).Scan(&id)
 		if errors.Is(err, sql.ErrNoRows) {
 			continue
 		}
 		if err == nil && hash != key.Hash {
-			_, err = tx.ExecContext(ctx, `UPDATE batch_rows SET key_columns = ?, key_hash = ?, label = ? WHERE id = ?`, store.JSON(key.Columns), key.Hash, label, id)
+			_, err = e.rekey.ExecContext(ctx, store.JSON(key.Columns), key.Hash, key.Label, id)
 		}
 		return id, err
 	}
-	err = tx.QueryRowContext(ctx, `INSERT INTO batch_rows (playbook, batch, key_columns, key_hash, label) VALUES (?, ?, ?, ?, ?) RETURNING id`,
-		b.Playbook, b.Name, store.JSON(key.Columns), key.Hash, label).Scan(&id)
-	return id, err
+	result, err := e.insert.ExecContext(ctx, e.batch.Playbook, e.batch.Name, store.JSON(key.Columns), key.Hash, key.Label)
+	if err != nil {
+		return 0, err
+	}
+	return result.LastInsertId()
 }
 
 // EachRow visits the rows with some ids, in the order of the ids.
