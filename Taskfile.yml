@@ -54,8 +54,10 @@ tasks:
         cmd: XDG_DATA_HOME=$(mktemp -d) node .ci/node/soak.mjs {{.ITEM}} bin/{{.ITEM}}-mcp
 
   docs:
-    desc: Regenerate the tool and settings references
-    cmd: go test ./a360/cmd/a360-mcp ./blueprism/cmd/blueprism-mcp ./autopilot/cmd/autopilot-mcp -run TestReference -update
+    desc: Regenerate the references, the import diagrams and the README's pictures
+    cmds:
+      - go test ./a360/cmd/a360-mcp ./blueprism/cmd/blueprism-mcp ./autopilot/cmd/autopilot-mcp ./shared/internal/architecture -run TestReference -update
+      - bash .ci/pictures
 
   release:
     desc: Tag one server, as in "task release -- a360 v0.1.0"

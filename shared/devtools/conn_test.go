@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os/exec"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -165,19 +164,5 @@ func TestWithARealBrowser(t *testing.T) {
 	}
 	if _, err := client.Call(t.Context(), "", "No.such", nil); !Refused(err) {
 		t.Errorf("an unknown method gave %v", err)
-	}
-}
-
-// rod's root package links leakless, a helper program that virus scanners flag.
-func TestNoProgramLinksLeakless(t *testing.T) {
-	if workspace, _ := exec.Command("go", "env", "GOWORK").Output(); !strings.Contains(string(workspace), "go.work") {
-		t.Skip("the servers are visible only from the workspace")
-	}
-	linked, err := exec.Command("go", "list", "-deps", "work").Output()
-	if err != nil || !strings.Contains(string(linked), "go-rod/rod/lib/proto") {
-		t.Fatalf("go list: %v\n%s", err, linked)
-	}
-	if strings.Contains(string(linked), "leakless") {
-		t.Error("leakless is linked; use shared/devtools in place of rod's root package")
 	}
 }

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"example.com/rpa-mcp.git/shared/userpath"
 )
 
 // decode fills into from raw, and names every bad argument by its path. It
@@ -94,6 +96,9 @@ func (s *shape) decodeString(raw json.RawMessage, into reflect.Value, path strin
 	// Callers pass "" for an optional choice that they leave unset.
 	if len(s.enum) > 0 && text != "" && !slices.Contains(s.enum, text) {
 		return badArgument(path, "want one of %s", strings.Join(s.enum, ", "))
+	}
+	if s.isPath {
+		text = userpath.Unquote(text)
 	}
 	into.SetString(text)
 	return s.checkSize(float64(utf8.RuneCountInString(text)), path)

@@ -21,7 +21,8 @@ type shape struct {
 	items       *shape  // of an array
 	itemType    string  // listed for an opaque array
 	fields      []field // of a struct
-	opaque      bool    // decoded by encoding/json alone
+	isPath      bool
+	opaque      bool // decoded by encoding/json alone
 }
 
 type field struct {
@@ -39,6 +40,7 @@ func shapeOf(t reflect.Type, tag reflect.StructTag) *shape {
 	}
 	s := &shape{
 		description: tag.Get("jsonschema"),
+		isPath:      tag.Get("path") != "",
 		enum:        listTag(tag, "enum"),
 		min:         numberTag(tag, "min"),
 		max:         numberTag(tag, "max"),
@@ -60,6 +62,7 @@ func shapeOf(t reflect.Type, tag reflect.StructTag) *shape {
 	case reflect.Slice:
 		s.types, s.items = []string{"array"}, shapeOf(t.Elem(), "")
 		s.items.enum, s.enum = s.enum, nil
+		s.items.isPath = s.isPath
 		if s.items.opaque {
 			s.items.types = listTag(tag, "type")
 		}

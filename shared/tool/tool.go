@@ -8,6 +8,8 @@
 //	json:",inline"         splices in a struct's fields, as embedding does
 //	jsonschema:"text"      the description
 //	enum:"a,b"             the allowed strings
+//	path:"true"            a file's path, which may come with the quotes of
+//	                       Explorer's "Copy as path"
 //	min:"0" max:"200"      the range of a number, or the length of a string or
 //	                       array; enforced, but not listed, to save bytes
 //	type:"array,string"    the JSON types of a [json.RawMessage], which the

@@ -16,10 +16,11 @@ var escapedClosingQuote = regexp.MustCompile(`^([^"]*\\[^"]*)"( [^"]*)?$`)
 // unless a file really has them in its name.
 func Unquote(path string) string {
 	trimmed := strings.TrimSpace(path)
-	if !strings.HasSuffix(trimmed, `"`) || exists(path) {
+	bare := strings.Trim(trimmed, `"`)
+	if !strings.HasSuffix(trimmed, `"`) || strings.ContainsAny(bare, "\"\n") || exists(path) {
 		return path
 	}
-	return strings.Trim(trimmed, `"`)
+	return bare
 }
 
 // RepairCommandLine undoes what Windows makes of a quoted folder that ends in a backslash.

@@ -14,6 +14,7 @@ func TestUnquote(t *testing.T) {
 		` "a b" `:            "a b",
 		`My Bots"`:           "My Bots",
 		`a "b" c`:            `a "b" c`,
+		`"a","b"`:            `"a","b"`,
 		"":                   "",
 	} {
 		if got := Unquote(given); got != want {

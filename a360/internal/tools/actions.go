@@ -20,7 +20,7 @@ import (
 
 type botActionsArgs struct {
 	FileID string `json:"file_id,omitempty" max:"1000"`
-	Path   string `json:"path,omitempty" max:"4096"`
+	Path   string `json:"path,omitempty" path:"true" max:"4096"`
 	Bot    string `json:"bot,omitempty" max:"1000"`
 	Detail string `json:"detail,omitempty" max:"20"`
 	From   int    `json:"from_line,omitempty" min:"0"`

@@ -13,7 +13,7 @@ import (
 
 type reviewArgs struct {
 	FileID string `json:"file_id,omitempty" max:"100"`
-	Path   string `json:"path,omitempty" max:"4096" jsonschema:"Bot JSON, export zip or Git folder"`
+	Path   string `json:"path,omitempty" path:"true" max:"4096" jsonschema:"Bot JSON, export zip or Git folder"`
 	Rule   string `json:"rule,omitempty" max:"100" jsonschema:"Show more hits of this rule"`
 	Offset int    `json:"offset,omitempty" min:"0"`
 }

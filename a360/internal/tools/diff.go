@@ -17,15 +17,14 @@ import (
 	"example.com/rpa-mcp.git/shared/columnar"
 	"example.com/rpa-mcp.git/shared/phrase"
 	"example.com/rpa-mcp.git/shared/tool"
-	"example.com/rpa-mcp.git/shared/userpath"
 )
 
 type diffArgs struct {
 	FileID      string `json:"file_id,omitempty" max:"100"`
 	Version     int    `json:"version,omitempty" min:"0" jsonschema:"Default: the last that differs"`
 	ExecutionID string `json:"execution_id,omitempty" max:"200" jsonschema:"Or the version this run used"`
-	OldPath     string `json:"old_path,omitempty" max:"4096"`
-	Path        string `json:"path,omitempty" max:"4096"`
+	OldPath     string `json:"old_path,omitempty" path:"true" max:"4096"`
+	Path        string `json:"path,omitempty" path:"true" max:"4096"`
 	Offset      int    `json:"offset,omitempty" min:"0"`
 }
 
@@ -157,7 +156,7 @@ type changeRow struct {
 
 func diffPaths(ctx context.Context, in diffArgs) (pathsDiff, error) {
 	const callersShown, hitsShown = 20, 8
-	compared, err := compare.Paths(ctx, userpath.Unquote(in.OldPath), userpath.Unquote(in.Path))
+	compared, err := compare.Paths(ctx, in.OldPath, in.Path)
 	if err != nil {
 		return pathsDiff{}, err
 	}

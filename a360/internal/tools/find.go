@@ -9,7 +9,6 @@ import (
 	"example.com/rpa-mcp.git/shared/columnar"
 	"example.com/rpa-mcp.git/shared/phrase"
 	"example.com/rpa-mcp.git/shared/tool"
-	"example.com/rpa-mcp.git/shared/userpath"
 )
 
 const (
@@ -23,7 +22,7 @@ const (
 type findArgs struct {
 	Query  string `json:"query,omitempty" max:"1000" jsonschema:"A part, or a whole name in quotes; empty for all"`
 	Kind   string `json:"kind,omitempty" enum:"name,package,sub_bot,credential,global,queue,action,file,url,text"`
-	Path   string `json:"path,omitempty" max:"4096" jsonschema:"Bot, export zip or Git folder; default: the Control Room"`
+	Path   string `json:"path,omitempty" path:"true" max:"4096" jsonschema:"Bot, export zip or Git folder; default: the Control Room"`
 	Offset int    `json:"offset,omitempty" min:"0"`
 }
 
@@ -63,7 +62,7 @@ func (s *Server) findTool() tool.Tool {
 
 // index returns the index of a path, or of the Control Room if that is empty.
 func (s *Server) index(ctx context.Context, path string) (*index.Index, error) {
-	return s.indexes.Index(ctx, s.Estate, userpath.Unquote(path), func(done, total int, what string) { tool.Progress(ctx, done, total, what) })
+	return s.indexes.Index(ctx, s.Estate, path, func(done, total int, what string) { tool.Progress(ctx, done, total, what) })
 }
 
 func (s *Server) findBots(ctx context.Context, in findArgs) (foundBots, error) {

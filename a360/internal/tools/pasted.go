@@ -17,7 +17,7 @@ const candidatesShown = 20
 
 type pastedArgs struct {
 	Message string `json:"message" min:"1" max:"200000"`
-	Path    string `json:"path,omitempty" max:"4096" jsonschema:"As for find_bots"`
+	Path    string `json:"path,omitempty" path:"true" max:"4096" jsonschema:"As for find_bots"`
 	Bot     string `json:"bot,omitempty" max:"1000" jsonschema:"Name, if known"`
 }
 

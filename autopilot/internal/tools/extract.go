@@ -40,7 +40,7 @@ type extractTableArgs struct {
 	Target  string `json:"target,omitempty" max:"2000"`
 	Next    string `json:"next,omitempty" max:"2000"`
 	MaxRows int    `json:"max_rows,omitempty" min:"0" max:"200000"`
-	Path    string `json:"path,omitempty"`
+	Path    string `json:"path,omitempty" path:"true"`
 	Offset  int    `json:"offset,omitempty" min:"0"`
 }
 

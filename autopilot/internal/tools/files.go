@@ -21,7 +21,7 @@ func Files(server *fileserver.Server) []tool.Tool {
 type fileTools struct{ server *fileserver.Server }
 
 type serveFileArgs struct {
-	Path       string   `json:"path"`
+	Path       string   `json:"path" path:"true"`
 	TTLSeconds *float64 `json:"ttl_seconds,omitempty" min:"0" max:"31536000"`
 	Filename   string   `json:"download_filename,omitempty" max:"255"`
 }

@@ -53,8 +53,8 @@ func (b *Browser) recordOpenedList(s *profile.Session, target string, list *page
 
 type attachArgs struct {
 	Selector string   `json:"selector" max:"2000"`
-	Path     string   `json:"path,omitempty" max:"4096"`
-	Paths    []string `json:"paths,omitempty" max:"100"`
+	Path     string   `json:"path,omitempty" path:"true" max:"4096"`
+	Paths    []string `json:"paths,omitempty" path:"true" max:"100"`
 }
 
 func (b *Browser) attachFile(ctx context.Context, s *profile.Session, in attachArgs) (tool.Reply, error) {

@@ -14,9 +14,9 @@ import (
 
 // rowArgs are the arguments of run_playbook that work a sheet.
 type rowArgs struct {
-	File  string `json:"rows_file,omitempty" jsonschema:"CSV or XLSX to run once per key column"`
+	File  string `json:"rows_file,omitempty" path:"true" jsonschema:"CSV or XLSX to run once per key column"`
 	Key   string `json:"key,omitempty"`
-	Out   string `json:"out,omitempty"`
+	Out   string `json:"out,omitempty" path:"true"`
 	Sheet string `json:"sheet,omitempty"`
 	Batch string `json:"batch,omitempty" max:"200"`
 	Retry bool   `json:"retry,omitempty"`

@@ -19,8 +19,8 @@ import (
 )
 
 type editArgs struct {
-	Path   string            `json:"path"`
-	Output string            `json:"output" jsonschema:"A new file, or folder"`
+	Path   string            `json:"path" path:"true"`
+	Output string            `json:"output" path:"true" jsonschema:"A new file, or folder"`
 	Edits  []json.RawMessage `json:"edits" type:"object"`
 }
 

@@ -15,9 +15,9 @@ import (
 )
 
 type explainLogArgs struct {
-	Log               string `json:"log,omitempty" jsonschema:"File or text: /getlog output or log-viewer CSV"`
+	Log               string `json:"log,omitempty" path:"true" jsonschema:"File or text: /getlog output or log-viewer CSV"`
 	SessionID         string `json:"session_id,omitempty" jsonschema:"In place of log: read it from the API"`
-	Path              string `json:"path,omitempty" jsonschema:"The exports that ran"`
+	Path              string `json:"path,omitempty" path:"true" jsonschema:"The exports that ran"`
 	DateOrder         string `json:"dateOrder,omitempty" enum:"dmy,mdy"`
 	IncludeParameters bool   `json:"include_parameters,omitempty"`
 }

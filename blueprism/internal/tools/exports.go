@@ -65,8 +65,8 @@ func unreadableFiles(given string, set *loader.Set) []string {
 }
 
 type diffArgs struct {
-	Before string `json:"before" jsonschema:"Export file or folder"`
-	After  string `json:"after"`
+	Before string `json:"before" path:"true" jsonschema:"Export file or folder"`
+	After  string `json:"after" path:"true"`
 	Offset int    `json:"offset,omitempty" min:"0"`
 }
 

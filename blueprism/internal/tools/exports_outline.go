@@ -24,7 +24,7 @@ const (
 )
 
 type outlineArgs struct {
-	Path       string `json:"path" jsonschema:"Export file or folder"`
+	Path       string `json:"path" path:"true" jsonschema:"Export file or folder"`
 	Definition string `json:"definition,omitempty" jsonschema:"Process or object name"`
 	Page       string `json:"page,omitempty"`
 	Stage      string `json:"stage,omitempty"`

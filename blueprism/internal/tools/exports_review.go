@@ -14,9 +14,9 @@ import (
 )
 
 type reviewArgs struct {
-	Path   string   `json:"path" jsonschema:"Export file or folder"`
+	Path   string   `json:"path" path:"true" jsonschema:"Export file or folder"`
 	Skip   []string `json:"skip,omitempty" jsonschema:"Rules to switch off"`
-	Rules  string   `json:"rules,omitempty" jsonschema:"Rules file"`
+	Rules  string   `json:"rules,omitempty" path:"true" jsonschema:"Rules file"`
 	Vendor bool     `json:"vendor,omitempty"`
 	Offset int      `json:"offset,omitempty" min:"0"`
 }

@@ -15,7 +15,7 @@ import (
 )
 
 type findArgs struct {
-	Path   string `json:"path"`
+	Path   string `json:"path" path:"true"`
 	Query  string `json:"query" max:"2000" jsonschema:"A name, Object::Action, or text"`
 	Kind   string `json:"kind,omitempty" enum:"action,credential,queue,variable,data,element,exception,text"`
 	Offset int    `json:"offset,omitempty" min:"0"`

@@ -20,7 +20,7 @@ const rehearsalLimit = 15 * time.Minute
 type rehearseArgs struct {
 	ArtifactID string `json:"artifactId,omitempty"`
 	SeedID     string `json:"seedArtifactId,omitempty" jsonschema:"Fills a consumer's queue first"`
-	Path       string `json:"path,omitempty" jsonschema:"Exports, in place of artifactId"`
+	Path       string `json:"path,omitempty" path:"true" jsonschema:"Exports, in place of artifactId"`
 	trial.Case
 }
 
