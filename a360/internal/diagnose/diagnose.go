@@ -110,6 +110,9 @@ func outline(run controlroom.Execution, m message, at location, index flows) Dia
 		d.Hides = hiddenTry(at.file.Bot, index.of(at.file.Bot), d.failed)
 		action, line = actionName(d.failed), fmt.Sprint("line ", d.Line)
 	}
+	if d.passesOn() {
+		action = "" // the words are those of an unknown action, and not the bot's own
+	}
 	decided := classify(run, m, action)
 	d.Kind = decided.kind
 	switch {

@@ -63,9 +63,8 @@ var compiledRules = sync.OnceValue(func() (all []compiledRule) {
 // covers reports whether the rule is for an action, named as "Package/command".
 func (r rule) covers(action string) bool {
 	pkg, _, _ := strings.Cut(action, "/")
-	return r.actions == nil || slices.ContainsFunc(r.actions, func(name string) bool {
-		return strings.EqualFold(name, action) || strings.EqualFold(name, pkg)
-	})
+	names := func(name string) bool { return strings.EqualFold(name, action) || strings.EqualFold(name, pkg) }
+	return (r.actions == nil || slices.ContainsFunc(r.actions, names)) && !slices.ContainsFunc(r.except, names)
 }
 
 func (r compiledRule) matches(words, verbatim string) bool {
@@ -112,7 +111,7 @@ func classify(run controlroom.Execution, m message, action string) rule {
 	verbatim := phrase.ClipBytes(m.reason, maxWeighed)
 	for _, text := range texts {
 		for _, r := range worded {
-			if r.matches(text, verbatim) {
+			if r.matches(text, verbatim) || r.anySentence && r.matches(words, verbatim) {
 				return r.rule
 			}
 		}

@@ -1,5 +1,7 @@
 package diagnose
 
+import "slices"
+
 // A rule gives a kind and a fix to the failures that it matches.
 //
 // The rules are in order. One without words is its actions' usual failure, in
@@ -9,8 +11,12 @@ type rule struct {
 	kind Kind
 	// actions are each "Package" or "Package/command". None means any action, or an unknown one.
 	actions []string
+	// except are actions that the rule is not for, named in the same way.
+	except []string
 	// words are patterns that the reason must all match, in any order: see words.go.
 	words []string
+	// anySentence lets words in a later sentence overrule a vague first one.
+	anySentence bool
 	// verbatim, if set, is matched with the reason's quoted values still in it.
 	verbatim string
 	// fix has {line} for the failing line.
@@ -50,13 +56,37 @@ func rules() []rule {
 		remote    = []string{"Database", "Rest", "SOAP", "Email", "FTP"}
 		container = []string{"List", "Dictionary", "Record", "DataTable", "Table"}
 		screen    = []string{"Recorder", "Keystrokes", "Mouse", "Window", "ImageRecognition", "OCR", "AISense", "Wait/waitForWindow"}
-		files     = []string{
+		// A bot's own throw speaks of its business, where "empty" or "package" mean other things.
+		throw = []string{"ErrorHandler/throw"}
+		files = []string{
 			"LogToFile", "File", "Folder", "TextFile", "CsvTxt", "PDF", "Screen", "Application", "DataTable/writeToFile", "XML/startSession", "XML/saveXML",
 			"Excel_MS/OpenSpreadsheet", "Excel_MS/CreateSpreadsheet", "Excel_MS/SaveSpreadSheet", "Excel/OpenSpreadsheet", "Excel/SaveSpreadSheet",
 		}
 	)
-	const typeName = `['"«„“「] ?(?:[\w.]+\.)?(?i:string|number|boolean|list|dictionary|table|record|datetime|file|window|session|credential|double)(?:Value)? ?['"»“”」]`
+	const typeName = `['"«„“「] ?(?:class )?(?:[\w.]+\.)?(?i:integer|map|string|number|boolean|list|dictionary|table|record|datetime|file|window|session|credential|double)(?:Value)? ?['"»“”」]`
 	return []rule{
+		// What the action is known to say. A window's title, a query or a script can hold any word.
+		{
+			kind: UIObject, actions: screen, words: []string{wordsScreen, wordsAbsent}, fix: screenFix,
+			example: "Recorder/capture: Unable to find the window titled Session expired",
+		},
+		{
+			kind: AccessDenied, actions: []string{"Database"}, words: []string{`permission (?:was )?denied|command denied`}, fix: deniedFix,
+			example: "Database/sqlQuery: permission denied for table orders",
+		},
+		{
+			kind: Database, actions: []string{"Database"}, fix: databaseFix,
+			words:   []string{`victime?\b|lock wait|constraint|syntax|` + wordsTable},
+			example: "Database/sqlQuery: Column 'host' cannot be null",
+		},
+		{
+			kind: Database, actions: []string{"Database"}, fix: databaseFix,
+			words:   []string{wordsDriver, wordsAbsent + `|suitable|kein|aucun|ning[uú]n|nenhum|nessun|geen|ingen`},
+			example: "Database/connect: Für den Server gibt es keinen Treiber",
+		},
+		{kind: Database, words: []string{`deadlock|database is locked|ora-01400`}, fix: databaseFix, example: "The database file is locked (database is locked)"},
+		{kind: TypeOrKey, actions: container, words: []string{wordsKey, wordsAbsent}, fix: keyFix, example: "Dictionary/get: The key 'a' is null or does not exist"},
+
 		// What the platform checks, whatever the action.
 		{
 			kind: Package, words: []string{`could not find the \w+ .* in (?:the )?package`}, fix: packageFix,
@@ -64,7 +94,7 @@ func rules() []rule {
 		},
 		{
 			kind: Device, fix: deviceFix,
-			words: []string{`auto.?log(?:in|on)|bot agent|bot launcher|\brdp\b|(?:user|windows|desktop) session|` +
+			words: []string{`auto.?log(?:in|on)|bot agent|bot launcher|\brdp\b|(?:user|windows|desktop) session(?:$|[^ ]| [^#])|` +
 				`(?:device|runner).{0,40}(?:disconnected|not connected|offline|unreachable|unavailable|not available|locked|credential)|` +
 				`(?:connection|log ?in|log ?on|unlock|connect) (?:to |with )?(?:the )?device`},
 			example: "Auto-login failed: the password is wrong",
@@ -73,11 +103,11 @@ func rules() []rule {
 		{kind: Device, actions: []string{deployment}, words: []string{wordsDevice}, fix: deviceFix, example: "Deployment/: デバイスにログインできません。"},
 		{
 			kind: Script, actions: scripts, fix: scriptFix,
-			words:   []string{`traceback|assembl|ensamblado|сборк|アセンブリ|어셈블리|程序集|組件|\w(?:error|exception)\b|no module|out of memory`},
+			words:   []string{wordsAssembly + `|traceback|\w(?:error|exception)\b|no module|out of memory`},
 			example: "DLL/open: Could not load file or assembly 'Newtonsoft.Json'. The system cannot find the file specified.",
 		},
 		{
-			kind: Session, words: []string{wordsSession, wordsVersion},
+			kind: Session, words: []string{wordsSession + `|` + wordsParent, wordsVersion},
 			fix:     "The session was opened with another version of its package. Choose one version on the Packages page of both the parent and the sub-bot.",
 			example: "Excel_MS/SetCell: The session was created with package version 6.1.0, but this bot uses 5.0.0",
 		},
@@ -86,12 +116,12 @@ func rules() []rule {
 			example: "Database/connect: Error de inicio de sesión del usuario 'rpa'.",
 		},
 		{
-			kind: Session, words: []string{wordsSession, wordsClosed + `|` + wordsAbsent + `|no (?:active |open )?session`}, fix: sessionFix,
+			kind: Session, except: throw, words: []string{wordsSession, wordsClosed + `|` + wordsAbsent + `|` + wordsInvalid + `|no (?:active |open )?session`}, fix: sessionFix,
 			example: "Excel_MS/SetCell: A sessão 'Default' já foi fechada.",
 		},
 		{kind: TypeOrKey, verbatim: typeName + `.{0,80}` + typeName, fix: typeFix, example: "String/assign: 'n': 'NUMBER' ≠ 'STRING'"},
 		{
-			kind: TypeOrKey, words: []string{`cannot assign|cannot be cast|classcast|type mismatch|(?:un)?expected type|expected \w*value`}, fix: typeFix,
+			kind: TypeOrKey, except: scripts, words: []string{`cannot assign|cannot be cast|classcast|type mismatch|(?:un)?expected type|expected \w*value`}, fix: typeFix,
 			example: "Expected RecordValue with schema but missing, given: com.example.RecordValue@4f10d90a",
 		},
 		{
@@ -99,14 +129,14 @@ func rules() []rule {
 			kind: TypeOrKey, words: []string{wordsExpected, `#.*#.*#`, wordsAssignOrType},
 			fix: typeFix, example: "Number/increment: Kan geen waarde toewijzen aan 'n', verwacht 'Getal', ontvangen 'Tekst'",
 		},
-		{kind: Credential, words: []string{`locker|\bvault\b`}, fix: credentialFix, example: "Recorder/capture: The credential 'SAP' was not found in locker 'Finance'"},
+		{kind: Credential, except: throw, words: []string{`locker|\bvault\b`}, fix: credentialFix, example: "Recorder/capture: The credential 'SAP' was not found in locker 'Finance'"},
 		{
-			kind: Database, actions: []string{"Database"}, fix: databaseFix,
-			words:   []string{`deadlock|lock wait|no suitable driver|constraint|\b(?:column|table|relation)\b|syntax`},
-			example: "Database/sqlQuery: Column 'host' cannot be null",
+			// The SDK's check quotes the argument; a library's own complaint of a null seldom does.
+			kind: BadValue, actions: scripts, words: []string{`^(?:\S+ ){0,3}#`, wordsNull}, fix: emptyFix,
+			example: "DLL/open: 'filePath' cannot be null",
 		},
 		{
-			kind: BadValue, words: []string{wordsNull},
+			kind: BadValue, except: slices.Concat(scripts, throw), words: []string{wordsNull},
 			fix:     emptyFix,
 			example: "List/addItem: Значение 'listItem' не может быть пустым",
 		},
@@ -132,23 +162,43 @@ func rules() []rule {
 			example: "LogToFile/logToFile: 所选编码不支持某些字符",
 		},
 		{
+			kind: TypeOrKey, actions: []string{"Excel_MS", "Excel"}, words: []string{wordsSheet, wordsAbsent},
+			fix:     "The workbook has no sheet of the name that {line} gives. Compare the two, spaces included, or read the sheets' names first.",
+			example: "Excel_MS/OpenSpreadsheet: The sheet 'March' does not exist in the file",
+		},
+		{kind: FileMissing, actions: files, words: []string{wordsFile, `(?:not exist|not found),? or\b`}, fix: missingFix, example: "File/openFile: The file does not exist or you have no permission"},
+		{
 			kind: AccessDenied, actions: files, words: []string{wordsRefused + `|` + wordsPermission}, fix: deniedFix,
 			example: "LogToFile/logToFile: Kan ikke logge data til filen 'a', fordi adgang er nægtet.",
 		},
 		{kind: FileMissing, actions: files, words: []string{wordsAbsent, wordsFile}, fix: missingFix, example: "LogToFile/logToFile: Nie znaleziono ścieżki pliku."},
-
+		{kind: FileLocked, actions: files, words: []string{wordsBusy}, fix: lockedFix, example: "LogToFile/logToFile: Het bestand 'a' is in gebruik."},
 		{
-			kind: FileMissing, actions: []string{"LogToFile", "File", "Folder", "TextFile"}, words: []string{wordsAbsent}, fix: missingFix,
+			kind: FileMissing, actions: []string{"LogToFile", "File", "Folder", "TextFile", "Excel_MS/OpenSpreadsheet"}, words: []string{wordsAbsent}, fix: missingFix,
 			example: `File/copyFiles: 'C:\a' bestaat niet`,
 		},
 
 		// Other systems.
 		{
+			kind: Credential, actions: remote, anySentence: true, fix: loginFix,
+			words:   []string{wordsLogin, wordsInvalid + `|incorrect|wrong|falsch|access denied for user|login failed`},
+			example: "Email/emailConnect: Unable to connect to the server. Invalid username or password.",
+		},
+		{
+			kind: FileMissing, actions: []string{"Rest", "Email"}, words: []string{`cannot find the (?:file|path)|filenotfound|no such file`}, fix: missingFix,
+			example: `Rest/restPost: C:\a.pdf (The system cannot find the file specified)`,
+		},
+		{
+			kind: BadValue, actions: []string{"Rest", "SOAP"}, words: []string{`illegal character|urisyntax|malformedurl|no protocol|\bur[il]\b.{0,20}(?:` + wordsInvalid + `)|invalid ur[il]`},
+			fix:     "The address of {line} is malformed. Log it, and encode the values that go into it.",
+			example: "Rest/restGet: Illegal character in query at index 42",
+		},
+		{
 			kind: Network, actions: remote, words: []string{wordsCertificate},
 			fix:     "The device does not trust the server's certificate. Renew it, or add its authority to the Bot Agent's Java trust store.",
 			example: "Rest/restGet: PKIX path building failed: unable to find valid certification path to requested target",
 		},
-		{kind: Credential, actions: remote, words: []string{wordsLogin}, fix: loginFix, example: "Database/connect: Access denied for user 'rpa'"},
+		{kind: Credential, actions: remote, words: []string{wordsLogin}, fix: loginFix, example: "Database/connect: Fehler bei der Anmeldung für den Benutzer 'rpa'."},
 		{kind: Credential, actions: remote, words: []string{wordsVault}, fix: credentialFix, example: "Rest/restGet: Unable to read the credential 'Bank'"},
 		{kind: Network, actions: remote, words: []string{wordsNetwork}, fix: networkFix, example: "Database/connect: The TCP/IP connection to the host db1 has failed"},
 		{kind: AccessDenied, actions: remote, words: []string{wordsPermission + `|\b(?:http|status|code):? 403`}, fix: deniedFix, example: "Rest/restGet: HTTP 403"},
@@ -174,9 +224,9 @@ func rules() []rule {
 			example: "Datetime/assign: '31.12.' を解析できません",
 		},
 		{kind: TypeOrKey, actions: container, fix: keyFix, example: "List/get: La posición 7 no es válida"},
-		{kind: TypeOrKey, words: []string{`out ?of ?(?:bounds|range)`}, fix: keyFix, example: "Recorder/capture: Index 3 out of bounds for length 2"},
+		{kind: TypeOrKey, words: []string{wordsIndex, `out ?of ?bounds|` + wordsRange}, fix: keyFix, example: "Recorder/capture: Index 3 out of bounds for length 2"},
 		{
-			kind: BadValue, words: []string{wordsRange},
+			kind: BadValue, except: throw, words: []string{wordsRange},
 			fix:     "An argument of {line} is outside the range that the action allows. Test it before the line.",
 			example: "Delay/delay: 'delayTime' muss größer als 0 sein",
 		},
@@ -188,24 +238,25 @@ func rules() []rule {
 		{kind: UIObject, actions: screen, fix: screenFix, example: "Recorder/capture: Não foi possível executar a ação"},
 
 		// Words alone, for any other action and for an unknown one.
-		{kind: Package, words: []string{wordsPackage, wordsAbsent + `|disabled|incompatible|download|resolve`}, fix: packageFix, example: "The package 'Excel' is disabled"},
-		{kind: Credential, words: []string{wordsVault}, fix: credentialFix, example: "資格情報を取得できません"},
-		{kind: Script, words: []string{`traceback|load file or assembly|no module named`}, fix: scriptFix, example: "Could not load file or assembly 'A'. The file was not found."},
+		{kind: Package, except: throw, words: []string{wordsPackage, wordsAbsent + `|disabled|incompatible|download|resolve`}, fix: packageFix, example: "The package 'Excel' is disabled"},
+		{kind: Credential, except: throw, words: []string{wordsVault}, fix: credentialFix, example: "資格情報を取得できません"},
+		{kind: Script, words: []string{`traceback|no module named`}, fix: scriptFix, example: "No module named 'pandas'"},
+		{kind: Script, except: throw, words: []string{wordsAssembly, wordsFile}, fix: scriptFix, example: "Could not load file or assembly 'A'. The file was not found."},
 		{kind: UIObject, verbatim: `(?i)search criteria`, fix: screenFix, example: "Unable to find the password field. Search criteria did not match"},
-		{kind: Credential, words: []string{`access denied for user|ora-01017`}, fix: loginFix, example: "ORA-01017: invalid username/password; logon denied"},
+		{kind: Credential, words: []string{`access denied for user|ora-(?:01017|2800[01])`}, fix: loginFix, example: "ORA-01017: invalid username/password; logon denied"},
 		{kind: AccessDenied, words: []string{wordsAccess, wordsRefused}, fix: deniedFix, example: "Unable to log the data to the file 'a' because access is denied."},
-		{kind: Network, words: []string{`pkix|\bsslhandshake|unknown ?host|no route to host|connect(?:ion)? (?:refused|reset|timed out)|ora-12\d{3}|\bnet::err`}, fix: networkFix, example: "java.net.UnknownHostException: erp"},
-		{kind: Database, words: []string{`\bora-\d|sql\w*exception|sqlstate|deadlock|no suitable driver|invalid object name|no such table`}, fix: databaseFix, example: "ORA-00942: table or view does not exist"},
+		{kind: Network, words: []string{`pkix|\bsslhandshake|unknown ?host|(?:no route|connect) to host|connect(?:ion)? (?:refused|reset|timed out)|ora-12\d{3}|\bnet::err`}, fix: networkFix, example: "java.net.UnknownHostException: erp"},
+		{kind: Database, words: []string{`\bora-\d|sql\w*exception|sqlstate|no suitable driver|invalid object name|no such table`}, fix: databaseFix, example: "ORA-00942: table or view does not exist"},
 		{
 			kind: FileMissing, words: []string{`\b(?:file|folder|directory|workbook) (?:# )?(?:is |was |does ?|could ?)?(?:` + wordsAbsent + `)|\bpath (?:\S+ )?is (?:invalid|not valid)|invalid (?:file |folder )?path`},
 			fix: missingFix, example: "Unable to convert the PDF because the file does not exist",
 		},
-		{kind: TypeOrKey, words: []string{wordsKey, wordsAbsent}, fix: keyFix, example: "Excel_MS/SwitchToSheet: The worksheet 'March' was not found in the workbook"},
+		{kind: TypeOrKey, except: throw, words: []string{wordsKey + `|` + wordsSheet, wordsAbsent}, fix: keyFix, example: "The worksheet 'March' was not found in the workbook"},
 		{kind: UIObject, words: []string{wordsScreen, wordsAbsent + `|(?:identify|detect)\b`}, fix: screenFix, example: "Unable to find the window titled 'Password - Chrome'"},
 		{kind: FileMissing, words: []string{wordsFile, wordsAbsent}, fix: missingFix, example: "No se encuentra el archivo 'a.txt'"},
 		{kind: AccessDenied, words: []string{wordsPermission}, fix: deniedFix, example: "Permission denied"},
 		{
-			kind: BadValue, words: []string{wordsExtension, wordsFile + `|valid|support|allowed`},
+			kind: BadValue, words: []string{wordsExtension + `|` + wordsFileType, wordsFile + `|valid|support|allowed`},
 			fix:     "The file of {line} has an extension that the action does not take. Pass a file of the right type.",
 			example: "Excel_MS/OpenSpreadsheet: Invalid file extension 'pdf'",
 		},
@@ -214,11 +265,17 @@ func rules() []rule {
 			fix:     "The path or the text of {line} has a character that is not allowed there. Take it out of the path, or choose UTF-8 for the text.",
 			example: "LogToFile/logToFile: Tekst zawiera nieobsługiwane znaki",
 		},
-		{kind: BadValue, words: []string{wordsEmpty}, fix: emptyFix, example: "LogToFile/logToFile: Der Dateipfad ist leer"},
+		{kind: BadValue, except: throw, words: []string{wordsEmpty}, fix: emptyFix, example: "LogToFile/logToFile: Der Dateipfad ist leer"},
 		{kind: FileMissing, actions: files, words: []string{wordsInvalid, `path|pfad|chemin|ruta|caminho|percorso|pad\b|sti(?:en)?\b|ścieżk|пут[ьи]|パス|경로|路[径徑]|مسار`}, fix: missingFix, example: "File/createFile: 路径无效"},
-		{kind: TypeOrKey, words: []string{wordsIndex + `|null ?pointer`}, fix: keyFix, example: "Индекс 5 недопустим"},
+		{kind: TypeOrKey, words: []string{wordsIndex, wordsInvalid + `|` + wordsAbsent}, fix: keyFix, example: "Индекс 5 недопустим"},
+		{kind: TypeOrKey, words: []string{`null ?pointer`}, fix: keyFix, example: "java.lang.NullPointerException"},
 		{kind: BadValue, words: []string{wordsConvert}, fix: "Log the text that {line} converts, and test its format first.", example: "Unable to convert '12 EUR' to a number."},
-		{kind: Credential, words: []string{`password|authentication fail|(?:login|logon) (?:failed|denied|failure)|unauthori[sz]ed`}, fix: loginFix, example: "Login failed for user 'rpa'"},
+		{kind: Credential, words: []string{`password.{0,30}(?:incorrect|not correct|wrong|invalid|expired)|(?:incorrect|wrong|invalid|expired).{0,20}password|authentication fail|(?:login|logon) (?:failed|denied|failure)|unauthori[sz]ed`}, fix: loginFix, example: "Login failed for user 'rpa'"},
+		{
+			kind: BadValue, except: throw, words: []string{wordsInvalid, wordsValue},
+			fix:     "An argument of {line} has a value that the action does not take. Log the values that it reads, and test them first.",
+			example: "Delay/delay: The timeout value is invalid",
+		},
 		{kind: Timeout, words: []string{wordsTimeout}, fix: timeoutFix, example: "Read timed out"},
 		{kind: Timeout, actions: []string{"Wait"}, fix: timeoutFix, example: "Wait/waitForCondition: Die Bedingung wurde nicht erfüllt"},
 		{kind: Stopped, words: []string{`(?:stopped|aborted|cancell?ed) by`}, fix: stoppedFix, example: "The bot was stopped by the user"},
