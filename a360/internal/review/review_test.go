@@ -126,6 +126,39 @@ func TestRules(t *testing.T) {
 	}
 }
 
+func TestSoundBotsHaveNoErrors(t *testing.T) {
+	const (
+		closed = "Database/connect session=db\nDatabase/disconnect session=db\n"
+		always = "Loop/loop.commands.start loopType=WHILE | when=Boolean.booleanVariable | variable=true\n"
+	)
+	for name, outline := range map[string]string{
+		"words about secrets": "var sPasswordColumn = Column B\nvar sTokenDelimiter = ;;\nvar sCredentialAttribute = password\nvar sPassFail = Failed\n" +
+			"var sPasswordError\nString/assign sourceString=The password was refused -> sPasswordError",
+		"placeholders":             "var sPassword = ********\nvar sToken = <token>\nvar sApiKey = null",
+		"a user name":              "Recorder/capture uiObject=https://example.com/login?token=1 | value=jsmith",
+		"a second close in an If":  closed + "If/if\n\tDatabase/disconnect session=db",
+		"a second close in a try":  closed + "ErrorHandler/try\n\tDatabase/disconnect session=db\nErrorHandler/catch",
+		"a use in a finally":       "Database/connect session=db\nErrorHandler/try\n\tDatabase/disconnect session=db\nErrorHandler/finally\n\tIf/if\n\t\tDatabase/sqlQuery session=db",
+		"opened again by a name":   closed + "Database/connect session=$name$\nDatabase/sqlQuery session=db\nvar name",
+		"opened again by a callee": closed + "TaskBot/runTask calls=Opener\nDatabase/sqlQuery session=db",
+		"a loop until an error":    "ErrorHandler/try\n\t" + always + "\t\tRecorder/capture\nErrorHandler/catch",
+	} {
+		for _, finding := range review.Review(bottest.Set(t, "Main", outline, "Opener", "Database/connect session=db")) {
+			if finding.Rule.Severity == review.Error {
+				t.Errorf("%s: %s %v", name, finding.Rule.ID, finding.Hits)
+			}
+		}
+	}
+}
+
+func TestSecretsUnderLongerNames(t *testing.T) {
+	for _, name := range []string{"sAccountPassword", "sSecurityToken", "sErrorMailPassword"} {
+		if found := review.Secrets(bottest.Parse(t, "var "+name+" = Tr0ub4dor")); len(found) != 1 || found[0].Doubtful {
+			t.Errorf("%s: got %+v", name, found)
+		}
+	}
+}
+
 // The action in question is the one whose uid is @here.
 func TestMissing(t *testing.T) {
 	const open = "@here Excel_MS/OpenSpreadsheet filePath=file://$path$"

@@ -33,7 +33,9 @@ func (c *checker) check() {
 		return
 	}
 	for _, secret := range Secrets(b) {
-		c.hit("plain-text-secret", secret.Line, secret.Where)
+		if !secret.Doubtful {
+			c.hit("plain-text-secret", secret.Line, secret.Where)
+		}
 	}
 	c.names()
 	for _, a := range b.Lines {
@@ -203,15 +205,19 @@ func (c *checker) endless(loop *bot.Action) bool {
 	})
 	for _, ref := range loop.Reads() {
 		setInside := ref.IsVariable() && firstInside(c.flow.setters[strings.ToLower(ref.Name)], loop) != nil
-		outside = outside || ref.Package == "System" || setInside
+		outside = outside || ref.Package == "System" || ref.Package == "Clipboard" || setInside
 	}
 	if outside {
 		return false
 	}
+	// A loop alone in a try is meant to end with an error, as when no next page is left.
+	try := loop.Parent
+	untilError := try != nil && try.OwnCatch() != nil && len(try.Children) == 1
 	for _, a := range c.file.Bot.Body(loop) {
 		breaks := a.Is("Loop", "loop.commands.break") && a.Parent.Within("Loop") == loop
 		throws := a.Is("ErrorHandler", "throw") && (a.Catch() == nil || !loop.Encloses(a.Catch()))
-		if !a.Off && (breaks || throws || a.Is("TaskBot", "stopTask") || c.mutatesTested(loop, a)) {
+		fails := untilError && Risky(a) && a.Catch() == try.OwnCatch()
+		if !a.Off && (breaks || throws || fails || a.Is("TaskBot", "stopTask") || c.mutatesTested(loop, a)) {
 			return false
 		}
 	}
@@ -244,11 +250,33 @@ func (c *checker) session(a *bot.Action) {
 	fault, certain, opened := c.flow.sessionFault(s, a)
 	switch {
 	case !certain || role == closes && a.Within("ErrorHandler", "catch", "finally") != nil:
-	case opened && a.Within("ErrorHandler", "catch") == nil:
+	case opened && !c.mayBeOpenOrSkipped(s, a, role):
 		c.hit("closed-session", a.Line, s.describe(a)+" "+fault)
 	case !opened && (len(c.flow.sessions[s]) > 0 && !isClose(c.flow.sessions[s][0]) || !c.opened[s]) && !c.opensByVariable(s):
 		c.hit("unopened-session", a.Line, s.describe(a))
 	}
+}
+
+// mayBeOpenOrSkipped reports a use after a close that need not fail the run.
+func (c *checker) mayBeOpenOrSkipped(s session, use *bot.Action, role sessionRole) bool {
+	// A handler also runs when the try ends before its close.
+	if use.Within("ErrorHandler", "catch", "finally") != nil || c.opensByVariable(s) {
+		return true
+	}
+	// A second close, to be safe, has an If or a try of its own.
+	if around := use.Parent; role == closes && around != nil && (around.Is("If") || around.OwnCatch() != nil && len(around.Children) == 1) {
+		return true
+	}
+	// A sub-bot since the close may have opened it again.
+	for _, earlier := range before(c.file.Bot.Lines, lineOf, use) {
+		if other, role := sessionOf(earlier); other == s && role == closes && !earlier.Off {
+			break
+		}
+		if callee := c.flows[c.set.Callee(c.file, earlier)]; callee != nil && !earlier.Off && callee.opens(s) {
+			return true
+		}
+	}
+	return false
 }
 
 // closedEarlierInLoop reports a session that a loop closes and then opens again.

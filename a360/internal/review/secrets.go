@@ -18,11 +18,25 @@ const minSecret = 4
 type Secret struct {
 	Line         int
 	Where, Value string
+	// Doubtful marks text that is worth masking, but is more likely no secret.
+	Doubtful bool
 }
 
 // aboutSecret matches a name for something around a secret, such as its label,
 // its file, or the choice of how it is given.
-var aboutSecret = regexp.MustCompile(`(?i)type|option|mode|path|file|folder|ur[il]|name|label|field|locker|xpath|message|msg|status|count|expir|length|endpoint`)
+var aboutSecret = regexp.MustCompile(`(?i)type|option|mode|path|file|folder|(?:^|[^c])(?:ur[il]|count)|name|label|field|locker|xpath|message|msg|status|expir|length|endpoint`)
+
+var (
+	// besideSecret matches a name that most often holds a word about a secret, such as its column.
+	besideSecret = regexp.MustCompile(`(?i)column|attribute|delimiter|separator|error|prompt|title|subject|pattern|regex|selector|result|fail|credential_?(?:key|id)`)
+	// placeholder matches text that stands in for a secret.
+	placeholder = regexp.MustCompile(`(?i)^(?:[*xX•._ -]+|<[^>]*>|\{\{.*\}\}|null|none|empty|n/?a|true|false|yes|no|pass|fail|tbd|todo|bearer ?|basic ?|.)$`)
+)
+
+func newSecret(line int, where, name, value string) Secret {
+	beside := besideSecret.MatchString(name) && !mask.IsSecretName(name)
+	return Secret{Line: line, Where: where, Value: value, Doubtful: beside || placeholder.MatchString(value)}
+}
 
 func holdsSecret(name string) bool {
 	// The recorder names its verb after the control, as in passwordtextAction.
@@ -34,7 +48,7 @@ func Secrets(b *bot.Bot) (found []Secret) {
 	for _, v := range b.Variables {
 		v.Default.Walk(v.Name, func(name string, value *bot.Value) {
 			for _, secret := range secretsIn(value, v.Type == "CREDENTIAL" || holdsSecret(name)) {
-				found = append(found, Secret{0, "default of " + v.Name, secret})
+				found = append(found, newSecret(0, "default of "+v.Name, name, secret))
 			}
 		})
 	}
@@ -47,8 +61,16 @@ func Secrets(b *bot.Bot) (found []Secret) {
 			whole := holdsSecret(name) || intoSecret && (name == "sourceString" || name == "stringVar") ||
 				keyed && name == "stringVal" || typed && entered ||
 				(name == "stringToType" || entered) && looksComplex(value.String)
+			// The name that made the whole value a secret may also cast doubt on it.
+			holder := ""
+			switch {
+			case whole && keyed:
+				holder = a.Arg("key").Text()
+			case whole:
+				holder = strings.Join(append([]string{name}, a.Sets()...), " ")
+			}
 			for _, secret := range secretsIn(value, whole) {
-				found = append(found, Secret{a.Line, name + " of " + a.Name(), secret})
+				found = append(found, newSecret(a.Line, name+" of "+a.Name(), holder, secret))
 			}
 		})
 	}
@@ -84,7 +106,9 @@ func looksComplex(text string) bool {
 
 func isPasswordField(object *bot.Value) (is bool) {
 	object.Walk("", func(_ string, v *bot.Value) {
-		is = is || len(v.String) < 200 && mask.MentionsSecret(v.String) || v.Object != nil && strings.Contains(v.Object.Control, "PASSWORD")
+		// The page's address and markup speak of the other fields too.
+		namesField := len(v.String) < 200 && !strings.Contains(v.String, "://") && !strings.Contains(v.String, "<")
+		is = is || namesField && mask.MentionsSecret(v.String) || v.Object != nil && strings.Contains(v.Object.Control, "PASSWORD")
 	})
 	return is
 }
