@@ -51,6 +51,8 @@ func (g *Group) signs() []string {
 	names := strings.ToLower(strings.Join(namedThing.FindAllString(d.Reason, maxMarks), " "))
 	signs := []string{fmt.Sprint("line ", cmp.Or(d.FileID, d.Bot), " ", d.Line, " ", g.Latest.Status, " ", reason)}
 	switch {
+	case lostShare(d, reason) != "":
+		signs = append(signs, "share "+lostShare(d, reason))
 	case reason == "" || slices.Contains([]Kind{BadValue, TypeOrKey, Session, Timeout, Script}, d.Kind):
 		// These lie in one bot's own data or logic, however alike they read.
 	case d.Kind == Device || g.FollowsDevice && names == "":
@@ -62,6 +64,19 @@ func (g *Group) signs() []string {
 	}
 	return signs
 }
+
+// lostShare returns the file server that a reason says cannot be reached, whichever file on it was wanted.
+func lostShare(d Diagnosis, reason string) string {
+	if !unreachableShare.MatchString(reason) {
+		return ""
+	}
+	return strings.ToLower(fileServer.FindString(d.Reason))
+}
+
+var (
+	unreachableShare = regexp.MustCompile(`network (?:path|name)|netzwerk(?:pfad|name)|(?:chemin|nom) réseau|(?:acceso|nombre) de (?:la )?red|caminho da rede|percorso di rete|ネットワーク ?パス|网络路径`)
+	fileServer       = regexp.MustCompile(`\\\\[\w.-]+`)
+)
 
 // namedThing matches a quoted value, a path, an address or a host in a reason.
 var namedThing = regexp.MustCompile(`\B'[^'\n]+'\B|"[^"\n]+"|[“„«「][^“”»」]+|\w+://[^\s/]+|(?:\b[A-Za-z]:|\\)\\\S+|(?i:\b(?:host|server):? [\w.-]*[\d.][\w-]*|hostexception: \S+)`)

@@ -51,7 +51,7 @@ func NewPace(durations []time.Duration, earlier int) Pace {
 	spread := min(math.Pow(float64(high)/float64(low), 3), 1000)
 	fence := min(float64(high)*spread, 3*float64(p.longest))
 	p.Slow = max(3*p.Usual, p.Usual+3*time.Minute, time.Duration(fence))
-	p.Fast = max(0, min(p.Usual/5, p.Usual-45*time.Second, max(time.Duration(float64(low)/spread), sorted[0]/3)))
+	p.Fast = max(0, min(p.Usual/5, p.Usual-20*time.Second, max(time.Duration(float64(low)/spread), sorted[0]/3)))
 
 	if long := habit(durations, earlier, func(d time.Duration) bool { return d > p.Slow }); long != nil {
 		p.Slow = 2 * long[len(long)/2]

@@ -18,8 +18,8 @@ type slot struct {
 	// at is the earliest that it can fire, and by the latest. They differ in the
 	// hour that comes twice when daylight saving ends.
 	at, by time.Time
-	// optional marks a time in the hour that daylight saving skips, where the
-	// Control Room delays the start or drops it.
+	// optional marks a start that daylight saving puts in doubt, such as one in
+	// the hour that it skips, which the Control Room delays or drops.
 	optional bool
 }
 
@@ -92,8 +92,11 @@ func (c calendar) slots(from, to time.Time) (slots []slot) {
 		if !c.runsOn(date) {
 			continue
 		}
+		start := c.slotAt(date, c.minutes[0]).by
 		for _, minute := range c.minutes {
 			s := c.slotAt(date, minute)
+			// Whether repeats follow the clock or the time elapsed is not documented.
+			s.optional = s.optional || c.clocksMoved(start, s.by)
 			if !s.by.Before(from) && !s.at.After(to) && !s.at.Before(c.Created.Time) {
 				slots = append(slots, s)
 			}
@@ -101,6 +104,12 @@ func (c calendar) slots(from, to time.Time) (slots []slot) {
 	}
 	slices.SortStableFunc(slots, func(a, b slot) int { return a.at.Compare(b.at) })
 	return slots
+}
+
+func (c calendar) clocksMoved(from, to time.Time) bool {
+	_, before := from.In(c.zone).Zone()
+	_, after := to.In(c.zone).Zone()
+	return before != after
 }
 
 // hasSlot reports a start between two times. It looks a year ahead at most.
@@ -118,7 +127,9 @@ func (c calendar) slotAt(date time.Time, minute int) slot {
 	at := time.Date(date.Year(), date.Month(), date.Day(), 0, minute, 0, 0, c.zone)
 	switch {
 	case !reads(at):
-		return slot{at: at.Add(-time.Hour), by: at.Add(time.Hour), optional: true}
+		// The slot opens when the clocks move, so that it takes no run of an earlier one.
+		moved, _ := at.Add(2 * time.Hour).ZoneBounds()
+		return slot{at: moved, by: moved.Add(time.Hour), optional: true}
 	case reads(at.Add(-time.Hour)):
 		return slot{at: at.Add(-time.Hour), by: at}
 	case reads(at.Add(time.Hour)):

@@ -76,8 +76,35 @@ func (f fleet) named(name string) *controlroom.Device { return f.byName[strings.
 // isOut reports a device that cannot be counted on to start a run.
 func isOut(d *controlroom.Device) bool { return d != nil && (d.Down() || d.Outdated()) }
 
+// lastFew is how many of a bot's latest runs show where it runs.
+const lastFew = 5
+
+// deadPool returns the devices of the pool that the last few runs had, if every one is out.
+func (f fleet) deadPool(runs []run) (members []*controlroom.Device) {
+	var pools []string
+	for _, r := range runs[max(0, len(runs)-lastFew):] {
+		if d := f.named(r.device); d != nil {
+			pools = append(pools, d.Pool)
+		}
+	}
+	pools = slices.Compact(pools)
+	if len(pools) != 1 || pools[0] == "" {
+		return nil
+	}
+	for i, d := range f.devices {
+		if d.Pool != pools[0] {
+			continue
+		}
+		if !isOut(&d) {
+			return nil
+		}
+		members = append(members, &f.devices[i])
+	}
+	return members
+}
+
 // devicesOf returns where a schedule runs: on its users' default devices, or
-// else on the one device that its last few runs had.
+// else on the pool that is out or the one device that its last few runs had.
 func (c *check) devicesOf(s controlroom.Schedule) (devices []*controlroom.Device) {
 	for _, user := range s.RunAs {
 		if d := c.fleet.byUser[user]; d != nil && !slices.Contains(devices, d) {
@@ -87,8 +114,10 @@ func (c *check) devicesOf(s controlroom.Schedule) (devices []*controlroom.Device
 	if devices != nil {
 		return devices
 	}
-	const lastFew = 5
 	runs := c.runsOf(s)
+	if pool := c.fleet.deadPool(runs); pool != nil {
+		return pool
+	}
 	var only *controlroom.Device
 	for _, r := range runs[max(0, len(runs)-lastFew):] {
 		d := c.fleet.named(r.device)

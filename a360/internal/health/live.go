@@ -167,6 +167,11 @@ func (c *check) explainWait(e controlroom.Execution, holders map[string]controlr
 		w.blocker, w.why, w.patience = "device "+device.Name, "as its device is "+device.Status, waitOnDeadDevice
 		return w
 	}
+	if pool := c.fleet.deadPool(c.bots[e.FileID].runs); w.device == "" && pool != nil {
+		name := phrase.Compact(pool[0].Pool, maxName)
+		w.blocker, w.why, w.patience = "pool "+name, "as every device of its pool "+name+" is down or outdated", waitOnDeadDevice
+		return w
+	}
 	for _, key := range holderKeys(w.device, e.UserID) {
 		holder, held := holders[key]
 		// A user who is at work on another device may not be what this run waits for.

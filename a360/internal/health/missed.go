@@ -176,6 +176,9 @@ func (c *check) slotsOf(s controlroom.Schedule, runs []run) (slots []slot, trust
 		if oldest := c.now.Add(-longestCalendar); from.Before(oldest) {
 			from = oldest
 		}
+		if s.Repeats && repeatMinutes(s) == 0 {
+			cal.learnRepeats(runs, c.since, c.now)
+		}
 		slots = cal.slots(from.Add(-7*day), c.now)
 		skipped := s.Next.After(c.now) && cal.hasSlot(c.now, s.Next.Add(-day/2))
 		confirmed := len(slots)-len(unmatched(slots, runs, 1)) > len(slots)/2
@@ -206,8 +209,8 @@ func unmatched(slots []slot, runs []run, perSlot int) (missed []slot) {
 		for ; next < len(runs) && (until.IsZero() || runs[next].due.Before(until)); next++ {
 			count++
 			stillLive = stillLive || runs[next].status.Active()
-			if runs[next].start.After(busyUntil) {
-				busyUntil = runs[next].start
+			if end := runs[next].start.Add(max(0, runs[next].took)); end.After(busyUntil) {
+				busyUntil = end
 			}
 		}
 		return count

@@ -70,6 +70,10 @@ func TestMissedSchedules(t *testing.T) {
 			fields: `"repeatEnabled":true,"startTime":"00:00","zonedNextRunDateTime":"2026-03-02T18:00:00Z"`, since: "2026-03-01 00:00", now: "2026-03-02 17:00",
 			runs: []string{"2026-03-01 00:00", "2026-03-01 06:00", "2026-03-01 12:00", "2026-03-01 18:00", "2026-03-02 00:00"}, want: "it ran every 6 h",
 		},
+		"hourly through the skipped hour": {
+			fields: newYork + hourly + `,"startTime":"00:00"`, since: "2026-03-08 04:00", now: "2026-03-08 08:30",
+			runs: []string{"2026-03-08 05:00", "2026-03-08 06:00", "2026-03-08 07:00", "2026-03-08 08:00"},
+		},
 		"a start that waited": {
 			fields: hourly, since: "2026-03-01 00:00", now: "2026-03-01 12:00", runs: []string{"2026-03-01 06:00", "2026-03-01 08:10", "2026-03-01 08:20", "2026-03-01 09:00"},
 		},
@@ -162,4 +166,33 @@ func FuzzSchedule(f *testing.F) {
 			t.Errorf("slots out of order, or in the future: %v", slots)
 		}
 	})
+}
+
+func TestRepeatsAreLearnedFromEarlierDays(t *testing.T) {
+	first := utc(t, "2026-03-01 06:00")
+	for name, c := range map[string]struct {
+		// skips says whether the start at an hour after 06:00 is left out on a day, of which 9 is today.
+		skips func(date, hour int) bool
+		want  string
+	}{
+		"none missed":           {skips: func(int, int) bool { return false }},
+		"a gap in the day":      {skips: func(date, hour int) bool { return date == 9 && (hour == 3 || hour == 4) }, want: "2026-03-10T10:00Z and 1 before"},
+		"thinned some days ago": {skips: func(date, hour int) bool { return date >= 7 && hour%2 == 1 }},
+	} {
+		h := &history{}
+		for date := range 10 {
+			for hour := range 9 {
+				if !c.skips(date, hour) {
+					delay := time.Duration((date+hour)%3) * 40 * time.Second
+					h.runs = append(h.runs, run{schedule: "7", due: first.AddDate(0, 0, date).Add(time.Duration(hour)*time.Hour + delay)})
+				}
+			}
+		}
+		k := &check{since: utc(t, "2026-03-09 20:00"), now: utc(t, "2026-03-10 20:00"), bots: map[controlroom.ID]*history{"1": h}}
+		schedule := scheduleOf(t, `"repeatEnabled":true,"zonedNextRunDateTime":"2026-03-11T06:00:00Z"`)
+		got, _ := k.missOf(schedule, func() map[string]time.Time { return nil })
+		if (got == nil) != (c.want == "") || got != nil && !strings.HasSuffix(got.evidence, c.want) {
+			t.Errorf("%s: got %+v, want %q", name, got, c.want)
+		}
+	}
 }

@@ -156,6 +156,9 @@ func (c *check) readRuns(ctx context.Context) error {
 			c.cannotSee("runs: %s", gap)
 		}
 	}
+	if triage.Stopped > 0 {
+		c.Notes = append(c.Notes, fmt.Sprintf("Set apart: %s that a person or the platform stopped; see list_executions status=stopped.", phrase.Plural(triage.Stopped, "run")))
+	}
 	if triage.Editor > 0 {
 		c.Notes = append(c.Notes, fmt.Sprintf("Set apart: %s from developers' editors.", phrase.Plural(triage.Editor, "run")))
 	}

@@ -22,13 +22,7 @@ func (c *check) stoppedRhythm(h *history, runs []run) *miss {
 	if slices.ContainsFunc(h.runs, func(r run) bool { return r.status.Active() }) {
 		return nil
 	}
-	// A deployment for several users is one beat.
-	var beats []time.Time
-	for _, r := range runs {
-		if !r.due.IsZero() && (beats == nil || r.due.Sub(beats[len(beats)-1]) > 30*time.Second) {
-			beats = append(beats, r.due)
-		}
-	}
+	beats := beatsOf(runs)
 	if len(beats) < leastBeats {
 		return nil
 	}
@@ -51,6 +45,16 @@ func (c *check) stoppedRhythm(h *history, runs []run) *miss {
 		m.device = d
 	}
 	return m
+}
+
+// beatsOf returns when the runs fell due. A deployment for several users is one beat.
+func beatsOf(runs []run) (beats []time.Time) {
+	for _, r := range runs {
+		if !r.due.IsZero() && (beats == nil || r.due.Sub(beats[len(beats)-1]) > 30*time.Second) {
+			beats = append(beats, r.due)
+		}
+	}
+	return beats
 }
 
 // usualGap returns the commonest gap between beats. They are steady when up to

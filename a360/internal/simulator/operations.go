@@ -63,6 +63,7 @@ func (s *Schedule) row() any {
 type Device struct {
 	ID           int
 	Name, Status string
+	Pool         string
 	// User is the id of the user whose default device it is, or 0.
 	User int
 	// Personal marks a device whose user has no unattended licence.
@@ -89,7 +90,7 @@ func (d *Device) row() any {
 	}
 	row := object{
 		"id": strconv.Itoa(d.ID), "hostName": d.Name, "status": cmp.Or(d.Status, "CONNECTED"), "type": "SINGLE_USER",
-		"poolName": "", "defaultUsers": users, "lifespan": "PERSISTENT",
+		"poolName": d.Pool, "defaultUsers": users, "lifespan": "PERSISTENT",
 	}
 	if d.Temporary {
 		row["lifespan"] = "TEMPORARY"

@@ -134,6 +134,26 @@ func TestOneCauseIsOneProblem(t *testing.T) {
 	})
 }
 
+func TestALostPoolOrFileServerIsNamedAsTheCause(t *testing.T) {
+	room := roomtest.Start(t)
+	room.AddDevices(simulator.Device{ID: 1, Name: "PC-1", Status: "OFFLINE", Pool: "Night"}, simulator.Device{ID: 2, Name: "PC-2", Status: "OFFLINE", Pool: "Night"})
+	room.AddSchedules(simulator.Schedule{ID: 7, Name: "Pooled", FileID: "1", FileName: "Main", RunAs: 5, From: "2999-01-01", At: "02:00"})
+	for _, id := range []string{"1", "2"} {
+		good := roomtest.Run("good"+id, "COMPLETED", 5*time.Hour)
+		good.Device, good.Schedule = "PC-"+id, 7
+		room.AddRuns(good, simulator.Run{
+			ID: "bad" + id, FileID: "2" + id, FileName: "Reader " + id, Created: roomtest.Ago(time.Hour), Status: "RUN_FAILED",
+			Message: `\\fs01\rpa\` + id + ".txt (The network path was not found)",
+		})
+	}
+	room.AddRuns(
+		simulator.Run{ID: "waits", FileID: "1", FileName: "Main", Created: roomtest.Ago(time.Hour), Status: "QUEUED"},
+		roomtest.Run("stopped", "RUN_ABORTED", 20*time.Hour),
+	)
+	wantText(t, connect(t, room).Text("check_health", args{}),
+		"will cost 1 schedule: Pooled", "every device of its pool Night is down", "1 failed", "1 run that a person or the platform stopped")
+}
+
 func TestOutputsAreShownMaskedAndNeverStored(t *testing.T) {
 	room := roomtest.Start(t)
 	run := roomtest.Run("a", "COMPLETED", time.Hour)
