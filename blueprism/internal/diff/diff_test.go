@@ -58,6 +58,15 @@ func TestOneEditIsOneChange(t *testing.T) {
 	}
 }
 
+func TestALinkToANamesakeSaysWhichIsMeant(t *testing.T) {
+	const queue = `<stage stageid="id-queue"`
+	after := modeltest.Edit(t, `<onfalse>id-end<`, `<onfalse>id-x<`, queue, `<stage stageid="id-x" name="End" type="End"><display x="90" y="90" /></stage>`+queue)
+	const want = `changed logic Got One?, link no: End at -120,30 > End at 90,90 in the block "Work"`
+	if got := strings.Join(compare(t, modeltest.Parcels, after), "\n"); !strings.Contains(got, want) {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
 func TestSecretsAreHiddenOnBothSides(t *testing.T) {
 	const key, box = `<datatype>password</datatype><initialvalueenc></initialvalueenc>`, `<attribute name="wX">`
 	const passwordBox = `<attribute name="wInputType"><ProcessValue value="password" /></attribute>`

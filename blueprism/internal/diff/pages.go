@@ -90,6 +90,23 @@ func (n *node) stage() *model.Stage {
 	return n.Stage
 }
 
+// title names the stage of a node, or returns none for nil.
+func (n *node) title(none string) string {
+	if n == nil {
+		return none
+	}
+	return describe.Title(n.Stage)
+}
+
+// whereabouts follows a title, to tell the reader which of two namesakes is meant.
+func (n *node) whereabouts() string {
+	place := fmt.Sprintf(" at %g,%g", n.Display.X, n.Display.Y)
+	if n.Block != nil {
+		return fmt.Sprintf("%s in the block %q", place, n.Block.Name)
+	}
+	return place
+}
+
 func (n *node) name() string { return string(n.Type) + "\x00" + n.Name }
 
 func (n *node) content() string { return string(n.Type) + "\x00" + fingerprint(n.properties) }
@@ -166,14 +183,12 @@ func (c *comparer) routes(at Change, m *matching[*node], was, is *node) {
 		if m.forward[from] == to && (from == nil) == (to == nil) {
 			return
 		}
-		title := func(n *node) string {
-			if n == nil {
-				return none
-			}
-			return describe.Title(n.Stage)
+		before, after := from.title(none), to.title(none)
+		if before == after && from != nil && to != nil {
+			before, after = before+from.whereabouts(), after+to.whereabouts()
 		}
 		at.What = label
-		c.add(at, Changed, title(from), title(to))
+		c.add(at, Changed, before, after)
 	}
 	earlier := make(map[string]*node, len(was.routes))
 	for _, r := range was.routes {
