@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -186,7 +187,7 @@ func TestRules(t *testing.T) {
 }
 
 func TestEveryRuleIsDocumentedAndTested(t *testing.T) {
-	page, err := os.ReadFile("../../../docs/blueprism/review.md")
+	page, err := os.ReadFile("../../../docs/blueprism/rules.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -194,8 +195,9 @@ func TestEveryRuleIsDocumentedAndTested(t *testing.T) {
 	broken.Unreadable = []model.Unreadable{{Path: "a.xml", Err: io.ErrUnexpectedEOF}}
 	tested := fmt.Sprint(ruleCases, adviceCases) + summarize(run(t, broken))
 	for _, rule := range review.Rules() {
-		if row := fmt.Sprintf("| `%s` | %s", rule.Name, rule.Summary); !strings.Contains(string(page), row) {
-			t.Errorf("review.md lacks the row %s", row)
+		row := fmt.Sprintf("\\| `%s` \\| %s \\| .+ \\| %s \\|", rule.Name, regexp.QuoteMeta(rule.Summary), regexp.QuoteMeta(rule.Fix))
+		if !regexp.MustCompile(row).Match(page) {
+			t.Errorf("rules.md lacks a row for %s with its summary, an example and its fix", rule.Name)
 		}
 		if !strings.Contains(tested, fmt.Sprintf("%s %s", rule.Severity, rule.Name)) {
 			t.Errorf("no case gives %s %s", rule.Severity, rule.Name)
