@@ -176,6 +176,7 @@ func (r *Runner) prepare(ctx context.Context, request Request) (_ *job, err erro
 	if j.ids, err = records.Enrol(ctx, j.Batch, len(j.input.Rows), j.input.keyOf); err != nil {
 		return nil, err
 	}
+	var unknown []int
 	err = records.EachRow(ctx, j.ids, func(index int, row ledger.Row) error {
 		if row.Status == ledger.RowDone {
 			j.doneBefore++
@@ -183,7 +184,9 @@ func (r *Runner) prepare(ctx context.Context, request Request) (_ *job, err erro
 		if row.Status == ledger.RowDone && !row.Settled && row.Values == j.input.fingerprint(index) {
 			j.known = index
 		}
-		if row.Busy || j.isDue(row) {
+		if row.Status == ledger.RowUnknown && j.isDue(row) {
+			unknown = append(unknown, index)
+		} else if row.Busy || j.isDue(row) {
 			j.queue = append(j.queue, index)
 		}
 		return nil
@@ -191,6 +194,8 @@ func (r *Runner) prepare(ctx context.Context, request Request) (_ *job, err erro
 	if err != nil {
 		return nil, err
 	}
+	// Unknown rows go first, so that a run that is cut short has still settled them.
+	j.queue = append(unknown, j.queue...)
 	j.progress = Progress{Total: len(j.ids), Due: len(j.queue)}
 	if j.Limit > 0 {
 		j.progress.Due = min(j.Limit, j.progress.Due)
