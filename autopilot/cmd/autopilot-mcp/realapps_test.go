@@ -97,6 +97,8 @@ func startDjango(t *testing.T) (*stage, func(testing.TB) []string) {
 			UNION ALL SELECT number || ' ' || status FROM office_invoice WHERE status != 'open'
 			UNION ALL SELECT number || ' urgent' FROM office_invoice WHERE urgent
 			UNION ALL SELECT number || ' scan ' || scan FROM office_invoice WHERE scan != ''
+			UNION ALL SELECT number || ' has ' || qty || ' ' || item FROM office_line JOIN office_invoice i ON i.id = invoice_id
+			UNION ALL SELECT number || ' tag ' || name FROM office_invoice_tags JOIN office_invoice i ON i.id = invoice_id JOIN office_tag t ON t.id = tag_id
 			UNION ALL SELECT 'payment ' || number || ' ' || due || ' ' || amount FROM office_payment
 			UNION ALL SELECT 'customer ' || name FROM office_customer`)
 		exports, _ := filepath.Glob(filepath.Join(s.dataDir, "downloads", "*", "*.csv"))
@@ -161,6 +163,18 @@ func TestMoreTasksOnDjango(t *testing.T) {
 	scan := sampleFile(t, "scan.txt", "first")
 	number := func(n string) values { return values{"n": n} }
 	payment := func(n, due, amount string) values { return values{"n": n, "due": due, "amount": amount} }
+	full := func(n, customer, status, quantity string) values {
+		return values{"n": n, "customer": customer, "status": status, "quantity": quantity}
+	}
+	s.sub("select all, of one more", func(s *stage) {
+		s.do("navigate", "url", s.site+invoices)
+		s.click("#action-toggle")
+		s.click("text=Select all 250")
+		s.do("wait_for", "text", "selected")
+		s.Text("save_playbook", values{"name": "all", "start_url": s.site + invoices})
+		s.edit("all", "Select all 250", "Select all 249")
+		s.play("all", nil, "All 250 selected")
+	})
 	bulk := func(s *stage, search, action string) {
 		s.searchAdmin(search)
 		s.click(".action-select")
@@ -183,6 +197,28 @@ func TestMoreTasksOnDjango(t *testing.T) {
 				fails(payment("", "2027-01-02", "3"), "This field is required."),
 				fails(payment("PAY-2", "soon", "3"), "Enter a valid date."),
 				fails(payment("PAY-3", "2027-01-02", "3.141"), "2 decimal places"),
+			},
+		},
+		{
+			name: "add an invoice with a line", path: invoices + "add/", vars: full("FULL-10", "Birch Ltd", "Paid", "4"),
+			record: func(s *stage) {
+				s.fill("#id_number", "FULL-10")
+				s.choose("#id_customer", "Birch Ltd")
+				s.fill("#id_due", "2027-03-04")
+				s.fill("#id_amount", "10")
+				s.choose("#id_status", "Paid")
+				s.choose("#id_tags_from", "Rush")
+				s.click("#id_tags_add_link")
+				s.fill("#id_line_set-0-item", "Bolts")
+				s.fill("#id_line_set-0-qty", "4")
+				s.click("[name=_save]")
+			},
+			replays: []appReplay{
+				does(full("FULL-1", "Acme", "Void", "2"), "+invoice FULL-1 Acme +FULL-1 amount 10 +FULL-1 void +FULL-1 has 2 Bolts +FULL-1 tag Rush"),
+				does(full("FULL-2", "Client 6", "Open", "30"), "+invoice FULL-2 Client 6 +FULL-2 amount 10 +FULL-2 has 30 Bolts +FULL-2 tag Rush"),
+				fails(full("FULL-3", "Nobody", "Open", "1"), "Nobody"),
+				fails(full("FULL-1", "Acme", "Open", "1"), "already exists"),
+				fails(full("FULL-3", "Acme", "Open", ""), "This field is required."),
 			},
 		},
 		{
@@ -352,6 +388,30 @@ func TestTasksOnWidgetKits(t *testing.T) {
 				fails(expense("Yacht", "7000"), `holds "5000.00"`),
 				fails(expense("Lunch", "plenty"), "did not keep a value"),
 				fails(expense("", "1"), "Title: "),
+			},
+		},
+		{
+			name: "a date of Ant Design", path: "/kits/antd.html", vars: values{"day": "2027-03-04"},
+			record: func(s *stage) {
+				s.fill("#title", "Taxi")
+				s.fill("#date", "2027-03-04")
+				s.click("text=Submit")
+			},
+			replays: []appReplay{fails(values{"day": "2027-02-30"}, "2027-02-30"), fails(values{"day": "soon"}, "soon")},
+		},
+		{
+			name: "a form of UI5", path: "/kits/ui5.html", vars: values{"day": "04.03.2027", "quantity": "12"},
+			record: func(s *stage) {
+				s.fill(`role=textbox[name="Delivery"]`, "04.03.2027")
+				s.fill("role=spinbutton", "12")
+				s.click(`role=button[name="Save"]`)
+			},
+			replays: []appReplay{
+				does(values{"day": "05.06.2027", "quantity": "1"}, `+{"date":"2027-06-05","qty":1}`),
+				does(values{"day": "31.12.2027", "quantity": "120"}, `+{"date":"2027-12-31","qty":120}`),
+				fails(values{"day": "05.06.2027", "quantity": "1.5"}, "1.5"),
+				fails(values{"day": "05.06.2027", "quantity": "many"}, "many"),
+				fails(values{"day": "31.02.2027", "quantity": "1"}, "Delivery"),
 			},
 		},
 		{

@@ -40,6 +40,8 @@ type Ledger struct {
 	// db and flushed are the same file. A write to flushed waits for the disk.
 	db, flushed *store.DB
 
+	// stopped has the ids of the runs that have failed and not yet ended.
+	stopped sync.Map
 	// delivering waits for the completed runs whose submits are still on record.
 	delivering sync.WaitGroup
 	closing    context.Context

@@ -171,7 +171,14 @@ func (w *Writer) Settle(ctx context.Context, settled []Unsettled) error {
 	return nil
 }
 
+// Stop says that the run has failed, ahead of [Writer.End], so that its submits hold up
+// a run that gets its profile meanwhile.
+func (w *Writer) Stop() { w.ledger.stopped.Store(w.run.ID, true) }
+
 func (l *Ledger) isAlive(id string) bool {
+	if _, stopped := l.stopped.Load(id); stopped {
+		return false
+	}
 	lock := l.lock(id)
 	free, _ := lock.TryLock() // a lock that cannot be tried counts as held
 	if free {

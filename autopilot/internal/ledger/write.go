@@ -100,6 +100,7 @@ func (w *Writer) End(ctx context.Context, end Ending) error {
 	} else {
 		release(w.alive)
 	}
+	w.ledger.stopped.Delete(w.run.ID)
 	return err
 }
 

@@ -103,6 +103,8 @@ var (
 	refusalWords = regexp.MustCompile(`(?i)\b(errors?|invalid|failed|already (exists?|taken|in use|registered)|duplicate|is required|must|cannot|can[’']t|could not|couldn[’']t|unable to|` +
 		`not (allowed|permitted|valid|found|saved|accepted|possible|available)|too (long|short|large|high|low|many)|exceeds?|refused|` +
 		`fehler|ungültig|bereits|erreur|invalide|obligatoire|inv[aá]lid[oa]|obligatorio|errore|ongeldig)\b`)
+	// doubtWords say no only where a success was expected: "rejected" may be one.
+	doubtWords   = regexp.MustCompile(`(?i)\b(rejected|denied|declined|bad|wrong|incorrect|missing|unknown|no such|sorry|please (enter|correct|choose|select|fill|try))\b`)
 	noErrors     = regexp.MustCompile(`(?i)\b(0|no|without) (errors?|failed)\b`)
 	successWords = regexp.MustCompile(`(?i)\b(success\w*|saved|sent|submitted|created|added|updated|changed|deleted|removed|paid|released|approved|closed|done|completed?|thanks?|` +
 		`erfolgreich|gespeichert|enregistré|succès|guardad[oa]|éxito|salvato|opgeslagen)\b`)
@@ -127,6 +129,8 @@ func (c Checks) objections(effect page.Effect) []page.Message {
 	if slices.ContainsFunc(effect.Messages, func(m page.Message) bool { return m.Kind == page.SuccessMessage && !m.Carried }) {
 		return nil
 	}
+	isConfirmed := c.Message != "" && c.unmet(effect) == ""
+	isBrief := len(keep(effect.Messages, func(m page.Message) bool { return !m.Carried })) <= fewLines
 	wentOn := sent && submit.Status/100 == 3 || !sent && effect.NewDocument
 	return keep(effect.Messages, func(m page.Message) bool {
 		switch {
@@ -134,12 +138,15 @@ func (c Checks) objections(effect page.Effect) []page.Message {
 			return false
 		case m.Kind == page.InvalidMessage:
 			return !sent
-		case wentOn && (!m.Banner || m.Carried || !sent):
+		case wentOn && (!m.Banner || !sent):
 			return false // the content of the next page
+		case m.Carried:
+			return false // it was there before
 		case m.Kind == page.ErrorMessage:
-			return !m.Carried || m.Banner || m.Field != ""
+			// Red text among much else that is new may only be data.
+			return m.Banner || m.Field != "" || !isConfirmed && (isBrief || soundsLikeRefusal(m))
 		}
-		return m.Banner && !m.Carried && m.Kind != page.SuccessMessage && soundsLikeRefusal(m)
+		return m.Banner && m.Kind != page.SuccessMessage && soundsLikeRefusal(m)
 	})
 }
 

@@ -147,6 +147,20 @@ func (p Playbook) LoginNeeds() []string {
 	return slices.DeleteFunc(variables(slices.Concat(steps, login)), func(name string) bool { return slices.Contains(always, name) })
 }
 
+// Unchecked warns of a playbook that was written by hand, and tests nothing after its last click or key.
+func (p Playbook) Unchecked() (warnings []string) {
+	steps, _, _ := p.parse() // Check reports what is wrong with them
+	for i, step := range slices.Backward(steps) {
+		if step.Checks != nil || step.is(tests|decides|branches) {
+			break
+		}
+		if step.Action == "click" || step.Action == "press_key" {
+			return []string{fmt.Sprintf("step %d (%s) has no check. If it saves something, add a wait_for step for its result", i, step.Action)}
+		}
+	}
+	return nil
+}
+
 // parse decodes the steps and the login steps.
 func (p Playbook) parse() (steps, login []Step, err error) {
 	decoder := parser{isFirstVersion: p.Version <= firstVersion}

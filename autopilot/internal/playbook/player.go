@@ -273,6 +273,9 @@ func (r *replay) play(ctx context.Context, steps []Step) error {
 	if err == nil {
 		err = r.settleAttempt(ctx, true)
 	}
+	if err != nil {
+		r.log.Stop()
+	}
 	r.rememberTabs(err != nil)
 	if err == nil {
 		// Every step is done, so the run stands even if its last pause is cut short.

@@ -69,6 +69,8 @@ type replay struct {
 	attempt *attempt
 	// hasChecks means that the playbook says which of its steps submit, as a recorded one does.
 	hasChecks bool
+	// hasFilled means that a step has entered or chosen a value.
+	hasFilled bool
 	// superseded are the submits of earlier runs that this one settles if it completes.
 	superseded []ledger.Unsettled
 	// login is the playbook's login steps, and renewed says that the run has turned to them.

@@ -57,6 +57,7 @@ func (a *attempt) isLogin() bool { return a.step.IfLoggedOut || a.step.Action ==
 func (r *replay) act(ctx context.Context, s Step, run runFunc) (Result, error) {
 	a := &attempt{step: s, at: r.at, entry: r.entries - 1}
 	a.submit = ledger.Submit{Step: r.at.String(), Action: s.Action}
+	r.hasFilled = r.hasFilled || s.is(types|setsField)
 	previous := r.attempt
 	r.attempt = a
 	if s.is(submits) {
@@ -336,7 +337,7 @@ func (r *replay) settleAttempt(ctx context.Context, isEnd bool) error {
 		r.page.CatchUp(ctx)
 	}
 	effect = a.observation.Effect()
-	failure, isOpen := a.judge(effect, isEnd)
+	failure, isOpen := a.judge(effect, isEnd, r.hasFilled)
 	if isOpen {
 		return nil
 	}
@@ -346,8 +347,9 @@ func (r *replay) settleAttempt(ctx context.Context, isEnd bool) error {
 	return nil
 }
 
-// judge is open while nothing can be said yet.
-func (a *attempt) judge(effect page.Effect, isEnd bool) (failure error, isOpen bool) {
+// judge is open while nothing can be said yet. Until a run has filled a field, an error
+// that appears with nothing sent is only something to read.
+func (a *attempt) judge(effect page.Effect, isEnd, hasFilled bool) (failure error, isOpen bool) {
 	submit, sent := effect.Submit()
 	refusal := Checks{}.refusal(effect)
 	isTracker := sent && submit.Foreign && !submit.Document
@@ -360,7 +362,7 @@ func (a *attempt) judge(effect page.Effect, isEnd bool) (failure error, isOpen b
 	case sent && submit.Pending():
 		return nil, true
 	// Moving on from a field can bring up an error that a later step puts right.
-	case refusal != nil && (sent || isEnd || slices.ContainsFunc(effect.Messages, ofKind(page.InvalidMessage))):
+	case refusal != nil && (sent || isEnd && hasFilled || slices.ContainsFunc(effect.Messages, ofKind(page.InvalidMessage))):
 		return refusal, false
 	case sent && submit.Status/100 == 2 && len(lines) <= fewLines && slices.ContainsFunc(lines, soundsLikeRefusal):
 		return Checks{}.mismatch(effect, "the site may have refused it"), false
@@ -377,7 +379,9 @@ func (r *replay) blameAttempt(ctx context.Context, failure error) error {
 	}
 	r.page.CatchUp(ctx)
 	effect := a.observation.Effect()
-	if refusal := (Checks{}).refusal(effect); refusal != nil && refusal.outcome != Unknown && effect.Pressed && !slices.Equal(a.at, r.at) {
+	refusal := Checks{}.refusal(effect)
+	isEarlierSubmit := effect.Pressed && !slices.Equal(a.at, r.at) && (r.hasFilled || len(effect.Sends) > 0)
+	if refusal != nil && refusal.outcome != Unknown && isEarlierSubmit {
 		return &stepError{At: a.at, Action: a.step.Action, Err: r.conclude(ctx, a, refusal)}
 	}
 	if a.state() != "" {

@@ -84,10 +84,11 @@ func (c Checks) mismatch(effect page.Effect, unmet string) *verdict {
 	submit, sent, _ := c.submitIn(effect)
 	lines := news(effect)
 	said := wordsOf(lines)
-	refusals := keep(lines, soundsLikeRefusal)
+	isRefusal := func(m page.Message) bool { return soundsLikeRefusal(m) || doubtWords.MatchString(m.Text) }
+	refusals := keep(lines, isRefusal)
 	isAnswered := !sent || submit.Status != 0
 	hasSucceeded := slices.ContainsFunc(lines, func(m page.Message) bool {
-		return m.Kind == page.SuccessMessage || successWords.MatchString(m.Text) && !soundsLikeRefusal(m)
+		return m.Kind == page.SuccessMessage || successWords.MatchString(m.Text) && !isRefusal(m)
 	})
 	// A form that is accepted moves on, and one that is refused comes back.
 	cameBack := c.Status/100 == 3 && submit.Status == http.StatusOK && submit.Document && effect.Downloads == 0
@@ -95,6 +96,7 @@ func (c Checks) mismatch(effect page.Effect, unmet string) *verdict {
 	case c.isBounced(effect):
 		return &verdict{outcome: Failed, cause: fmt.Errorf("%w, and did not take %s %s", errLoggedOut, submit.Method, submit.URL)}
 	case hasSucceeded || !isAnswered:
+		// Something may have happened, though not what was recorded.
 	case len(refusals) > 0 && (len(lines) <= fewLines || cameBack):
 		return rejection("the site refused it", wordsOf(refusals))
 	case cameBack:

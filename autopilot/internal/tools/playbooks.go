@@ -108,6 +108,7 @@ func (p playbookTools) save(ctx context.Context, in savePlaybookArgs) (string, e
 		err = errors.New("vars and last are for saving what was just done; with steps, write {{name}} in them")
 	default:
 		book.Steps, err = playbook.SplitSteps(in.Steps)
+		draft.Warnings = book.Unchecked()
 	}
 	if err != nil {
 		return "", err
