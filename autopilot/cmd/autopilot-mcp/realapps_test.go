@@ -217,6 +217,7 @@ func TestMoreTasksOnDjango(t *testing.T) {
 				does(full("FULL-1", "Acme", "Void", "2"), "+invoice FULL-1 Acme +FULL-1 amount 10 +FULL-1 void +FULL-1 has 2 Bolts +FULL-1 tag Rush"),
 				does(full("FULL-2", "Client 6", "Open", "30"), "+invoice FULL-2 Client 6 +FULL-2 amount 10 +FULL-2 has 30 Bolts +FULL-2 tag Rush"),
 				fails(full("FULL-3", "Nobody", "Open", "1"), "Nobody"),
+				fails(full("FULL-3", "Acme", "Pa", "1"), "Outcome: rejected"),
 				fails(full("FULL-1", "Acme", "Open", "1"), "already exists"),
 				fails(full("FULL-3", "Acme", "Open", ""), "This field is required."),
 			},
@@ -369,7 +370,7 @@ func TestTasksOnWidgetKits(t *testing.T) {
 	s.sub("a ref into a row that scrolling reuses", func(s *stage) {
 		s.do("navigate", "url", s.site+"/kits/ui5.html")
 		s.do("wait_for", "text", "PR-101")
-		release := inRow(s, "PR-101", `button "Release"`)
+		release := inRow(s, "PR-101", `Release"`)
 		s.do("scroll", "target", release)
 		s.do("wait_for", "text", "PR-101", "gone", true)
 		s.Fails("click", values{"profile": "127.0.0.1", "target": release}, "stale")
@@ -397,7 +398,7 @@ func TestTasksOnWidgetKits(t *testing.T) {
 				s.fill("#date", "2027-03-04")
 				s.click("text=Submit")
 			},
-			replays: []appReplay{fails(values{"day": "2027-02-30"}, "2027-02-30"), fails(values{"day": "soon"}, "soon")},
+			replays: []appReplay{fails(values{"day": "2027-02-30"}, "2027-02-30"), fails(values{"day": "soon"}, "Outcome: rejected")},
 		},
 		{
 			name: "a form of UI5", path: "/kits/ui5.html", vars: values{"day": "04.03.2027", "quantity": "12"},
@@ -411,7 +412,7 @@ func TestTasksOnWidgetKits(t *testing.T) {
 				does(values{"day": "31.12.2027", "quantity": "120"}, `+{"date":"2027-12-31","qty":120}`),
 				fails(values{"day": "05.06.2027", "quantity": "1.5"}, "1.5"),
 				fails(values{"day": "05.06.2027", "quantity": "many"}, "many"),
-				fails(values{"day": "31.02.2027", "quantity": "1"}, "Delivery"),
+				fails(values{"day": "05.06.2027", "quantity": ""}, "Quantity"),
 			},
 		},
 		{
@@ -429,7 +430,7 @@ func TestTasksOnWidgetKits(t *testing.T) {
 			name: "a row of UI5", path: "/kits/ui5.html", vars: record("PR-103"),
 			record: func(s *stage) {
 				s.do("wait_for", "text", "Release")
-				s.click(inRow(s, "PR-103", `button "Release"`))
+				s.click(inRow(s, "PR-103", `Release"`))
 			},
 			replays: []appReplay{
 				does(record("PR-100"), `+{"release":"PR-100"}`), does(record("PR-104"), `+{"release":"PR-104"}`),

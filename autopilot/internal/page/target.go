@@ -139,7 +139,7 @@ func (f *Frame) own(elements ...*Element) {
 
 func badTarget(target string, err error) error {
 	if reason, ok := errors.AsType[refusal](err); ok {
-		return fmt.Errorf("bad target %.200q: %w; give a ref from snapshot, a CSS selector, or text=WORDS", target, reason)
+		return fmt.Errorf("bad target %.200q: %s; give a ref from snapshot, a CSS selector, or text=WORDS", target, string(reason))
 	}
 	return err
 }
@@ -264,6 +264,8 @@ type readiness struct {
 	// Wait is what is in the way, and Cover the element that it speaks of.
 	Wait  string
 	Cover *sketch
+	// LacksValue means that what is in the way is a list without the option that was asked for.
+	LacksValue bool
 	// Done means that no input is needed, and Editor that only keys can select its text.
 	Done, Editor bool
 }
@@ -276,7 +278,23 @@ func (f *Frame) prepare(ctx context.Context, method string, args ...any) (ready 
 	if ready.Cover != nil {
 		ready.Wait += " " + f.page.describeSketch(*ready.Cover)
 	}
+	if ready.LacksValue {
+		return ready, lackedValue{obstacle(ready.Wait)}
+	}
 	return ready, obstacle(ready.Wait)
+}
+
+// lackedValue is an [obstacle] that another value would not meet.
+type lackedValue struct{ obstacle }
+
+func (l lackedValue) Unwrap() error { return l.obstacle }
+
+// Refused reports whether an action failed because its element would not take what it
+// was given, as opposed to not being found or reached.
+func Refused(err error) bool {
+	_, isRefusal := errors.AsType[refusal](err)
+	_, isLacked := errors.AsType[lackedValue](err)
+	return isRefusal || isLacked
 }
 
 // toWindow turns a point in the frame into one in the window, unless something

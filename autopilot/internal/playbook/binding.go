@@ -27,6 +27,7 @@ func bindRecords(steps []Step, vars Vars) (warnings []string) {
 			continue
 		}
 		b := binder{vars: vars, earlier: usedIn(steps[:i], vars), later: usedIn(steps[i:], vars), setsField: step.is(setsField | types)}
+		b.chosen = chosenOnPage(steps[:i], step.recorded.urlBefore)
 		for n, e := range []*page.Element{step.recorded.on, step.recorded.onto} {
 			if e == nil || !step.isSet() || b.bind(step.locators()[n], e) {
 				continue
@@ -52,12 +53,24 @@ func usedIn(steps []Step, vars Vars) map[string]bool {
 	return used
 }
 
+// chosenOnPage lists the values that steps have chosen from lists at an address.
+func chosenOnPage(steps []Step, address string) (values []string) {
+	for _, step := range steps {
+		if step.Action == "select_option" && step.recorded.urlBefore == address {
+			values = append(append(values, step.text()), step.Values...)
+		}
+	}
+	return values
+}
+
 // binder ties the locators of one step.
 type binder struct {
 	vars Vars
 	// earlier and later name the variables that are entered before the step, and by it or after it.
 	earlier, later map[string]bool
-	setsField      bool
+	// chosen are values that a list on the page shows, and has confirmed already.
+	chosen    []string
+	setsField bool
 }
 
 // bind returns false for an element in a row that a variable may have picked, but that shows none.

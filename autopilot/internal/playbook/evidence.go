@@ -53,7 +53,9 @@ func withoutRefusedTries(steps []Step) ([]Step, error) {
 		words := refusedWhenRecorded(step)
 		isRetried := slices.ContainsFunc(steps[i+1:], func(later Step) bool {
 			isSame := later.Action == step.Action && reflect.DeepEqual(later.Locator, step.Locator)
-			return later.is(submits) && (isSame || len(later.recorded.effect.Sends) > 0)
+			// Enter and a click on the form's button do the same.
+			isOtherWay := (later.Action == "press_key") != (step.Action == "press_key") && len(later.recorded.effect.Sends) > 0
+			return later.is(submits) && (isSame || isOtherWay)
 		})
 		switch {
 		case words == "":

@@ -72,6 +72,9 @@ func (r *replay) act(ctx context.Context, s Step, run runFunc) (Result, error) {
 	if err == nil {
 		result, err = run(r, ctx, s)
 	}
+	if page.Refused(err) && r.current.entersVariable() {
+		err = rejection("the page did not take the value", err.Error())
+	}
 	a.observation = r.page.Observation()
 	if a.observation == nil {
 		r.attempt = previous
@@ -93,6 +96,11 @@ func (r *replay) act(ctx context.Context, s Step, run runFunc) (Result, error) {
 		err = errors.Join(err, r.log.Withdraw(ctx, a.entry))
 	}
 	return result, err
+}
+
+// entersVariable reports whether the step gives a variable's value to a field.
+func (s Step) entersVariable() bool {
+	return s.is(setsField|takesHidden) && slices.ContainsFunc(s.inputs(), func(input *string) bool { return hasPlaceholder(*input) })
 }
 
 func (a *attempt) state() ledger.SubmitState {

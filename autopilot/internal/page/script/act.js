@@ -229,7 +229,7 @@ async function afterAction(linger) {
   const ticked = tick?.isConnected ? tickState(tick) : undefined;
   const tickedByKey = !el && ticked !== undefined && ticked !== wasTicked;
   const view = newMessages();
-  view.messages.push(...(invalid?.values() ?? []));
+  view.messages.push(...stoppedFields(invalid, el));
   return {
     download, changed, lost, view,
     filled: !!fill,

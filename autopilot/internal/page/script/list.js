@@ -103,7 +103,7 @@ function prepareSelect(ref, values) {
   const options = [];
   for (const value of values) {
     const found = optionsFor(el, value);
-    if (!found.length) return { wait: `has no option ${JSON.stringify(value)}; its ${optionList(el)}` };
+    if (!found.length) return { wait: `has no option ${JSON.stringify(value)}; its ${optionList(el)}`, lacksValue: true };
     const distinct = [...new Set(found.map((option) => JSON.stringify(option.value)))];
     if (distinct.length > 1) throw new Refusal(`${distinct.length} options read ${JSON.stringify(value)}; give one of their values: ${distinct.slice(0, 10).join(", ")}`);
     const enabled = found.find((option) => !option.matches(":disabled"));

@@ -50,6 +50,20 @@ function noteInvalid(event) {
 }
 
 /**
+ * stoppedFields keeps the complaints that stopped a form. A page's script may also ask
+ * for a field's validity at any time, which fires the same event and shows nothing.
+ * @param {Map<HTMLInputElement, PageMessage> | undefined} invalid
+ * @param {Element | null} pressed
+ */
+function stoppedFields(invalid, pressed) {
+  const fields = [...(invalid?.keys() ?? [])].filter((field) => !field.validity.valid);
+  const button = pressed && closest(pressed, (e) => e instanceof HTMLButtonElement || e instanceof HTMLInputElement);
+  const isSubmit = /** @type {HTMLButtonElement | null} */ (button)?.form && /** @type {HTMLButtonElement} */ (button).type === "submit";
+  const isShown = fields.some((field) => field === focused());
+  return isSubmit || isShown ? fields.map((field) => invalid.get(field)) : [];
+}
+
+/**
  * changedFields lists the filled fields whose value has changed since it was last reported.
  * @returns {FieldChange[]}
  */
