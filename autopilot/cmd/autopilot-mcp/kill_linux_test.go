@@ -70,13 +70,18 @@ func killAroundSubmits(t *testing.T, points int) {
 		for len(reached) > 0 {
 			<-reached
 		}
-		replies := make(chan string)
+		replies := make(chan string, 1)
 		client := d.Client
 		go func() {
 			reply, _ := client.Call(t.Context(), "run_playbook", run) // a killed server gives none
 			replies <- reply.Text()
 		}()
-		for <-reached != moment {
+		for path := ""; path != moment; {
+			select {
+			case path = <-reached:
+			case reply := <-replies:
+				t.Fatalf("point %d: the run ended before %s: %s", point, moment, reply)
+			}
 		}
 		time.Sleep(delay)
 		d.kill(killsServer)
@@ -109,10 +114,12 @@ func killAroundSubmits(t *testing.T, points int) {
 			reply = d.Reply("run_playbook", run).Text()
 		}
 		isSaved()
+		t.Logf("point %d: %s after %s", point, delay, moment)
 		if count := len(slices.DeleteFunc(slices.Clone(saved), func(other string) bool { return other != what })); count != 1 {
 			t.Errorf("point %d, %s after %s: saved %d times; the last reply was %s", point, delay, moment, count, reply)
 		}
 	}
+	t.Logf("%d kills, %d replies with an unknown outcome", points, unknowns)
 	if unknowns < points/4 {
 		t.Errorf("only %d of %d kills left an outcome unknown, so they missed the submit", unknowns, points)
 	}

@@ -360,7 +360,8 @@ func TestTasksOnGitea(t *testing.T) {
 
 func TestTasksOnWidgetKits(t *testing.T) {
 	kits := testapp.Kits(t)
-	s := newStage(t)
+	// UI5 loads hundreds of modules, which takes a busy machine a long time.
+	s := newStage(t, "BROWSER_TIMEOUT=120000", "AUTOPILOT_TOOL_TIMEOUT_SECONDS=180")
 	s.site = kits.URL
 	record := func(n string) values { return values{"n": n} }
 	expense := func(title, amount string) values { return values{"title": title, "amount": amount} }

@@ -151,7 +151,8 @@ func (b binder) cellOf(e *page.Element, name string) (cell page.Cell, pattern st
 	isShort := utf8.RuneCountInString(value) < distinctLength
 	// A name or a heading is matched whole anyway. A link may have its like in another column.
 	isNamed := e.Role != "" && e.Role != "link" && e.Name == value && !(e.Record.Repeated && e.InRow) || e.NeedsHeading && e.Under == value
-	if isNamed || HoldsSecret(name) || isShort && !e.Record.Repeated {
+	isOutsideRows := !e.Record.Repeated && (isShort || slices.Contains(b.chosen, b.vars[name]))
+	if isNamed || HoldsSecret(name) || isOutsideRows {
 		return cell, "", false
 	}
 	var candidates []page.Cell
