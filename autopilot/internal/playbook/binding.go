@@ -53,10 +53,13 @@ func usedIn(steps []Step, vars Vars) map[string]bool {
 	return used
 }
 
-// chosenOnPage lists the values that steps have chosen from lists at an address.
+// chosenOnPage lists the values that steps have put into lists and editors at an address.
+// Those draw a value themselves, and have confirmed it, so it names no record there.
 func chosenOnPage(steps []Step, address string) (values []string) {
 	for _, step := range steps {
-		if step.Action == "select_option" && step.recorded.urlBefore == address {
+		on := step.recorded.on
+		isEditor := step.is(types) && on != nil && len(on.Record.Path) > 0 && !strings.HasPrefix(on.Record.Path[0], "input")
+		if (step.Action == "select_option" || isEditor) && step.recorded.urlBefore == address {
 			values = append(append(values, step.text()), step.Values...)
 		}
 	}
@@ -68,7 +71,7 @@ type binder struct {
 	vars Vars
 	// earlier and later name the variables that are entered before the step, and by it or after it.
 	earlier, later map[string]bool
-	// chosen are values that a list on the page shows, and has confirmed already.
+	// chosen is the result of [chosenOnPage].
 	chosen    []string
 	setsField bool
 }
