@@ -118,6 +118,7 @@ func TestRefusalsSayWhy(t *testing.T) {
 		`{"op":"set_expression","stage":"Count","value":"[Nothing]"}`:                                                                         "unknown-data at Track Parcels / Work Item / Count",
 		`{"op":"set_input","stage":"Look Up","value":"1"}`:                                                                                    `"1: input Reference" "2: input Password"`,
 		`{"op":"set_input","stage":"Look Up","name":"Ref","value":"1"}`:                                                                       "none of that name",
+		`{"op":"set_input","stage":"Look Up","name":"Password","value":"hunter2"}`:                                                            "bad-expression",
 		`{"op":"set_initial_value","name":"Limit","value":"three"}`:                                                                           "want a number",
 		`{"op":"set_initial_value","name":"Key","value":"hunter2"}`:                                                                           "belongs in a credential",
 		`{"op":"set_initial_value","name":"Parcel","value":[{"Cod":"x"}]}`:                                                                    `no field "Cod"`,

@@ -26,7 +26,7 @@ type literal struct {
 func literalsOf(source string) []literal {
 	trimmed := strings.TrimSpace(source)
 	whole := literal{value: trimmed, end: len(source)}
-	if _, err := strconv.ParseFloat(trimmed, 64); err == nil && checkExpression(trimmed) == nil {
+	if _, err := strconv.ParseFloat(trimmed, 64); err == nil && checkExpression(trimmed, false) == nil {
 		whole.dataType = "number"
 		return []literal{whole}
 	}

@@ -76,12 +76,13 @@ func (c *canvas) search(r request) (best point, least float64) {
 	}
 	for ring, last := 0, searchSteps; ring <= last && float64(ring)*step < least; ring++ {
 		// Of equal places the first wins: below, then right, left and above.
-		for i := range 2*ring + 1 {
-			along := (i + 1) / 2 * (1 - 2*((i+1)%2))
-			try(along, ring)
-			try(ring, along)
-			try(-ring, along)
-			try(along, -ring)
+		for distance := range ring + 1 {
+			for _, along := range []int{distance, -distance} {
+				try(along, ring)
+				try(ring, along)
+				try(-ring, along)
+				try(along, -ring)
+			}
 		}
 		if least < impossible && (r.block == nil || holds(s.home, shifted(shape, best))) {
 			last = min(last, ring+stepsForBetter)
@@ -110,8 +111,9 @@ func (s *surroundings) cost(at, near point, limit float64) float64 {
 		return impossible
 	}
 	for _, block := range s.blocks {
-		// The top of a block is for its name.
-		block.Top += grid * boolean(s.anyBlock)
+		if s.anyBlock {
+			block.Top += grid // The top of a block is for its name.
+		}
 		inside := s.anyBlock && holds(block, area)
 		if !inside && grown(area, grid).Overlaps(block) {
 			return impossible
@@ -123,26 +125,31 @@ func (s *surroundings) cost(at, near point, limit float64) float64 {
 			return impossible
 		}
 	}
+	return cost + crossingCost*float64(s.crossings(at, lines))
+}
+
+// crossings counts the links that would pass through a stage, with the request at an origin and lines as its links.
+func (s *surroundings) crossings(at point, lines []segment) int {
+	count, area := 0, shifted(s.shape, at)
 	for _, line := range s.segments {
-		cost += crossingCost * boolean(line.crosses(area))
+		if line.crosses(area) {
+			count++
+		}
 	}
 	for _, line := range lines {
 		for _, box := range s.boxes {
-			cost += crossingCost * boolean(line.crosses(box) && !box.Contains(line.from.x, line.from.y))
+			if line.crosses(box) && !box.Contains(line.from.x, line.from.y) {
+				count++
+			}
 		}
 		for _, box := range s.own {
 			box = shifted(box, at)
-			cost += crossingCost * boolean(line.crosses(box) && !box.Contains(line.to.x, line.to.y))
+			if line.crosses(box) && !box.Contains(line.to.x, line.to.y) {
+				count++
+			}
 		}
 	}
-	return cost
-}
-
-func boolean(value bool) float64 {
-	if value {
-		return 1
-	}
-	return 0
+	return count
 }
 
 // canGrow reports whether the request's block can take an area without touching anything more.

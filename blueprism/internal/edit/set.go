@@ -13,6 +13,7 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/expr"
 	"example.com/rpa-mcp.git/blueprism/internal/model"
 	"example.com/rpa-mcp.git/blueprism/internal/plan"
+	"example.com/rpa-mcp.git/blueprism/internal/secret"
 	"example.com/rpa-mcp.git/blueprism/internal/xmltree"
 )
 
@@ -55,22 +56,31 @@ func (e *editor) elementOf(stage *model.Stage, slot model.Slot) *model.Element {
 
 // putExpression stores an expression. One that does not parse is refused even where a review would only warn.
 func (e *editor) putExpression(stage *model.Stage, slot model.Slot, source string) error {
-	if err := checkExpression(source); err != nil && source != slot.Value {
+	if err := checkExpression(source, e.takesSecret(stage, slot)); err != nil && source != slot.Value {
 		return err
 	}
 	e.setSlot(stage.Page.Definition, slot, source)
 	return nil
 }
 
-func checkExpression(source string) error {
+// takesSecret reports whether a slot feeds an input, an item or an element that is meant for a secret.
+func (e *editor) takesSecret(stage *model.Stage, slot model.Slot) bool {
+	return secret.Named(slot.Node.Attr("type"), slot.Name) || secret.Item(stage.Page, slot.Name) || secret.Element(e.elementOf(stage, slot))
+}
+
+// checkExpression refuses an expression that does not parse. The parser's message quotes it, and so is left out for a secret.
+func checkExpression(source string, isSecret bool) error {
 	if strings.TrimSpace(source) == "" {
 		return nil
 	}
 	_, err := expr.Parse(source)
-	if fault, ok := errors.AsType[*expr.Error](err); ok {
-		return fmt.Errorf(`value: it would add the error bad-expression, %w; an expression is such as 30, [Item] or "text" in its quotes`, fault)
+	switch {
+	case err == nil:
+		return nil
+	case isSecret:
+		return errors.New("value: it would add the error bad-expression; give the [Item] that a credential step fills")
 	}
-	return nil
+	return fmt.Errorf(`value: it would add the error bad-expression, %w; an expression is such as 30, [Item] or "text" in its quotes`, err)
 }
 
 func isTimeout(slot model.Slot) bool {
@@ -153,7 +163,7 @@ func (e *editor) setInput(edit Edit) error {
 	if declared, found := e.declaredInput(stage, edit.Name); found && len(slots) == 0 {
 		declared.Expression = edit.Value.Text
 		e.addInput(stage, declared)
-		return checkExpression(edit.Value.Text)
+		return checkExpression(edit.Value.Text, secret.Named(declared.Type, declared.Name))
 	}
 	slot, err := e.oneOf(stage, slots, all, 0)
 	if err != nil {
