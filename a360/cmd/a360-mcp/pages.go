@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -30,6 +31,9 @@ func documentCommand() cli.Command[config] {
 			if len(args) != 1 || dir == "" {
 				return cli.ErrUsage
 			}
+			// The review needs every bot at once, and by default the heap would grow to twice that.
+			usual := debug.SetGCPercent(25)
+			defer debug.SetGCPercent(usual)
 			bots, err := manual.Write(ctx, args[0], dir)
 			if err != nil {
 				return err

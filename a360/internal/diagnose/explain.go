@@ -46,6 +46,7 @@ func (d *Diagnosis) explain(run controlroom.Execution, at location, index flows)
 			d.Context = append(d.Context, brief(near))
 		}
 	}
+	d.Context = strings.Split(review.MaskSecrets(b, strings.Join(d.Context, "\n")), "\n")
 	d.Missing = d.bearing(flow.Missing(a, callers...))
 	origin := func(name string) string {
 		text := flow.Origin(name, a)

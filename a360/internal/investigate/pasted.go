@@ -16,6 +16,9 @@ import (
 	"example.com/rpa-mcp.git/a360/internal/controlroom"
 	"example.com/rpa-mcp.git/a360/internal/diagnose"
 	"example.com/rpa-mcp.git/a360/internal/index"
+	"example.com/rpa-mcp.git/a360/internal/outline"
+	"example.com/rpa-mcp.git/a360/internal/redact"
+	"example.com/rpa-mcp.git/shared/mask"
 )
 
 // scoreMentioned is for a bot's name that stands in a log line. A name can also be an
@@ -121,7 +124,7 @@ func diagnoseIn(ctx context.Context, x *index.Index, text string, root *index.Bo
 			bots = append(bots, b)
 		}
 	}
-	set, err := x.Load(ctx, bots...)
+	set, hadSecrets, err := loadWithoutSecrets(ctx, x, bots)
 	if err != nil {
 		return Pasted{}, err
 	}
@@ -142,7 +145,36 @@ func diagnoseIn(ctx context.Context, x *index.Index, text string, root *index.Bo
 	if renamed {
 		result.Diagnosis.Notes = append(result.Diagnosis.Notes, "The file "+root.File.Name+" is taken to be the bot that the message names.")
 	}
+	if hadSecrets {
+		result.maskPasswordLike()
+	}
 	return result, nil
+}
+
+// loadWithoutSecrets reads bots whole. The caller chooses the message, so a diagnosis
+// that depended on a secret would say whether a guess at it was right.
+func loadWithoutSecrets(ctx context.Context, x *index.Index, bots []*index.Bot) (_ *bot.Set, hadSecrets bool, _ error) {
+	set, err := x.Load(ctx, bots...)
+	if err != nil {
+		return nil, false, err
+	}
+	for _, f := range set.Files {
+		if f.Bot != nil && outline.RemoveSecrets(f.Bot) {
+			hadSecrets = true
+		}
+	}
+	return set, hadSecrets, nil
+}
+
+// maskPasswordLike keeps the reply from repeating a secret that the message quotes.
+// It goes by shape alone, so it treats a right guess as it does a wrong one.
+func (p *Pasted) maskPasswordLike() {
+	d := &p.Diagnosis
+	masker := mask.New(redact.Mask, outline.PasswordLike(d.Reason)...)
+	if head, reason, found := strings.Cut(d.Verdict, ": "); found {
+		d.Verdict = head + ": " + masker.Mask(reason)
+	}
+	d.Reason = masker.Mask(d.Reason)
 }
 
 // mentionedIn returns the bots whose names stand in a text as names.
@@ -184,7 +216,7 @@ func judge(ctx context.Context, x *index.Index, text string, bots []*index.Bot) 
 	lower := strings.ToLower(text)
 	var candidates []Candidate
 	for some := range slices.Chunk(bots, batch) {
-		set, err := x.Load(ctx, some...)
+		set, _, err := loadWithoutSecrets(ctx, x, some)
 		if err != nil {
 			return nil, err
 		}

@@ -59,7 +59,10 @@ func Write(ctx context.Context, source, dir string) (int, error) {
 		}
 		page := w.describe(b)
 		w.add(webpage.Page{File: page.File, Title: b.File.Name, Subtitle: b.Path}, "bot", page)
-		page.Flow = nil // it is large, and now written
+		// These are large, and no other page needs them.
+		page.Flow = nil
+		page.Variables = nil
+		b.File.Bot = nil
 	}
 	w.add(webpage.Page{File: webpage.Index, Title: "Bot manual", Subtitle: "The Automation 360 bots in " + name}, "index", w.contents())
 	w.add(webpage.Page{File: systemsFile, Title: "Systems and data", Subtitle: "What the bots depend on, and which bots a change would reach"}, "systems", w.systems())

@@ -42,6 +42,53 @@ func Read(b *bot.Bot, versions ...*bot.Bot) *Reader {
 	return r
 }
 
+// RemoveSecrets masks a bot's plain-text secrets in the bot itself, so that nothing
+// worked out from it can show one, or confirm a guess. It reports whether there were any.
+func RemoveSecrets(b *bot.Bot) bool {
+	known := Read(b).known
+	if known == nil {
+		return false
+	}
+	remove := func(_ string, v *bot.Value) {
+		v.String = known.Mask(v.String)
+		var expression strings.Builder
+		bot.Split(v.Expression, func(part string, isRef bool) {
+			if !isRef {
+				part = known.Mask(part)
+			}
+			expression.WriteString(part)
+		})
+		v.Expression = expression.String()
+	}
+	for _, v := range b.Variables {
+		v.Default.Walk(v.Name, remove)
+	}
+	for _, a := range slices.Concat(b.Triggers, b.Lines) {
+		a.EachValue(remove)
+	}
+	return true
+}
+
+// PasswordLike lists the words of a text that could be passwords by their shape.
+func PasswordLike(text string) []string {
+	var words []string
+	maskWords(text, func(w string) bool {
+		if mask.LooksGenerated(w) {
+			words = append(words, w)
+		}
+		return false
+	})
+	return words
+}
+
+// Summary is [bot.Action.Summary], less any secret of the bot that its prose or paths repeat.
+func (r *Reader) Summary(a *bot.Action) string {
+	if r.known == nil {
+		return a.Summary()
+	}
+	return r.known.Mask(a.Summary())
+}
+
 // IsTyped reports whether an argument is text that the action types on the screen,
 // where nothing tells a password from other text.
 func IsTyped(a *bot.Action, argument string) bool {

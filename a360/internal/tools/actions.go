@@ -77,9 +77,10 @@ func (s *Server) getBotActions(ctx context.Context, in botActionsArgs) (botActio
 			result.Notes = append(result.Notes, "the JSON was not saved: "+err.Error())
 		}
 	}
-	summarize := (*bot.Action).Summary
+	reader := outline.Read(f.Bot)
+	summarize := reader.Summary
 	if full {
-		summarize = fullText(outline.Read(f.Bot), from == to)
+		summarize = fullText(reader, from == to)
 	}
 	var rows []actionRow
 	const mostThatFit = tool.MaxText / 16

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/rpa-mcp.git/a360/internal/bot"
 	"example.com/rpa-mcp.git/a360/internal/bottest"
 	"example.com/rpa-mcp.git/a360/internal/controlroom"
 	"example.com/rpa-mcp.git/a360/internal/diagnose"
@@ -145,6 +146,44 @@ func TestDiagnoseErrorWorksOutTheBot(t *testing.T) {
 		wantText(t, c.Text("diagnose_error", args{"path": root, "message": message}), want...)
 	}
 	wantText(t, c.Text("diagnose_error", args{"message": "The file was not found."}), "give path", "file_missing")
+}
+
+const botWithSecrets = `
+	Database/connect connectionURL=Server=db;Pwd=swordfish
+	Email/emailConnect password=Winter2031
+	ErrorHandler/throw message=The ledger refused swordfish today
+	Excel_MS/OpenSpreadsheet filePath=file:///D:/swordfish/a.xlsx`
+
+func TestDiagnoseErrorTreatsARightGuessAsAWrongOne(t *testing.T) {
+	root := bottest.GitFolder(t, "Main", botWithSecrets, "Other", "Delay/delay")
+	c := offline(t)
+	for _, message := range []string{
+		"There was a problem at line 2\nRefused GUESS",
+		"The ledger refused GUESS today",
+		`The file 'D:\GUESS\a.xlsx' was not found.`,
+	} {
+		for right, wrong := range map[string]string{"swordfish": "porcupine", "Winter2031": "Summer2032"} {
+			reply := func(guess string) string {
+				text := c.Text("diagnose_error", args{"path": root, "message": strings.ReplaceAll(message, "GUESS", guess)})
+				return strings.ReplaceAll(text, guess, "GUESS")
+			}
+			equal(t, message, reply(right), reply(wrong))
+		}
+	}
+	wantText(t, c.Text("diagnose_error", args{"path": root, "message": "There was a problem at line 2\nRefused Winter2031"}), `"reason":"Refused …"`)
+}
+
+func TestASecretThatProseRepeatsIsNotShown(t *testing.T) {
+	room := roomtest.Start(t)
+	room.AddBots(saved("1", botWithSecrets, time.Hour))
+	wantText(t, connect(t, room).Text("get_bot_actions", args{"file_id": "1"}), "The ledger refused … today")
+
+	set, err := bot.Load(bottest.GitFolder(t, "Main", botWithSecrets))
+	if err != nil {
+		t.Fatal(err)
+	}
+	run := controlroom.Execution{Status: controlroom.RunFailed, FileName: "Main", Message: "There was a problem at line 2"}
+	wantText(t, fmt.Sprint(diagnose.Diagnose(run, set).Context), "The ledger refused … today")
 }
 
 func TestDiagnoseErrorOnARealFailure(t *testing.T) {
