@@ -247,7 +247,6 @@ func testTickIsAState(d desk) {
 
 func testLateSave(d desk) {
 	d.holds(d.record("late", "/late", nil, func() { d.do("click", "target", "text=Save") }), "sends POST /save")
-	d.write("unchecked", "/late", `[{"action": "navigate"}, {"action": "click", "target": "button"}]`)
 	if output, err := command(d.t, d.settings, "run", "late", "--profile", "other").CombinedOutput(); err != nil {
 		d.t.Errorf("%v: %s", err, output)
 	}

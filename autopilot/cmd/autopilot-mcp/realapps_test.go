@@ -404,6 +404,7 @@ func TestTasksOnWidgetKits(t *testing.T) {
 		{
 			name: "a form of UI5", path: "/kits/ui5.html", vars: values{"day": "04.03.2027", "quantity": "12"},
 			record: func(s *stage) {
+				s.do("wait_for", "text", "Delivery")
 				s.fill(`role=textbox[name="Delivery"]`, "04.03.2027")
 				s.fill("role=spinbutton", "12")
 				s.click(`role=button[name="Save"]`)

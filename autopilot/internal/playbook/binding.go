@@ -153,7 +153,8 @@ func (b binder) cellOf(e *page.Element, name string) (cell page.Cell, pattern st
 	value := squeeze(b.vars[name])
 	isShort := utf8.RuneCountInString(value) < distinctLength
 	// A name or a heading is matched whole anyway. A link may have its like in another column.
-	isNamed := e.Role != "" && e.Role != "link" && e.Name == value && !(e.Record.Repeated && e.InRow) || e.NeedsHeading && e.Under == value
+	isInDataRow := e.Record.Repeated && e.InRow
+	isNamed := e.Role != "" && e.Role != "link" && e.Name == value && !isInDataRow || e.NeedsHeading && e.Under == value
 	isOutsideRows := !e.Record.Repeated && (isShort || slices.Contains(b.chosen, b.vars[name]))
 	if isNamed || HoldsSecret(name) || isOutsideRows {
 		return cell, "", false
@@ -162,7 +163,8 @@ func (b binder) cellOf(e *page.Element, name string) (cell page.Cell, pattern st
 	seen := map[string]bool{}
 	for _, cell := range e.Record.Cells {
 		// A replay reads the nearest cell of a column, and a page may spell an echoed number in its own way.
-		if !seen[cell.Column] && !(cell.Echo && numberOrDate.MatchString(value) && strings.ContainsAny(value, ".,/-")) {
+		mayBeRespelled := cell.Echo && numberOrDate.MatchString(value) && strings.ContainsAny(value, ".,/-")
+		if !seen[cell.Column] && !mayBeRespelled {
 			candidates = append(candidates, cell)
 		}
 		seen[cell.Column] = true

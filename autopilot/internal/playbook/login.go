@@ -244,7 +244,7 @@ func (r *replay) renewLogin(ctx context.Context) error {
 		err = r.settleAttempt(ctx, true)
 	}
 	if failure, ok := errors.AsType[*stepError](err); ok {
-		return &stepError{At: Position{0}, Action: "login_steps", Err: fmt.Errorf("%w, and %s failed: %v", errLoggedOut, failure.Action, failure.Err)}
+		return &stepError{At: Position{0}, Action: "login_steps", Err: fmt.Errorf("%w, and %s failed: %s", errLoggedOut, failure.Action, failure.Err.Error())}
 	}
 	r.report.Steps, r.report.Results, r.report.Records = 0, nil, nil
 	r.report.Notes = append(r.report.Notes, "The site asked for a login, so the run logged in and started again.")

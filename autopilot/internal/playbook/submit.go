@@ -220,7 +220,7 @@ func (r *replay) conclude(ctx context.Context, a *attempt, failure error) error 
 	judged, isJudged := errors.AsType[*verdict](failure)
 	if a.isLogin() && isJudged {
 		// No other values would fare better, and a batch must not try them all.
-		return &verdict{outcome: Failed, cause: fmt.Errorf("the login failed: %v", judged.cause), said: judged.said}
+		return &verdict{outcome: Failed, cause: errors.New("the login failed: " + judged.cause.Error()), said: judged.said}
 	}
 	submit, sent, _ := a.checks().submitIn(a.observation.Effect())
 	a.mu.Lock()
