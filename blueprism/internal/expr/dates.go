@@ -15,11 +15,13 @@ import (
 const (
 	intervalYear    = 0
 	intervalWeek    = 1
+	intervalWeekday = 2
 	intervalSecond  = 3
 	intervalQuarter = 4
 	intervalMonth   = 5
 	intervalMinute  = 6
 	intervalHour    = 7
+	intervalYearDay = 8
 	intervalDay     = 9
 )
 
@@ -87,9 +89,16 @@ func monthsLater(from time.Time, months int) (Value, error) {
 	return inCalendar(DateOf(moment))
 }
 
-func dateAdd(a []Value) (Value, error) {
-	count, from := a[1].Int(), a[2].moment
+// dateAdd gives a datetime for hours, minutes and seconds, and otherwise a date.
+func dateAdd(l *Locale, a []Value) (Value, error) {
+	count, from := a[1].Int(), l.wallClock(a[2])
 	switch a[0].Int() {
+	case intervalHour:
+		return secondsLater(from, 3600*int64(count))
+	case intervalMinute:
+		return secondsLater(from, 60*int64(count))
+	case intervalSecond:
+		return secondsLater(from, int64(count))
 	case intervalYear:
 		return monthsLater(from, 12*count)
 	case intervalQuarter:
@@ -102,6 +111,10 @@ func dateAdd(a []Value) (Value, error) {
 	return Value{}, fmt.Errorf("interval %s is not known", a[0])
 }
 
+func secondsLater(from time.Time, seconds int64) (Value, error) {
+	return inCalendar(DateTimeOf(time.Unix(from.Unix()+seconds, 0)))
+}
+
 func dateDiff(l *Locale, a []Value) (Value, error) {
 	from := InZone(l.wallClock(a[1]), time.UTC)
 	to := InZone(l.wallClock(a[2]), time.UTC)
@@ -112,7 +125,9 @@ func dateDiff(l *Locale, a []Value) (Value, error) {
 		intervalQuarter: month(to)/3 - month(from)/3,
 		intervalMonth:   month(to) - month(from),
 		intervalWeek:    seconds / (7 * 86400),
+		intervalWeekday: seconds / (7 * 86400),
 		intervalDay:     seconds / 86400,
+		intervalYearDay: seconds / 86400,
 		intervalHour:    seconds / 3600,
 		intervalMinute:  seconds / 60,
 		intervalSecond:  seconds,

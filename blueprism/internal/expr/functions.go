@@ -10,6 +10,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/shopspring/decimal"
+	"golang.org/x/text/encoding/charmap"
 
 	"example.com/rpa-mcp.git/blueprism/internal/dotnet"
 )
@@ -151,7 +152,7 @@ var functions = map[string]function{
 	"MakeTimeSpan":      seen(TimeSpan, makeTimeSpan, Number, Number, Number, Number, Number).lastOptional(),
 	"AddDays":           seen(Date, addDays, Date, Number),
 	"AddMonths":         seen(Date, addMonths, Date, Number),
-	"DateAdd":           recalled(Date, dateAdd, Number, Number, Date),
+	"DateAdd":           recalled(Date, nil, Number, Number, DateTime).inLocale(dateAdd),
 	"DateDiff":          recalled(Number, nil, Number, DateTime, DateTime).inLocale(dateDiff),
 	"FormatDate":        seen(Text, nil, DateTime, Text).inLocale(formatLocal),
 	"FormatDateTime":    seen(Text, nil, DateTime, Text).inLocale(formatLocal),
@@ -248,10 +249,14 @@ func replace(a []Value) (Value, error) {
 	return TextOf(strings.ReplaceAll(text, old, replacement)), nil
 }
 
+// character reads a code up to 255 in the code page of Western Windows, as Visual Basic's Chr does.
 func character(a []Value) (Value, error) {
 	code := a[0].Int()
-	if code < 0 || code > math.MaxUint16 {
+	switch {
+	case code < 0 || code > math.MaxUint16:
 		return Value{}, dotnet.ErrOverflow
+	case code <= math.MaxUint8:
+		return TextOf(string(charmap.Windows1252.DecodeByte(byte(code)))), nil
 	}
 	return TextOf(string(rune(code))), nil
 }

@@ -17,7 +17,7 @@ type Locale struct {
 	// Culture is nil when nobody has said what it is.
 	Culture *dotnet.Culture
 	Zone    *time.Location
-	// Now completes a date that leaves out its year.
+	// Now completes a date that leaves out its year, and a time that serves as a datetime.
 	Now func() time.Time
 	// Doubt, if set, is told of each text that a person, or other software, might read otherwise.
 	Doubt func(warning string)
@@ -52,6 +52,9 @@ func (l *Locale) Cast(v Value, to Type) (Value, error) {
 		return DateOf(l.wallClock(v)), nil
 	case from == DateTime && to == Time:
 		return TimeOf(l.wallClock(v)), nil
+	case from == Time && to == DateTime:
+		l.Warn("a time was used as a datetime, and was given today's date; Blue Prism may give it another")
+		return DateTimeOf(InZone(DateOf(l.today()).moment.Add(v.span), l.Location())), nil
 	case from.clock() && to.clock():
 		return clockOf(to, v.span), nil
 	}
@@ -113,12 +116,15 @@ func (l *Locale) parseNumber(text string) (Value, error) {
 	return NumberOf(number), nil
 }
 
-func (l *Locale) parseMoment(to Type, text string) (Value, error) {
-	now := time.Now
-	if l.Now != nil {
-		now = l.Now
+func (l *Locale) today() time.Time {
+	if l.Now == nil {
+		return time.Now().In(l.Location())
 	}
-	today := now().In(l.Location())
+	return l.Now().In(l.Location())
+}
+
+func (l *Locale) parseMoment(to Type, text string) (Value, error) {
+	today := l.today()
 	moment, ok := l.Formats().ParseDateTime(text, today)
 	if l.Culture == nil && l.Doubt != nil && to != Time {
 		dayFirst := *dotnet.US

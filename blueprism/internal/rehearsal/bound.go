@@ -39,7 +39,7 @@ func (f *frame) count() error {
 	case f.stages-f.lastProgress > maxIdleStages:
 		return f.endlessLoop(fmt.Sprintf("%d stages ran and changed nothing", maxIdleStages))
 	case f.depth > MaxDepth:
-		return stopped("calls are nested more than %d deep", MaxDepth)
+		return f.endlessRecursion()
 	}
 	return nil
 }
@@ -66,4 +66,17 @@ func (f *frame) endlessLoop(evidence string) *Exception {
 	exception := stopped("an endless loop on page '%s' of %s, through %s: %s", looping.page.Name, looping.page.Definition.Name, through, evidence)
 	looping.place(exception)
 	return exception
+}
+
+// endlessRecursion blames the page that is running the most times over.
+func (f *frame) endlessRecursion() *Exception {
+	runs := map[*model.Page]int{}
+	page := f.page
+	for at := f; at != nil; at = at.caller {
+		runs[at.page]++
+		if runs[at.page] > runs[page] {
+			page = at.page
+		}
+	}
+	return stopped("an endless loop on page '%s' of %s, which is called again before it ends: calls are nested more than %d deep", page.Name, page.Definition.Name, MaxDepth)
 }

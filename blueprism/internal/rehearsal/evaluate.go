@@ -50,7 +50,8 @@ func (e environment) Session(function string) (expr.Value, error) {
 	if answer.Exception != nil {
 		return expr.Value{}, answer.Exception
 	}
-	return e.convert(answer.Outputs[FunctionResult], cmp.Or(expr.ResultOf(function), expr.Text))
+	result := answer.Outputs[FunctionResult]
+	return e.convert(result, cmp.Or(expr.ResultOf(function), result.Type(), expr.Text))
 }
 
 func (e environment) askSession(function string) (expr.Value, error) {

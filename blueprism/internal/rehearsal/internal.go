@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -14,6 +15,9 @@ import (
 
 // collections is the internal object that works on the caller's collections, by name.
 func (f *frame) collections(_ context.Context, action string, in Values) (Values, error) {
+	if !slices.Contains([]string{"Count Rows", "Count Columns", "Add Row", "Remove Row", "Remove All Rows"}, action) {
+		return nil, unsupported("the Collections action %s", action)
+	}
 	at, err := f.findCollection(in.text("Collection Name"))
 	if err != nil {
 		return nil, err
@@ -41,8 +45,6 @@ func (f *frame) collections(_ context.Context, action string, in Values) (Values
 	case "Remove All Rows":
 		at.edit((*expr.Table).Clear)
 		return nil, nil
-	default:
-		return nil, unsupported("the Collections action %s", action)
 	}
 	f.progress()
 	return nil, nil

@@ -37,6 +37,9 @@ func TestCastsFollowTheLocale(t *testing.T) {
 		{"de-DE", `ToNumber("10.50")`, "1050", "separates thousands"},
 		{"en-US", `FormatDateTime(Now(), "o") & " " & FormatUTCDateTime(Now(), "HH:mmK")`, "2026-03-02T09:00:00.0000000+01:00 08:00Z", ""},
 		{"en-US", `FormatUTCDateTime(MakeDateTime(1, 1, 2026, 0, 30, 0, True), "R")`, "Wed, 31 Dec 2025 23:30:00 GMT", ""},
+		{"en-GB", `DateAdd(7, 2, Now()) & " " & DateAdd(6, -1, Today()) & " " & DateAdd(5, 1, Today())`, "02/03/2026 11:00:00 01/03/2026 23:59:00 02/04/2026", ""},
+		{"en-GB", `DateDiff(8, Today(), AddDays(Today(), 15)) & Chr(128) & DateDiff(2, Today(), AddDays(Today(), 15))`, "15€2", ""},
+		{"en-GB", `FormatDateTime(LocalTime(), "HH-mm")`, "09-00", "today's date"},
 		{"en-US", `FormatDateTime(Today() + MakeTimeSpan(0, 1, 0, 0), "g") & " " & Round(2.5)`, "3/2/2026 1:00 AM 2", ""},
 	} {
 		culture, _ := dotnet.CultureNamed(test.locale)
@@ -159,5 +162,23 @@ func TestAClippedResultShowsNoPartOfASecret(t *testing.T) {
 		if got := e.loggable(strings.Repeat(" ", padding) + strings.Repeat(secret, 500)); strings.Contains(got, "c") || len(got) > maxLogged+len("…") {
 			t.Fatalf("got %q", got)
 		}
+	}
+}
+
+func TestEndlessRecursionIsNamed(t *testing.T) {
+	result, _ := run(t, Session{}, process(
+		page("main", callPage("Once", "attach"), end()),
+		page("attach", callPage("Pause", "pause"), callPage("Again", "attach"), end()),
+		page("pause", end()),
+	))
+	if result.Status != Stopped || !strings.Contains(result.Failure.Detail, "an endless loop on page 'attach'") {
+		t.Errorf("got %s: %s", result.Status, result.Failure.Detail)
+	}
+}
+
+func TestAnUnknownCollectionsActionIsStubbed(t *testing.T) {
+	_, result := seen(t, Session{AutoStub: true}, action("Other", catalog.Collections, "Shuffle"))
+	if result.Status != Completed || len(result.AutoStubbed) != 1 {
+		t.Errorf("got %s, with %q", result.Status, result.AutoStubbed)
 	}
 }
