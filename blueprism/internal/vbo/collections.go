@@ -70,7 +70,10 @@ func netType(t expr.Type) expr.Type {
 }
 
 // toString is a cell's ToString().
-func (c *call) toString(cell expr.Value) string { return rowfilter.Text(cell, c.Locale.Formats()) }
+func (c *call) toString(cell expr.Value) string {
+	c.secret = c.secret || cell.Type() == expr.Password
+	return rowfilter.Text(cell, c.Locale.Formats())
+}
 
 // cellText is like toString, but writes a date or a time without its other half.
 func (c *call) cellText(cell expr.Value) expr.Value {

@@ -16,6 +16,8 @@ func excelActions() map[string]func(*call) (Values, error) {
 	return map[string]func(*call) (Values, error){
 		"Create Instance":      createInstance,
 		"Open Instance":        openInstance,
+		"Attach":               openInstance,
+		"Attach to Workbook":   openInstance,
 		"Close Instance":       closeInstance,
 		"Exit":                 closeInstance,
 		"Close All Instances":  closeAllInstances,
@@ -30,6 +32,7 @@ func excelActions() map[string]func(*call) (Values, error) {
 		"Create Workbook":          createWorkbook,
 		"Open Workbook":            openWorkbook,
 		"Activate Workbook":        onBook(activateWorkbook),
+		"Is Read Only":             onBook(isReadOnly),
 		"Save Workbook":            onBook(saveWorkbook),
 		"Save Current Workbook":    onBook(saveWorkbook),
 		"Save Workbook As":         onBook(saveWorkbookAs),
@@ -172,7 +175,7 @@ func createInstance(c *call) (Values, error) {
 
 // openInstance finds the Excel that has a workbook, or any, and else starts one.
 func openInstance(c *call) (Values, error) {
-	name := c.text("Workbook Name")
+	name := c.textOr("Workbook Name", c.text("File name"))
 	for handle, instance := range c.excel.instances {
 		if instance.book(name) != nil || name == "" && instance == c.excel.current {
 			c.excel.current = instance
@@ -284,6 +287,9 @@ func activateWorkbook(_ *call, book *openBook) (Values, error) {
 	book.activate()
 	return nil, nil
 }
+
+// isReadOnly is never true: nobody else has a file of the scratch folder open.
+func isReadOnly(*call, *openBook) (Values, error) { return flagOutput("Read Only?", false), nil }
 
 // saveWorkbook puts a workbook that has no file in the robot's documents, as Excel does.
 func saveWorkbook(c *call, book *openBook) (Values, error) {

@@ -191,9 +191,7 @@ func fill(fields []expr.Field, records []map[int]expr.Value) *expr.Table {
 func collectionToJSON(c *call) (Values, error) {
 	var w jsonWriter
 	w.table(c.table("Data"))
-	if w.secret {
-		return Values{"JSON": expr.PasswordOf(w.String())}, nil
-	}
+	c.secret = w.secret
 	return textOutput("JSON", w.String()), nil
 }
 

@@ -57,6 +57,8 @@ func plain(run func(c *call) (Values, error)) action {
 type implementation struct {
 	signature catalog.Action
 	run       action
+	// splitsText says that the collections that it gives are made from its text inputs.
+	splitsText bool
 }
 
 type actionKey struct{ object, action string }
@@ -72,7 +74,7 @@ var implementations = sync.OnceValue(func() map[actionKey]implementation {
 	add := func(object, name string, run action) {
 		standard, _ := catalog.Standard(object)
 		signature, _ := standard.Action(name)
-		all[keyOf(object, name)] = implementation{signature: signature, run: run}
+		all[keyOf(object, name)] = implementation{signature: signature, run: run, splitsText: object == catalog.Strings || object == catalog.JSON}
 	}
 	for object, actions := range map[string]map[string]func(*call) (Values, error){
 		catalog.CollectionManipulation: collectionActions(),
@@ -125,13 +127,33 @@ func (o *Objects) Call(ctx context.Context, object, name string, in Values) (Val
 		switch {
 		case !set:
 			value = expr.Zero(expr.TypeNamed(output.Type))
-		case c.secret && value.Type() == expr.Text:
-			// What is made from a password is kept out of logs like the password.
-			value = expr.PasswordOf(value.Encode())
+		case c.secret && (value.Type() == expr.Text || found.splitsText):
+			value = conceal(value)
 		}
 		outputs[output.Name] = value
 	}
 	return outputs, nil
+}
+
+// conceal makes passwords of the texts in a value, which keeps them out of logs and replies.
+func conceal(value expr.Value) expr.Value {
+	if value.Type() == expr.Text {
+		return expr.PasswordOf(value.Encode())
+	}
+	table := value.Table()
+	if table == nil {
+		return value
+	}
+	concealed := expr.NewTable(table.Fields...)
+	concealed.SingleRow = table.SingleRow
+	for _, cells := range table.All() {
+		row := make([]expr.Value, len(cells))
+		for i, cell := range cells {
+			row[i] = conceal(cell)
+		}
+		concealed.Append(row...)
+	}
+	return expr.TableOf(concealed)
 }
 
 // Close releases the workbooks that are still open.
@@ -142,7 +164,7 @@ type call struct {
 	*Objects
 	// inputs are keyed in lower case, and have the types of the signature.
 	inputs Values
-	// secret is set when a password was passed as ordinary text.
+	// secret is set once a password was passed, or read from a cell, as ordinary text.
 	secret bool
 }
 

@@ -265,6 +265,10 @@ Create Instance | {} | 'handle':'1'
 Open Workbook | {'handle':2,'File name':'C:/In/Orders.xlsx'} | !Bad Handle
 Open Workbook | {'handle':1,'File name':'C:/In/Other.xlsx'} | !File Not Found
 Open Workbook | {'handle':1,'File name':'c:/in/orders.xlsx','Timeout':30} | 'Orders.xlsx'
+Create Instance | {} | 'handle':'2'
+Attach to Workbook | {'File name':'Orders.xlsx'} | 'handle':'1'
+Attach | {} | 'handle':'1'
+Is Read Only | {'Workbook Name':'Orders.xlsx'} | 'False'
 Get Worksheet As Collection | {'Worksheet Name':'orders'} | !Worksheet Not Found
 Get Worksheet As Collection (Fast) | {} | [{'Code':'007','Due':'07/03/2026','Column3':'1234.5','Twice':'2469'},{'Code':'','Due':'','Column3':'','Twice':''},{'Code':'True','Due':'','Column3':'0.3','Twice':'-2146826246'}]
 Get Worksheet As Collection | {'Fetch Data With Method':'Value2'} | 'Due':'46088'
@@ -393,4 +397,18 @@ func FuzzActions(f *testing.F) {
 			t.Error("an action changed its input")
 		}
 	})
+}
+
+func TestWhatIsMadeFromAPasswordIsHidden(t *testing.T) {
+	r := newRobot(t, "en-US")
+	split, err := r.Call(t.Context(), catalog.Strings, "Split Text", vbo.Values{"Text to Split": expr.PasswordOf("Winter!2026"), "Split Char": expr.TextOf("!")})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if part := split["Split Values"].Table().Row(0)[0]; part.Type() != expr.Password || part.Encode() != "Winter" {
+		t.Errorf("the first part is the %s %q", part.Type(), part.Encode())
+	}
+	r.play(catalog.Strings, `Get Collection as CSV | {'Input Collection':[{'P:password':'Winter'}]} | '********'`)
+	r.play(catalog.JSON, `Collection to JSON | {'Data':[{'P:password':'Winter'}]} | '********'`)
+	r.play(catalog.CollectionManipulation, `Remove Empty Rows | {'Collection In':[{'P:password':'Winter','U':'robot'}]} | [{'P':'********','U':'robot'}]`)
 }
