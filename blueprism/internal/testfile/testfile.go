@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -27,6 +28,8 @@ const (
 	// maxBytes bounds a test file, and caseLimit one case.
 	maxBytes  = 64 << 20
 	caseLimit = 15 * time.Minute
+	// maxText bounds a line of a result.
+	maxText = 400
 )
 
 // entry is a case, or the top of the file, whose settings are the defaults of its cases.
@@ -113,7 +116,28 @@ func parse(content []byte) (*File, error) {
 	case len(top.Cases) == 0:
 		return nil, errors.New(`it has no cases; want {"path":"Orders.bprelease","cases":[{"name":"...","expect":{...}}]}`)
 	}
+	if key := repeatedKey(gjson.ParseBytes(content)); key.Exists() {
+		return nil, fmt.Errorf("line %d: %s is given twice, and only the last would count", line(int64(key.Index)), key.Raw)
+	}
 	return &File{defaults: top.entry, cases: top.Cases}, nil
+}
+
+// repeatedKey finds the first key that an object has twice.
+func repeatedKey(node gjson.Result) gjson.Result {
+	if node.Type != gjson.JSON {
+		return gjson.Result{}
+	}
+	seen := map[string]bool{}
+	for key, value := range node.ForEach {
+		if node.IsObject() && seen[key.Str] {
+			return key
+		}
+		seen[key.Str] = true
+		if repeated := repeatedKey(value); repeated.Exists() {
+			return repeated
+		}
+	}
+	return gjson.Result{}
 }
 
 // State is how a case ended.
@@ -175,7 +199,7 @@ func (r *Runner) Run(ctx context.Context, file *File) (Suite, error) {
 			r.Coverage.Add(outcome.Visited)
 			result = r.resultOf(outcome)
 		}
-		result.Name = cmp.Or(c.Name, fmt.Sprint("case ", i+1))
+		result.Name = cmp.Or(phrase.Line(c.Name, maxText), fmt.Sprint("case ", i+1))
 		result.Duration = time.Since(began)
 		suite.Results = append(suite.Results, result)
 		if r.Finished != nil {
@@ -198,7 +222,7 @@ func (r *Runner) runCase(ctx context.Context, file *File, c entry) (*trial.Outco
 	if c.Path == nil {
 		c.Path = file.defaults.Path
 	}
-	set, err := r.load(ctx, setting.Base, c.Path)
+	set, err := r.load(ctx, setting, c.Path)
 	if err != nil {
 		return nil, fmt.Errorf("path: %w", err)
 	}
@@ -208,18 +232,13 @@ func (r *Runner) runCase(ctx context.Context, file *File, c entry) (*trial.Outco
 }
 
 // load reads each list of paths once, so that the cases count the same stages.
-func (r *Runner) load(ctx context.Context, base string, given paths) (*loader.Set, error) {
+func (r *Runner) load(ctx context.Context, setting trial.Setting, given paths) (*loader.Set, error) {
 	if len(given) == 0 {
 		return nil, errors.New("name the export, or the folder of exports, to test")
 	}
 	var resolved []string
 	for _, path := range given {
-		// A test file that was written on Windows runs elsewhere too.
-		path = filepath.FromSlash(strings.ReplaceAll(path, `\`, "/"))
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(base, path)
-		}
-		resolved = append(resolved, path)
+		resolved = append(resolved, setting.LocalPath(path))
 	}
 	key := strings.Join(resolved, "\x00")
 	if set := r.sets[key]; set != nil {
@@ -234,7 +253,6 @@ func (r *Runner) load(ctx context.Context, base string, given paths) (*loader.Se
 }
 
 func (r *Runner) resultOf(o *trial.Outcome) Result {
-	const maxText = 400
 	show := func(text string) string { return phrase.Line(o.Mask(text), maxText) }
 	result := Result{State: Passed, Summary: show(o.Summary)}
 	switch o.Verdict {

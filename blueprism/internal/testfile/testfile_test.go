@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"example.com/rpa-mcp.git/blueprism/internal/trial"
 	"example.com/rpa-mcp.git/shared/testenv"
@@ -79,10 +80,44 @@ func TestAFaultyFileIsRefused(t *testing.T) {
 		`{"cases":[{"expected":{}}]}`:      `unknown field "expected"`,
 		"{\n\"path\":\"C:\\Orders\"}":      "line 2",
 		"{\"cases\":[\n{\"inputs\":[1]}]}": "line 2: inputs cannot be a JSON array",
-		`{"cases":[{}]} {"cases":[{},{}]}`: "more after the end",
+		"{\"cases\":[{},\n{\"expect\":{},\n\"expect\":{}}]}": `line 3: "expect" is given twice`,
+		`{"cases":[{}]} {"cases":[{},{}]}`:                   "more after the end",
 	} {
 		if _, err := parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
 		}
+	}
+}
+
+func TestAFileFromWindowsStubsAFunctionThatWeLack(t *testing.T) {
+	const process = `<process name="P">
+<stage stageid="1" name="Start" type="Start"><onsuccess>2</onsuccess></stage>
+<stage stageid="2" name="Read" type="Calculation"><onsuccess>3</onsuccess>
+<calculation expression='LoadTextFile("C:\a.txt") &amp; GetIEVersionMajor()' stage="Seen"/></stage>
+<stage stageid="3" name="End" type="End"/>
+<stage stageid="4" name="Seen" type="Data"><datatype>text</datatype></stage></process>`
+	const cases = `{"path":"data\\p.bpprocess","files":{"C:\\a.txt":"data\\a.txt"},"cases":[
+{"stubs":{"GetIEVersionMajor()":{"value":11}},"expect":{"outputs":{"[Seen]":"IE11"}}},
+{"stubs":{"GetIEVersionMinor()":{"value":0}}}]}`
+	dir := t.TempDir()
+	err := os.CopyFS(dir, fstest.MapFS{
+		"data/p.bpprocess": {Data: []byte(process)},
+		"data/a.txt":       {Data: []byte("IE")},
+		"cases.json":       {Data: []byte(cases)},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	file, err := Load(filepath.Join(dir, "cases.json"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	runner := Runner{Setting: trial.Setting{Dir: t.TempDir()}}
+	suite, err := runner.Run(t.Context(), file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if suite.Results[0].State != Passed || !strings.Contains(suite.Results[1].Summary, "no stage makes this call") {
+		t.Errorf("got %v", suite.Results)
 	}
 }

@@ -29,7 +29,8 @@ type expectations struct {
 	Queues    Members                    `json:"queues"`
 	Files     map[string]fileExpectation `json:"files"`
 
-	calls  []*callExpectation
+	calls []*callExpectation
+	// queues are keyed by folded name.
 	queues map[string]queueExpectation
 }
 
@@ -98,7 +99,7 @@ func readExpectations(known targets, given Members) (*expectations, error) {
 		if err != nil {
 			return nil, fmt.Errorf("expect.queues.%s: %w; want {completed, exceptions, pending, locked, items}", name, err)
 		}
-		e.queues[name] = queue
+		e.queues[model.Fold(name)] = queue
 	}
 	return e, nil
 }
@@ -207,7 +208,7 @@ func (e *expectations) check(o *Outcome, reader valueReader, files *scratch.Fold
 		})
 	}
 	for _, name := range e.Queues.names() {
-		c.queue(name, e.queues[name], o.Queues)
+		c.queue(name, e.queues[model.Fold(name)], o.Queues)
 	}
 	for _, path := range slices.Sorted(maps.Keys(e.Files)) {
 		c.file(path, e.Files[path], files)

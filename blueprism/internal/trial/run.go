@@ -38,6 +38,15 @@ type Setting struct {
 	Progress func(rows int, stage string)
 }
 
+// LocalPath finds a path that a case gives. One that was written on Windows serves elsewhere too.
+func (s Setting) LocalPath(path string) string {
+	path = filepath.FromSlash(strings.ReplaceAll(userpath.Unquote(path), `\`, "/"))
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(s.Base, path)
+}
+
 // Run rehearses the process, action or page of some exports that a case names.
 func Run(ctx context.Context, exports *model.Exports, c Case, setting Setting) (*Outcome, error) {
 	page, err := findPage(exports, c)
@@ -184,15 +193,11 @@ func (t *trial) copyFiles() error {
 		if json.Unmarshal(t.Files[windows], &local) != nil {
 			return fmt.Errorf("files[%q]: want the path of a local file or folder, or null for an empty folder", windows)
 		}
-		local = userpath.Unquote(local)
 		var err error
-		switch {
-		case local == "":
+		if local == "" {
 			err = t.session.Files.MakeDirectory(windows)
-		case filepath.IsAbs(local):
-			err = t.session.Files.CopyIn(windows, local)
-		default:
-			err = t.session.Files.CopyIn(windows, filepath.Join(t.setting.Base, local))
+		} else {
+			err = t.session.Files.CopyIn(windows, t.setting.LocalPath(local))
 		}
 		if err != nil {
 			return fmt.Errorf("files[%q]: %w", windows, err)

@@ -77,13 +77,31 @@ func foldTarget(name string) string {
 }
 
 func (t targets) find(name string) ([]namedSite, error) {
-	if function, called := strings.CutSuffix(name, "()"); called && expr.AsksSession(function) {
+	if function, called := strings.CutSuffix(name, "()"); called && (expr.AsksSession(function) || t.callsUnknown(function)) {
 		return []namedSite{{site: site{function: function}}}, nil
 	}
 	if sites := t.byName()[foldTarget(name)]; len(sites) > 0 && strings.TrimSpace(name) != "" {
 		return sites, nil
 	}
 	return nil, fmt.Errorf("no stage makes this call; name it as Object::Action, by its stage's name, or as IsStopRequested(). The nearest are %q", t.nearest(name))
+}
+
+// callsUnknown reports whether an expression calls a function that the interpreter lacks.
+func (t targets) callsUnknown(function string) bool {
+	if expr.ResultOf(function) != expr.Unknown {
+		return false
+	}
+	for _, definition := range t.exports.Definitions {
+		for _, stage := range definition.Stages {
+			for _, source := range stage.Expressions() {
+				parsed, err := expr.Parse(source)
+				if err == nil && slices.Contains(slices.Collect(parsed.Functions()), function) {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 // nearest lists the targets that share the most words with a name.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"example.com/rpa-mcp.git/blueprism/internal/artifact"
+	"example.com/rpa-mcp.git/blueprism/internal/model"
 	"example.com/rpa-mcp.git/blueprism/internal/rehearsal"
 	"example.com/rpa-mcp.git/shared/phrase"
 	"example.com/rpa-mcp.git/shared/store"
@@ -92,7 +93,7 @@ func (t *trial) leftLocked(o *Outcome) (locked int) {
 		return 0
 	}
 	for _, queue := range o.Queues {
-		want := t.expected.queues[queue.Name]
+		want := t.expected.queues[model.Fold(queue.Name)]
 		if want.Locked == nil && want.Items == nil {
 			locked += queue.Count(rehearsal.ItemLocked)
 		}
