@@ -1,5 +1,5 @@
 // Package examples holds complete tool arguments that automate the demo site at
-// http://127.0.0.1:8931.
+// http://127.0.0.1:8931. queue/payments.json automates a Django admin site instead.
 package examples
 
 import "embed"

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"os"
 	"regexp"
 	"runtime"
@@ -32,11 +34,13 @@ type qualification struct {
 
 func qualifyCommand() cli.Command[config] {
 	var path string
+	var pause bool
 	return cli.Command[config]{
 		Name:    "qualify",
-		Summary: "Run the demo's scenarios on your Blue Prism, and write a report with no secrets",
+		Summary: "Run a form and four queue scenarios on your Blue Prism, and write a report with no secrets",
 		Flags: func(fs *flag.FlagSet) {
 			fs.StringVar(&path, "out", "blueprism-qualification.json", "The report's file")
+			fs.BoolVar(&pause, "pause", false, "Wait for Enter after each deployment, for a look in Studio")
 		},
 		Run: withServer(0, 0, func(ctx context.Context, env cli.Env[config], server *tools.Server, _ []string) error {
 			if err := (gate.Writes{Allowed: server.AllowWrites, Setting: "BP_ALLOW_WRITES"}).Check(); err != nil {
@@ -49,7 +53,11 @@ func qualifyCommand() cli.Command[config] {
 				return err
 			}
 			show, hide := stepPrinter(env.Stdout), privateMask(server)
-			failure := qualify(ctx, server, "BPDEV Q"+began.Format("060102-150405")+" ", func(step tour.Step) {
+			var deployed afterDeploying
+			if pause {
+				deployed = waitForEnter(env.Stdin, env.Stdout)
+			}
+			failure := qualify(ctx, server, "BPDEV Q"+began.Format("060102-150405")+" ", deployed, func(step tour.Step) {
 				show(step)
 				step.Detail, step.Reply = hide(step.Detail), hide(step.Reply)
 				report.Steps = append(report.Steps, step)
@@ -64,7 +72,28 @@ func qualifyCommand() cli.Command[config] {
 	}
 }
 
-func qualify(ctx context.Context, server *tools.Server, prefix string, record func(tour.Step)) error {
+type afterDeploying = func(ctx context.Context, process string) error
+
+// waitForEnter takes the end of the input for a refusal, so that nothing starts unseen.
+func waitForEnter(in io.Reader, out io.Writer) afterDeploying {
+	lines := bufio.NewScanner(in)
+	return func(ctx context.Context, process string) error {
+		fmt.Fprintf(out, "       %q is deployed, and has not run. Check it and its objects in Studio, then press Enter to start it, or Ctrl+C to stop.\n", process)
+		answered := make(chan bool, 1)
+		go func() { answered <- lines.Scan() }()
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case entered := <-answered:
+			if !entered {
+				return errors.New("the input ended before Enter, so the process was not started")
+			}
+			return nil
+		}
+	}
+}
+
+func qualify(ctx context.Context, server *tools.Server, prefix string, deployed afterDeploying, record func(tour.Step)) error {
 	var unready error
 	for _, check := range examine(ctx, server) {
 		step := tour.Step{Scenario: "Check the set-up", Name: check.Name, Passed: check.Err == nil || check.Optional, Detail: check.Detail}
@@ -80,8 +109,8 @@ func qualify(ctx context.Context, server *tools.Server, prefix string, record fu
 		return unready
 	}
 	return onTour(ctx, server, func(t *tour.Tour) error {
-		t.Prefix, t.Report = prefix, record
-		if err := inTurn(ctx, t.Form, t.Queue); err != nil {
+		t.Prefix, t.Deployed, t.Report = prefix, deployed, record
+		if err := inTurn(ctx, t.Form, t.Queue, t.EmptyQueue, t.ItemLimit, t.SystemLimit); err != nil {
 			return fmt.Errorf("%w; before another try, blueprism-mcp reconcile releases a run that failed, and bp_unpublish frees its licence slot", err)
 		}
 		return nil

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -122,7 +123,7 @@ func TestQualify(t *testing.T) {
 	l.cli(1, append(qualify, "--allow-writes=false"), "BP_ALLOW_WRITES")
 	l.wantCalls("/locale", 0)
 	l.cli(0, qualify, "Wrote report.json")
-	if q, text := report(); !q.Passed || len(q.Steps) < 25 {
+	if q, text := report(); !q.Passed || strings.Count(text, `"step": "export-queue"`) != 4 {
 		t.Errorf("got %s", text)
 	}
 
@@ -131,6 +132,18 @@ func TestQualify(t *testing.T) {
 	q, text := report()
 	if q.Passed || !strings.Contains(text, "Error: *** with *** may not import on *** (***)") || strings.Contains(text, l.dir) {
 		t.Errorf("got %s", text)
+	}
+}
+
+func TestQualifyPausesAfterDeploying(t *testing.T) {
+	t.Parallel()
+	l := newLab(t, simulator.Options{})
+	l.cli(1, []string{"qualify", "--pause", "--out", "report.json"}, "Check it and its objects in Studio", "the input ended before Enter")
+	l.wantCalls("/publish", 1)
+	l.wantCalls("/run", 0)
+
+	if err := waitForEnter(strings.NewReader("\n"), io.Discard)(t.Context(), "P"); err != nil {
+		t.Errorf("after Enter: %v", err)
 	}
 }
 

@@ -28,10 +28,10 @@ func (k Kind) Tool() string {
 	return "bp_prepare"
 }
 
-// KeyField is the key field of every queue that is created, seeded or consumed.
+// KeyField is the key field of a queue that names no other.
 const KeyField = "CaseKey"
 
-// The outputs of a queue consumer, and the one output of a seed.
+// The outputs of a queue consumer, and those of a seed or a loader.
 const (
 	OutputOutcome            = "Outcome"
 	OutputStopReason         = "Stop Reason"
@@ -39,6 +39,7 @@ const (
 	OutputBusinessExceptions = "Business Exceptions"
 	OutputSystemExceptions   = "System Exceptions"
 	OutputSeeded             = "Seeded"
+	OutputAlreadyQueued      = "Already Queued"
 )
 
 // Artifact is one process with the objects that it calls.
@@ -65,7 +66,17 @@ type Artifact struct {
 	URLs        []string `json:"urls,omitempty"`
 	Credentials []string `json:"credentials,omitempty"`
 	Queue       *Queue   `json:"queue,omitempty"`
+	// Variables are the environment variables that the definitions read.
+	Variables []string `json:"variables,omitempty"`
+	// Callees are the objects that it calls but does not hold, and ExportsPath is
+	// where a rehearsal finds those that are not standard.
+	Callees     []string `json:"callees,omitempty"`
+	ExportsPath string   `json:"exportsPath,omitempty"`
 }
+
+// SeedsOnce reports whether this is a seed of fixed items. One that finds its
+// items at run time adds only new keys, so it may run any number of times.
+func (a *Artifact) SeedsOnce() bool { return a.Kind == QueueSeed && len(a.Queue.Keys) > 0 }
 
 // Definitions lists the objects, then the process: the order of import.
 func (a *Artifact) Definitions() []Definition {
@@ -123,10 +134,21 @@ type Input struct {
 // Queue is the work queue that a seed fills or a consumer works.
 type Queue struct {
 	Name string `json:"name"`
-	// Fields start with [KeyField].
+	// Fields start with the key.
 	Fields []Field `json:"fields"`
-	// Keys are those of a seed's items.
+	// Keys are those of a seed's items. A seed that finds its items at run time has none.
 	Keys []string `json:"keys,omitempty"`
+	// Retries is how often an item may be worked after its first attempt.
+	Retries int `json:"retries,omitempty"`
+}
+
+// Model describes the queue as a release does, without an id.
+func (q *Queue) Model() model.Queue {
+	queue := model.Queue{Name: q.Name, KeyField: KeyField, MaxAttempts: q.Retries + 1}
+	if len(q.Fields) > 0 {
+		queue.KeyField = q.Fields[0].Name
+	}
+	return queue
 }
 
 // Field is a field of a queue item.

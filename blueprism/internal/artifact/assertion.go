@@ -15,7 +15,8 @@ type Assertion struct {
 	Type string `json:"type"`
 	// Expected is written as in an export: 128.75, True.
 	Expected string `json:"expected"`
-	// StageID is the Calculation whose result in the log is the value.
+	// StageID is the Calculation whose result in the log is the value. A production
+	// process has none, and is judged by its outputs alone.
 	StageID string `json:"stageId"`
 }
 
@@ -49,7 +50,7 @@ func (a *Artifact) Verify(outputs, logged map[string]string) (results []Result, 
 		result := Result{Name: assertion.Name, Status: Missing, Expected: assertion.Expected}
 		if actual, ok := outputs[assertion.Name]; ok {
 			result = assertion.judge(actual, "outputs")
-		} else if actual, ok := logged[assertion.StageID]; ok {
+		} else if actual, ok := logged[assertion.StageID]; ok && assertion.StageID != "" {
 			result = assertion.judge(actual, "log")
 		}
 		passed = passed && result.Status == Passed

@@ -233,8 +233,8 @@ func (c *Client) recentIDs(ctx context.Context, within time.Duration) ([]string,
 }
 
 // CreateQueue makes a running queue that tries each item once, and returns its id.
-func (c *Client) CreateQueue(ctx context.Context, name, keyField string) (string, error) {
-	out, err := c.do(ctx, option{"/createqueue", keyField, "True", "1"}, option{"/queuename", name})
+func (c *Client) CreateQueue(ctx context.Context, name, keyField string, maxAttempts int) (string, error) {
+	out, err := c.do(ctx, option{"/createqueue", keyField, "True", strconv.Itoa(maxAttempts)}, option{"/queuename", name})
 	if err != nil {
 		return "", err
 	}

@@ -110,7 +110,7 @@ func TestSuccessNeedsExitZeroAndItsText(t *testing.T) {
 		"A\nError: Common Handler":                   func(c *Client) error { _, err := c.Names(ctx); return err },
 		"Session: " + sessionID + "\nStatus:Failed":  func(c *Client) error { _, err := c.Status(ctx, sessionID); return err },
 		"Log for session " + sessionID + ":":         func(c *Client) error { _, err := c.Log(ctx, sessionID, nil); return err },
-		"Created queue: " + sessionID:                func(c *Client) error { _, err := c.CreateQueue(ctx, "Q", "Key"); return err },
+		"Created queue: " + sessionID:                func(c *Client) error { _, err := c.CreateQueue(ctx, "Q", "Key", 1); return err },
 	} {
 		for reply, succeeds := range map[simulator.Reply]bool{{Text: text}: true, {Text: text, Exit: 1}: false, {Text: "ERROR: no"}: false} {
 			if client, _ := replying(t, reply); (act(client) == nil) != succeeds {

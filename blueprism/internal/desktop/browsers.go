@@ -221,6 +221,16 @@ func (d *Browsers) Close() []byte {
 	return d.lastSeen
 }
 
+// Release hands over the browser that was launched last, or nil, and the caller must close it.
+func (d *Browsers) Release() *browser.Browser {
+	if len(d.open) == 0 {
+		return nil
+	}
+	last := d.open[len(d.open)-1]
+	d.open = d.open[:len(d.open)-1]
+	return last
+}
+
 // Capture takes a screenshot of the newest browser, if it can.
 func (d *Browsers) Capture(ctx context.Context) []byte {
 	if len(d.open) == 0 || d.secretShown {

@@ -10,6 +10,7 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/browser"
 	"example.com/rpa-mcp.git/blueprism/internal/expr"
 	"example.com/rpa-mcp.git/blueprism/internal/model"
+	"example.com/rpa-mcp.git/blueprism/internal/sendkeys"
 )
 
 // Operation is a step or a wait's condition, with its expressions evaluated.
@@ -99,7 +100,7 @@ func (d *Browsers) onApplication(ctx context.Context, op *Operation) (none expr.
 		return none, d.attach(ctx, op.App, setting("WindowTitle"))
 	case "WebIsConnected", "IsConnected":
 		return expr.FlagOf(b != nil), nil
-	case "WebCloseApplication", "WebDetachApplication", "WebNavigateApplication", "WebGetDocumentURL":
+	case "WebCloseApplication", "WebDetachApplication", "WebNavigateApplication", "WebGetDocumentURL", "SendKeys":
 		if b == nil {
 			return none, errNotConnected
 		}
@@ -124,6 +125,14 @@ func (d *Browsers) onApplication(ctx context.Context, op *Operation) (none expr.
 			return none, err
 		}
 		return none, navigate(ctx, tab, op.Arguments["newurl"])
+	}
+	if op.Action == "SendKeys" {
+		frames, _, err := tab.Frames(ctx)
+		if err != nil {
+			return none, err
+		}
+		d.secretShown = d.secretShown || op.Secret
+		return none, press(ctx, frames[0], op)
 	}
 	state, err := readState(ctx, tab)
 	return expr.TextOf(state.URL), err
@@ -209,11 +218,23 @@ func (d *Browsers) onElement(ctx context.Context, op *Operation) (none expr.Valu
 		return none, err
 	}
 	reply, err := d.ask(ctx, home, op)
+	if err == nil && op.Action == "WebSendKeys" {
+		err = press(ctx, home, op)
+	}
 	if op.Secret && !reply.Masked {
 		d.secretShown = true
 		d.warn("a password was written to " + op.Element.Name + ", which shows it, so no later screenshot was taken")
 	}
 	return reply.value(), err
+}
+
+// press sends a step's keys to the element that has the focus.
+func press(ctx context.Context, frame *browser.Frame, op *Operation) error {
+	presses, err := sendkeys.Parse(op.Arguments["newtext"])
+	if err != nil {
+		return fmt.Errorf("read the keys to send: %w", err)
+	}
+	return frame.Press(ctx, presses)
 }
 
 // ask has the page perform an operation on its element.

@@ -83,6 +83,8 @@
       mouse(element, 'dblclick');
     },
     WebFocus: reach,
+    // The keys follow as real input.
+    WebSendKeys: reach,
     WebScrollTo: element => void element.scrollIntoView(),
     WebHover: hover,
     WebHoverMouseOnElement: hover,

@@ -9,6 +9,7 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/expr"
 	"example.com/rpa-mcp.git/blueprism/internal/model"
 	"example.com/rpa-mcp.git/blueprism/internal/plan"
+	"example.com/rpa-mcp.git/blueprism/internal/xref"
 )
 
 // definition builds one object or process.
@@ -62,6 +63,9 @@ func (b *build) newDefinition(name, description, path string, planned ...[]plan.
 			d.itemNames.reserve(item.Name)
 		}
 	}
+	for _, variable := range b.common.Environment {
+		d.itemNames.reserve(variable.Name)
+	}
 	b.origins[d.model.ID] = path
 	b.definitions = append(b.definitions, d.model)
 	d.first = d.newPage(&model.Page{}, &model.Stage{Type: model.ProcessInfo, Name: "Process Information"}, path)
@@ -110,4 +114,41 @@ func (d *definition) global(want string, dataType expr.Type, initial, descriptio
 	return name
 }
 
+// finish declares the environment variables that the definition reads, and ends its first page.
+func (d *definition) finish() {
+	read := map[string]bool{}
+	if len(d.common.Environment) > 0 {
+		read = d.itemsRead()
+	}
+	for _, result := range d.first.results {
+		read[result.Item] = true
+	}
+	for _, variable := range d.common.Environment {
+		if read[variable.Name] {
+			stage := itemStage(plan.Item{Name: variable.Name, Type: variable.Type, Description: variable.Description, Value: &variable.Value})
+			stage.Item.Private, stage.Item.Exposure = false, "Environment"
+			d.first.globals = append(d.first.globals, stage)
+		}
+	}
+	d.first.finish()
+}
+
+// itemsRead finds the names that the expressions of all pages hold in brackets.
+func (d *definition) itemsRead() map[string]bool {
+	read := map[string]bool{}
+	for _, sheet := range d.model.Pages {
+		for _, stage := range sheet.Stages {
+			for _, source := range stage.Expressions() {
+				for span := range xref.Spans(source) {
+					read[span.Text] = read[span.Text] || !span.Literal
+				}
+			}
+		}
+	}
+	return read
+}
+
 func ref(item string) string { return "[" + item + "]" }
+
+// bareItem undoes ref.
+func bareItem(expression string) string { return strings.Trim(strings.TrimSpace(expression), "[]") }

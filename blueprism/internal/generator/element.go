@@ -150,6 +150,8 @@ func (p *page) interact(name string, step *plan.Step) {
 	operand := expr.Quote(step.Attribute)
 	if step.Value != nil {
 		operand = step.Value.Source
+	} else if step.Do == plan.Press {
+		operand = expr.Quote(step.Keys)
 	}
 	if !isDynamic(step.Resolved) {
 		p.act(name, step, step.Target, operand, step.Into)
@@ -169,10 +171,14 @@ func (p *page) interact(name string, step *plan.Step) {
 	case step.Do == plan.Read:
 		pageName, resultType = "Read "+strings.TrimPrefix(action, "WebGet")+" of "+step.Element, expr.Text
 	}
+	if step.Log != "" {
+		pageName += " (log " + step.Log + ")"
+	}
 	shared := p.sharedPage(pageName, "Finds "+step.Element+" by the text given, waits for it, and acts on it once.", func(p *page) {
+		p.log = step.Log
 		target := p.variableInputs(step.Resolved)
 		var operand, into string
-		if step.Value != nil {
+		if step.Value != nil || step.Do == plan.Press {
 			operand = ref(p.input(p.fresh("Value", operandType, "What to enter.")))
 		} else if step.Attribute != "" {
 			operand = ref(p.input(p.fresh("Attribute", operandType, "The HTML attribute to read.")))
@@ -191,14 +197,14 @@ func (p *page) interact(name string, step *plan.Step) {
 }
 
 // act waits for the target, unless the stage before did, and then acts on it.
-// The operand is the value to write, the item to select or the attribute to read.
+// The operand is the value to write, the keys to press, the item to select or the attribute to read.
 func (p *page) act(name string, step *plan.Step, target plan.Target, operand, into string) {
 	at := p.locate(target, "XPath")
 	if p.present != at.Element {
 		p.waitAt("Wait for "+at.Name, []located{at}, []plan.Outcome{{Target: target}}, p.timeout(step))
 	}
 	kind, action := step.Operation()
-	operation := p.elementOperation(at, kind, action, bindings{"itemtext": operand, "propname": operand})
+	operation := p.elementOperation(at, kind, action, bindings{"itemtext": operand, "propname": operand, "newtext": operand})
 	operation.Item = into
 	if kind == catalog.Write {
 		operation.Expression = operand

@@ -33,7 +33,7 @@ func Steps(source []byte, exports *model.Exports, host *model.Page, seed string,
 		return nil, err
 	}
 	def := host.Definition
-	d := newBuild("", Options{Catalog: known}, nil).newDefinition(seed, "", "")
+	d := newBuild("", Options{Catalog: known}, plan.Common{}, nil).newDefinition(seed, "", "")
 	if planned.Object != nil {
 		app := exports.Application(def)
 		d.app = &application{Object: planned.Object, kind: app.Type, rootID: app.Root.ID}
@@ -54,6 +54,7 @@ func Steps(source []byte, exports *model.Exports, host *model.Page, seed string,
 		p.declare(&p.locals, item)
 	}
 	p.steps(planned.Steps)
+	p.setLogging()
 	if len(d.model.Pages) > 1 {
 		return nil, errors.New("one of the steps needs a page of its own, as attach does; call the definition's own page instead")
 	}

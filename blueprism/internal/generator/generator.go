@@ -24,6 +24,15 @@ type Options struct {
 	Catalog *catalog.Catalog
 	// ProfileDir is the robot's browser profile. Blank leaves the browser's default.
 	ProfileDir string
+	// CodePage is that of AutomateC's output. Blank means windows-1252.
+	CodePage string
+	// Exports are the files that the plan's exports key names, read from ExportsPath.
+	Exports     *model.Exports
+	ExportsPath string
+}
+
+func (o Options) installation() plan.Installation {
+	return plan.Installation{Catalog: o.Catalog, CodePage: o.CodePage, Exports: o.Exports}
 }
 
 // CheckProfileDir refuses a folder that would not stay one argument of the browser's command line.
@@ -40,18 +49,20 @@ type Func func(source []byte, options Options) (*artifact.Artifact, error)
 // build gathers the definitions of one artifact.
 type build struct {
 	Options
+	common      plan.Common
 	artifact    *artifact.Artifact
 	definitions []*model.Definition
 	urls        map[string]bool
 	credentials map[string]bool
+	callees     map[string]bool
 	// origins maps the id of a stage or definition to the place in the plan that it came from.
 	origins map[string]string
 }
 
-func newBuild(kind artifact.Kind, options Options, objects []plan.Object) *build {
+func newBuild(kind artifact.Kind, options Options, common plan.Common, objects []plan.Object) *build {
 	b := &build{
-		Options: options, artifact: &artifact.Artifact{Kind: kind},
-		urls: map[string]bool{}, credentials: map[string]bool{}, origins: map[string]string{},
+		Options: options, common: common, artifact: &artifact.Artifact{Kind: kind, ExportsPath: options.ExportsPath},
+		urls: map[string]bool{}, credentials: map[string]bool{}, callees: map[string]bool{}, origins: map[string]string{},
 	}
 	for i := range objects {
 		b.object(&objects[i])
@@ -69,6 +80,7 @@ func id(names ...string) string {
 func (b *build) finish() (*artifact.Artifact, error) {
 	a := b.artifact
 	a.URLs, a.Credentials = slices.Sorted(maps.Keys(b.urls)), slices.Sorted(maps.Keys(b.credentials))
+	a.Callees = slices.Sorted(maps.Keys(b.callees))
 	for i, def := range b.definitions {
 		entry := artifact.Definition{Name: def.Name, ID: def.ID, File: artifact.File{
 			Name:    fmt.Sprintf("%02d %s.bp%s", i+1, fileName(def.Name), def.Kind()),
@@ -91,7 +103,13 @@ func (b *build) finish() (*artifact.Artifact, error) {
 		release.Notes = "Needs these credentials: " + strings.Join(a.Credentials, ", ")
 	}
 	if a.Queue != nil {
-		release.Queues = []model.Queue{{ID: id("queue", a.Queue.Name), Name: a.Queue.Name, KeyField: artifact.KeyField, MaxAttempts: 1}}
+		queue := a.Queue.Model()
+		queue.ID = id("queue", queue.Name)
+		release.Queues = []model.Queue{queue}
+	}
+	for _, v := range b.common.Environment {
+		a.Variables = append(a.Variables, v.Name)
+		release.Variables = append(release.Variables, model.Variable{Name: v.Name, Type: string(v.Type), Value: v.Value.Text, Description: v.Description})
 	}
 	a.Release = artifact.File{Name: "Release " + fileName(name) + ".bprelease", Content: model.EncodeRelease(release)}
 	if err := b.check(); err != nil {

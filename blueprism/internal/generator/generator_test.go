@@ -113,7 +113,7 @@ func TestGeneratedWorkIsCleanAndTidy(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			release := parse(t, a.Release)
 			report, err := review.Run(model.NewExports(release), review.Options{})
-			if err != nil || len(report.Findings)+len(report.Dependencies) > 0 {
+			if err != nil || len(report.Findings) > 0 || len(report.Dependencies) > 0 && len(a.Callees) == 0 {
 				t.Errorf("review: %+v, %v", report, err)
 			}
 			checkIDsAreUnique(t, release)
@@ -136,8 +136,11 @@ func checkMaintainable(t *testing.T, page *model.Page) {
 		if stage.Name == "" || strings.ContainsFunc(stage.Name, func(r rune) bool { return r < ' ' || r > '~' }) {
 			t.Errorf("stage name %q would not survive the log's code page", stage.Name)
 		}
-		if stage.Type != model.Anchor && stage.Logging != model.LogAlways {
-			t.Errorf("%q is not logged", stage.Name)
+		if stage.Type != model.Anchor && stage.Logging == model.LogNever {
+			t.Errorf("a failure of %q would not be logged", stage.Name)
+		}
+		if len(stage.Steps) > 0 && stage.Logging == model.LogAlways {
+			t.Errorf("%q logs what it types or reads", stage.Name)
 		}
 		if stage.Type == model.Code {
 			t.Errorf("%q is a Code stage", stage.Name)

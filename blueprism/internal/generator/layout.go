@@ -162,12 +162,27 @@ func (p *page) forEach(name, collection string, body func()) {
 // repeat links the end of the body back to its head, up the left of column 0.
 // Only an End or an Exception in the body leaves it.
 func (p *page) repeat(body func()) {
-	headRow := p.row
-	head := p.add(&model.Stage{Type: model.Anchor, Name: "Anchor"})
+	head := p.loopHead()
 	body()
-	below, above := p.anchor(p.column-1, p.row), p.anchor(p.column-1, headRow)
+	p.linkBack(head, p.column-1)
+}
+
+// loopHead is an anchor that a later stage links back to.
+type loopHead struct {
+	id  string
+	row int
+}
+
+func (p *page) loopHead() loopHead {
+	row := p.row
+	return loopHead{id: p.add(&model.Stage{Type: model.Anchor, Name: "Anchor"}).ID, row: row}
+}
+
+// linkBack ends the flow with a link that goes up a free column to a head.
+func (p *page) linkBack(head loopHead, column int) {
+	below, above := p.anchor(column, p.row), p.anchor(column, head.row)
 	p.last(&model.Stage{Type: model.Anchor, Name: "Anchor", OnSuccess: below.ID})
-	below.OnSuccess, above.OnSuccess = above.ID, head.ID
+	below.OnSuccess, above.OnSuccess = above.ID, head.id
 }
 
 // guard encloses the body and a Recover in a block. The stages of success and

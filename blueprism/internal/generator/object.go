@@ -60,7 +60,7 @@ func (b *build) object(object *plan.Object) {
 	for i := range object.Pages {
 		d.plannedPage(&object.Pages[i], nil)
 	}
-	d.first.finish()
+	d.finish()
 
 	// Studio shows the tabs in this order: the actions come before their helpers.
 	rank := func(p *model.Page) int {
@@ -72,12 +72,17 @@ func (b *build) object(object *plan.Object) {
 	slices.SortStableFunc(d.model.Pages, func(a, b *model.Page) int { return rank(a) - rank(b) })
 }
 
-func (d *definition) applicationModel() *model.Application {
-	commandLine := d.app.URL
-	if d.app.Launches() && d.ProfileDir != "" {
-		// A backslash before the closing quote would escape it.
-		commandLine += ` --user-data-dir="` + strings.TrimRight(d.ProfileDir, `\`) + `"`
+// switches is what follows the address on the browser's command line.
+func (d *definition) switches() string {
+	if !d.app.Launches() || d.ProfileDir == "" {
+		return ""
 	}
+	// A backslash before the closing quote would escape it.
+	return ` --user-data-dir="` + strings.TrimRight(d.ProfileDir, `\`) + `"`
+}
+
+func (d *definition) applicationModel() *model.Application {
+	commandLine := d.app.URL + d.switches()
 	settings := bindings{
 		"WindowTitle": d.app.WindowTitle, "Path": cmp.Or(d.app.BrowserPath, browsers[d.app.Browser].path), "CommandLineParams": commandLine,
 		"prelaunchbrowser": "False", "ProcessMode": "Internal", "ExternalProcessTimeout": "0",
@@ -148,7 +153,14 @@ func (p *page) onConnection(connected, disconnected func()) {
 
 func (p *page) launch(name string, step *plan.Step) {
 	// Blank arguments fall back to the application model.
-	p.onConnection(nil, func() { p.navigateRoot(name, "Launch", nil) })
+	given := bindings{}
+	if p.app.URLVariable != "" {
+		given["CommandLineParams"] = ref(p.app.URLVariable)
+		if p.switches() != "" {
+			given["CommandLineParams"] += " & " + expr.Quote(p.switches())
+		}
+	}
+	p.onConnection(nil, func() { p.navigateRoot(name, "Launch", given) })
 	p.wait("Wait for "+label(step.Target), step.Outcomes(), p.timeout(step))
 }
 

@@ -22,10 +22,18 @@ type page struct {
 	origin string
 	// present is the fixed element that the last stage waited for, if it did.
 	present *plan.Element
+	// log is the logging that the current step asks for, and logs has that of each stage.
+	log  string
+	logs map[*model.Stage]string
+	// counters is how many counters the page's loops and retries have.
+	counters int
 }
 
 func (d *definition) newPage(sheet *model.Page, info *model.Stage, origin string) *page {
-	p := &page{definition: d, sheet: sheet, info: info, localNames: newNames(), origin: origin}
+	p := &page{definition: d, sheet: sheet, info: info, localNames: newNames(), origin: origin, logs: map[*model.Stage]string{}}
+	for _, variable := range d.common.Environment {
+		p.localNames.reserve(variable.Name)
+	}
 	d.model.Pages = append(d.model.Pages, sheet)
 	p.register(info)
 	p.start = p.add(&model.Stage{Type: model.Start, Name: "Start"})
@@ -36,6 +44,7 @@ func (p *page) register(stage *model.Stage) {
 	stage.ID = id(p.model.Name, "stage", p.sheet.Name, strconv.Itoa(len(p.sheet.Stages)))
 	p.sheet.Stages = append(p.sheet.Stages, stage)
 	p.origins[stage.ID] = p.origin
+	p.logs[stage] = p.log
 }
 
 func (p *page) end() {
@@ -47,6 +56,7 @@ func (p *page) finish() {
 	if p.exit != nil {
 		p.end()
 	}
+	p.setLogging()
 	p.layOutMargin()
 }
 

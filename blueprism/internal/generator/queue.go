@@ -2,6 +2,8 @@ package generator
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strconv"
 
 	"example.com/rpa-mcp.git/blueprism/internal/artifact"
@@ -9,11 +11,12 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/expr"
 	"example.com/rpa-mcp.git/blueprism/internal/model"
 	"example.com/rpa-mcp.git/blueprism/internal/plan"
+	"example.com/rpa-mcp.git/blueprism/internal/xref"
 )
 
-func queueOf(name string, fields []plan.Field) *artifact.Queue {
-	queue := &artifact.Queue{Name: name}
-	for _, f := range fields {
+func queueOf(planned plan.Queue) *artifact.Queue {
+	queue := &artifact.Queue{Name: planned.QueueName, Retries: planned.MaxAttempts - 1}
+	for _, f := range planned.Fields {
 		queue.Fields = append(queue.Fields, artifact.Field{Name: f.Name, Type: string(f.Type)})
 	}
 	return queue
@@ -23,42 +26,9 @@ func (d *definition) queueName() string {
 	return ref(d.global("Queue Name", expr.Text, d.artifact.Queue.Name, "The work queue."))
 }
 
-// Seed generates a process that adds items to a queue in one batch.
-func Seed(source []byte, options Options) (*artifact.Artifact, error) {
-	seed, err := plan.ReadSeed(source)
-	if err != nil {
-		return nil, err
-	}
-	b := newBuild(artifact.QueueSeed, options, nil)
-	b.artifact.Queue = queueOf(seed.QueueName, seed.Fields)
-	items := plan.Item{Name: "Items", Type: expr.Collection, Description: "The items to add.", Fields: seed.Fields}
-	for _, item := range seed.Items {
-		items.Rows = append(items.Rows, item)
-		b.artifact.Queue.Keys = append(b.artifact.Queue.Keys, item[artifact.KeyField].Text)
-	}
-	size := strconv.Itoa(len(seed.Items))
-
-	p := b.newDefinition(seed.Name, "Adds one batch of items to the queue "+seed.QueueName+", unless it already has any of their keys.", "items").first
-	p.declare(&p.locals, items)
-	// A queue takes a key twice without complaint, and its case would be worked twice.
-	p.forEach("For Each Item", items.Name, func() {
-		key, queued := ref(items.Name+"."+artifact.KeyField), p.local("Already Queued", expr.Flag, "Whether the queue has this key, in any state.")
-		p.callInternal("Is Item In Queue", catalog.WorkQueues, "Is Item In Queue", bindings{
-			"Queue Name": p.queueName(), "Key": key,
-			"Include Pending": "True", "Include Deferred": "True", "Include Completed": "True", "Include Terminated": "True",
-		}, bindings{"Result": queued})
-		p.decide("Already Queued?", ref(queued), func() {
-			p.raise("Duplicate Key", plan.BusinessException, `"Nothing was added, because the queue already has the key " & `+key)
-		}, nil)
-	})
-	added, count := p.local("Item IDs", expr.Collection, "One row for each item that was added."), p.local("Count", expr.Number, "How many were added.")
-	// A blank or zero Batch Size throws on 7.5.1.
-	p.callInternal("Add To Queue", catalog.WorkQueues, "Add To Queue",
-		bindings{"Queue Name": p.queueName(), "Data": ref(items.Name), "Batch Size": size}, bindings{"Item IDs": added})
-	p.callInternal("Count Added Items", catalog.Collections, "Count Rows", bindings{"Collection Name": expr.Quote(added)}, bindings{"Count": count})
-	p.report(artifact.OutputSeeded, expr.Number, ref(count), &size)
-	p.finish()
-	return b.finish()
+// currentItem names the global item by which a consumer's own pages reach the locked item.
+func (d *definition) currentItem() string {
+	return d.global("Current Item ID", expr.Text, "", "The item that is being worked.")
 }
 
 // The items of a consumer's tally, which have the names of its outputs.
@@ -77,7 +47,7 @@ func tally() []plan.Item {
 		{Name: stopReason, Type: expr.Text, Description: "NoAvailableItem, ItemLimit, SystemExceptionLimit or StopRequested."},
 		{Name: completed, Type: expr.Number, Description: "Items that were completed."},
 		{Name: business, Type: expr.Number, Description: "Items that broke a business rule."},
-		{Name: system, Type: expr.Number, Description: "Items that failed for any other reason."},
+		{Name: system, Type: expr.Number, Description: "Attempts that failed for any other reason."},
 	}
 }
 
@@ -89,14 +59,15 @@ type consumer struct {
 
 // QueueWork generates the objects and the process that works a queue with them.
 func QueueWork(source []byte, options Options) (*artifact.Artifact, error) {
-	work, err := plan.ReadQueueWork(source, options.Catalog)
+	work, err := plan.ReadQueueWork(source, options.installation())
 	if err != nil {
 		return nil, err
 	}
-	b, planned := newBuild(artifact.QueueConsumer, options, work.Objects), &work.Consumer
-	b.artifact.Queue = queueOf(planned.QueueName, planned.Fields)
-	description := cmp.Or(planned.Description, "Works the queue "+planned.QueueName+" one item at a time, and never retries one.")
-	c := consumer{b.newDefinition(planned.Name, description, "consumer", planned.Pages), planned}
+	b, planned := newBuild(artifact.QueueConsumer, options, work.Common, work.Objects), &work.Consumer
+	b.artifact.Queue = queueOf(planned.Queue)
+	description := cmp.Or(planned.Description, "Works the queue "+planned.QueueName+" one item at a time.")
+	d := b.newDefinition(planned.Name, description, "consumer", planned.Pages, loaderPages(planned.Load))
+	c := consumer{definition: d, plan: planned}
 
 	main, taken := c.first, bindings{}
 	for _, item := range tally() {
@@ -104,6 +75,12 @@ func QueueWork(source []byte, options Options) (*artifact.Artifact, error) {
 		taken[item.Name] = item.Name
 	}
 	run := func() {
+		if planned.Load != nil && planned.Load.Drives {
+			c.startUp(main)
+		}
+		if planned.Load != nil {
+			main.load(planned.Load, planned.Queue)
+		}
 		shared := c.sharedPage("Work Queue", "Takes items until none is available or a limit is reached, and finalises each before the next.", c.workQueue)
 		main.callShared(shared.sheet.Name, shared, nil, taken)
 	}
@@ -116,44 +93,80 @@ func QueueWork(source []byte, options Options) (*artifact.Artifact, error) {
 	for i := range planned.Pages {
 		c.plannedPage(&planned.Pages[i], nil)
 	}
-	main.finish()
+	d.finish()
 	return b.finish()
 }
 
 func (c consumer) reportOutcome(work *plan.QueueWork) {
 	p := c.first
-	outcome := p.local(artifact.OutputOutcome, expr.Text, "How the run ended, in a word.")
-	set := func(value string) func() {
-		return func() { p.calculate("Outcome Is "+value, outcome, expr.Quote(value)) }
-	}
-	p.decide("Stopped Early?", ref(stopReason)+" <> "+expr.Quote(noAvailableItem), set("Stopped"), func() {
-		p.decide("Nothing Taken?", itemsTaken+" = 0", set(noAvailableItem), func() {
-			p.decide("All Completed?", itemsTaken+" = "+ref(completed), set("Completed"), set("CompletedWithExceptions"))
+	const description = "How the run ended, in a word."
+	outcome := p.local(artifact.OutputOutcome, expr.Text, description)
+	shared := c.sharedPage("Name Outcome", "Sums up the run.", func(p *page) {
+		for _, item := range tally() {
+			p.input(item)
+		}
+		result := p.output(artifact.OutputOutcome, p.fresh(artifact.OutputOutcome, expr.Text, description))
+		set := func(value string) func() {
+			return func() { p.calculate("Outcome Is "+value, result, expr.Quote(value)) }
+		}
+		p.decide("Stopped Early?", ref(stopReason)+" <> "+expr.Quote(noAvailableItem), set("Stopped"), func() {
+			p.decide("Nothing Taken?", itemsTaken+" = 0", set(noAvailableItem), func() {
+				p.decide("All Completed?", itemsTaken+" = "+ref(completed), set("Completed"), set("CompletedWithExceptions"))
+			})
 		})
 	})
-	p.report(artifact.OutputOutcome, expr.Text, ref(outcome), &work.ExpectedOutcome)
-	p.report(stopReason, expr.Text, ref(stopReason), nil)
-	count := func(name string, expected *int) {
-		var text *string
-		if expected != nil {
-			text = new(strconv.Itoa(*expected))
-		}
-		p.report(name, expr.Number, ref(name), text)
+	given := bindings{}
+	for _, item := range tally() {
+		given[item.Name] = ref(item.Name)
 	}
-	count(completed, work.ExpectedCounts.Completed)
-	count(business, work.ExpectedCounts.BusinessExceptions)
-	count(system, work.ExpectedCounts.SystemExceptions)
+	p.callShared(shared.sheet.Name, shared, given, bindings{artifact.OutputOutcome: outcome})
+
+	var expected *string
+	if work.ExpectedOutcome != "" {
+		expected = &work.ExpectedOutcome
+	}
+	p.report(artifact.OutputOutcome, expr.Text, ref(outcome), expected)
+	p.report(stopReason, expr.Text, ref(stopReason), nil)
+	p.reportCount(completed, completed, work.ExpectedCounts.Completed)
+	p.reportCount(business, business, work.ExpectedCounts.BusinessExceptions)
+	p.reportCount(system, system, work.ExpectedCounts.SystemExceptions)
+	if c.plan.Load != nil {
+		p.reportLoad(c.plan.Load)
+	}
+}
+
+// nextItem locks an item. It keeps the status and the attempts only if the plan's call reads them.
+func (c consumer) nextItem(p *page) {
+	given := bindings{"Queue Name": c.queueName()}
+	if c.plan.TagFilter != "" {
+		given["Tag Filter"] = expr.Quote(c.plan.TagFilter)
+	}
+	taken := bindings{"Item ID": plan.ItemID, "Data": plan.ItemCollection}
+	for _, input := range slices.Sorted(maps.Values(sources(c.plan.Call.Inputs))) {
+		for span := range xref.Spans(input) {
+			switch {
+			case span.Literal:
+			case span.Text == plan.ItemStatus:
+				taken["Status"] = p.local(plan.ItemStatus, expr.Text, "As the loader or an earlier attempt left it.")
+			case span.Text == plan.ItemAttempts:
+				taken["Attempts"] = p.local(plan.ItemAttempts, expr.Number, "As the queue counts them.")
+			}
+		}
+	}
+	p.callInternal("Get Next Item", catalog.WorkQueues, "Get Next Item", given, taken)
 }
 
 func (c consumer) workQueue(p *page) {
 	for _, item := range tally() {
 		p.output(item.Name, item)
 	}
-	const streak, itemID = "System Exceptions in a Row", "Item ID"
+	const streak, itemID = "System Exceptions in a Row", plan.ItemID
 	p.local(streak, expr.Number, "Any other ending resets it.")
 	p.local(itemID, expr.Text, "Blank when no item is available now: the queue may also be paused, or its items deferred or locked.")
 	// Fields are left undefined, since a mismatch would fail Get Next Item after it has locked the item.
 	p.local(plan.ItemCollection, expr.Collection, "The current item's fields.")
+	kind, reason := p.local("Exception Type", expr.Text, "Of the last item that failed."), p.local("Exception Reason", expr.Text, "Of the last item that failed.")
+	isBusiness := "Lower(" + ref(kind) + `) = "business exception"`
 	maxItems := c.global("Item Limit", expr.Number, strconv.Itoa(c.plan.MaxItems), "The most items that one run takes.")
 	maxStreak := c.global("System Exception Limit", expr.Number, strconv.Itoa(c.plan.ConsecutiveSystemExceptionLimit), "So many in a row end the run.")
 
@@ -163,30 +176,36 @@ func (c consumer) workQueue(p *page) {
 			p.end()
 		}, nil)
 	}
-	plusOne := func(item string) model.Assignment {
-		return model.Assignment{Item: item, Expression: ref(item) + " + 1"}
-	}
 	endStreak := model.Assignment{Item: streak, Expression: "0"}
 
 	p.repeat(func() {
-		stopIf("Too Many System Exceptions?", ref(streak)+" >= "+ref(maxStreak), "SystemExceptionLimit")
+		const question = "Too Many System Exceptions?"
+		atLimit := ref(streak) + " >= " + ref(maxStreak)
+		if c.plan.TerminateAtLimit {
+			p.decide(question, atLimit, func() {
+				p.raise("System Exception Limit", plan.SystemException, ref(streak)+` & " system exceptions in a row ended the run. The last: " & `+ref(reason))
+			}, nil)
+		} else {
+			stopIf(question, atLimit, "SystemExceptionLimit")
+		}
 		stopIf("Item Limit Reached?", itemsTaken+" >= "+ref(maxItems), "ItemLimit")
 		stopIf("Stop Requested?", "IsStopRequested()", "StopRequested")
 		// Starting first means that an application that is down costs no item.
 		c.startUp(p)
-		p.callInternal("Get Next Item", catalog.WorkQueues, "Get Next Item",
-			bindings{"Queue Name": c.queueName()}, bindings{"Item ID": itemID, "Data": plan.ItemCollection})
+		c.nextItem(p)
 		stopIf("No Item Available?", ref(itemID)+` = ""`, noAvailableItem)
+		if c.plan.MarksItem {
+			p.calculate("Note Current Item", c.currentItem(), ref(itemID))
+		}
 
 		p.guard("Work One Item", func() { p.call(c.plan.Call.Callee.Name, &c.plan.Call, nil) }, func() {
 			p.callShared("Mark Item As Completed", c.markCompleted(), bindings{itemID: ref(itemID)}, nil)
 			p.calculateAll("Count Completed Item", plusOne(completed), endStreak)
 		}, func() {
-			kind, reason := p.local("Exception Type", expr.Text, "Of the current item."), p.local("Exception Reason", expr.Text, "Of the current item.")
 			p.calculateAll("Keep Exception", model.Assignment{Item: kind, Expression: "ExceptionType()"}, model.Assignment{Item: reason, Expression: exceptionSummary})
 			p.resume()
-			p.callShared("Mark Item As Exception", c.markException(), bindings{itemID: ref(itemID), "Reason": ref(reason)}, nil)
-			p.decide("Business Exception?", "Lower("+ref(kind)+`) = "business exception"`, func() {
+			p.callShared("Mark Item As Exception", c.markException(), bindings{itemID: ref(itemID), "Reason": ref(reason), "Is Business": isBusiness}, nil)
+			p.decide("Business Exception?", isBusiness, func() {
 				p.calculateAll("Count Business Exception", plusOne(business), endStreak)
 			}, func() {
 				p.calculateAll("Count System Exception", plusOne(system), plusOne(streak))
@@ -240,9 +259,23 @@ func (c consumer) markCompleted() *page {
 }
 
 func (c consumer) markException() *page {
-	return c.sharedPage("Mark Item As Exception", "Fails the item, with no retry. A failure here ends the run.", func(p *page) {
+	return c.sharedPage("Mark Item As Exception", "Fails the item. Only a system exception is ever retried. A failure here ends the run.", func(p *page) {
 		p.finalise("The item failed, and its reason could not be recorded; see the session log", func() {
-			p.failItem("Mark Exception", ref(p.input(plan.Item{Name: "Reason", Type: expr.Text, Description: "The exception's type and detail."})))
+			reason := ref(p.input(plan.Item{Name: "Reason", Type: expr.Text, Description: "The exception's type and detail."}))
+			if c.plan.MaxAttempts == 1 && !c.plan.TagExceptions {
+				p.failItem("Mark Exception", reason, false)
+				return
+			}
+			fail := func(kind string, retry bool) func() {
+				return func() {
+					if c.plan.TagExceptions {
+						p.callInternal("Tag "+kind, catalog.WorkQueues, "Tag Item", bindings{"Item ID": "[Item ID]", "Tag": expr.Quote(kind)}, nil)
+					}
+					p.failItem("Mark "+kind, reason, retry)
+				}
+			}
+			isBusiness := p.input(plan.Item{Name: "Is Business", Type: expr.Flag, Description: "Whether the item broke a business rule."})
+			p.decide("Business Exception?", ref(isBusiness), fail(plan.BusinessException, false), fail(plan.SystemException, c.plan.MaxAttempts > 1))
 		})
 	})
 }
@@ -252,13 +285,13 @@ func (c consumer) markException() *page {
 func (p *page) finalise(fallback string, mark func()) {
 	p.input(plan.Item{Name: "Item ID", Type: expr.Text, Description: "The locked item."})
 	p.guard("Finalise", mark, nil, func() {
-		p.failItem("Release Item", expr.Quote(fallback))
+		p.failItem("Release Item", expr.Quote(fallback), false)
 		p.rethrow()
 	})
 }
 
-func (p *page) failItem(name, reason string) {
+func (p *page) failItem(name, reason string, retry bool) {
 	// A blank Retry would retry.
 	p.callInternal(name, catalog.WorkQueues, "Mark Exception",
-		bindings{"Item ID": "[Item ID]", "Exception Reason": reason, "Retry": "False", "Keep Locked": "False"}, nil)
+		bindings{"Item ID": "[Item ID]", "Exception Reason": reason, "Retry": expr.FlagOf(retry).Encode(), "Keep Locked": "False"}, nil)
 }

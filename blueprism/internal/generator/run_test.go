@@ -263,7 +263,7 @@ func TestConsumerEndings(t *testing.T) {
 		"mixed":         {keys: "a business system b", want: "CompletedWithExceptions NoAvailableItem 2/1/1; Completed Exception Exception Completed"},
 		"empty":         {want: "NoAvailableItem NoAvailableItem 0/0/0;"},
 		"item limit":    {keys: "a business b", maxItems: 2, want: "Stopped ItemLimit 1/1/0; Completed Exception Pending"},
-		"system limit":  {keys: "system1 system2 system3 a", want: "Stopped SystemExceptionLimit 0/0/3; Exception Exception Exception Pending"},
+		"system limit":  {keys: "system1 system2 system3 a", want: "Failed at System Exception Limit; Exception Exception Exception Pending"},
 		"streak broken": {
 			keys: "system1 system2 business system3 system4 a system5",
 			want: "CompletedWithExceptions NoAvailableItem 1/1/5; Exception Exception Exception Exception Exception Completed Exception",

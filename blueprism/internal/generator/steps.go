@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"example.com/rpa-mcp.git/blueprism/internal/catalog"
 	"example.com/rpa-mcp.git/blueprism/internal/expr"
@@ -13,12 +14,12 @@ import (
 )
 
 func (p *page) steps(steps []plan.Step) {
-	outer := p.origin
+	origin, log := p.origin, p.log
 	for i := range steps {
-		p.origin = steps[i].Path
+		p.origin, p.log = steps[i].Path, cmp.Or(steps[i].Log, log)
 		p.step(&steps[i])
 	}
-	p.origin = outer
+	p.origin, p.log = origin, log
 }
 
 // body defers some steps, and is nil if there are none.
@@ -41,6 +42,18 @@ func (p *page) step(step *plan.Step) {
 		p.decide(name, step.If, p.body(step.Then), p.body(step.Else))
 	case plan.Loop:
 		p.forEach(name, step.Collection, p.body(step.Steps))
+	case plan.While:
+		p.while(name, step)
+	case plan.Try:
+		p.try(name, step)
+	case plan.Retry:
+		p.retry(name, step)
+	case plan.AddRow:
+		p.addRow(name, step.Collection, sources(step.Values))
+	case plan.SetStatus:
+		p.callInternal(name, catalog.WorkQueues, "Update Status", bindings{"Item ID": ref(p.currentItem()), "Status": step.Value.Source}, nil)
+	case plan.Tag:
+		p.callInternal(name, catalog.WorkQueues, "Tag Item", bindings{"Item ID": ref(p.currentItem()), "Tag": step.Value.Source}, nil)
 	case plan.CallPage:
 		p.call(name, &step.Call, step.Outputs)
 	case plan.Raise:
@@ -65,7 +78,10 @@ func (p *page) step(step *plan.Step) {
 }
 
 func (p *page) call(name string, call *plan.Call, taken bindings) {
-	stage := &model.Stage{Type: model.Action, Name: name, Object: call.Object, Action: call.Action}
+	stage := &model.Stage{Type: model.Action, Name: name, Object: cmp.Or(call.Class, call.Object), Action: call.Action}
+	if call.Deployed {
+		p.callees[call.Object] = true
+	}
 	if call.Page != "" {
 		stage.Type, stage.Callee = model.SubSheet, p.pageID(call.Page)
 	} else {
@@ -108,7 +124,17 @@ func title(step *plan.Step) string {
 		return "Wait for " + awaited(step.Outcomes())
 	case plan.Calculate:
 		return "Set " + step.Into
-	case plan.Decide:
+	case plan.Try:
+		return "Try " + title(&step.Steps[0])
+	case plan.Retry:
+		return "Retry " + title(&step.Steps[0])
+	case plan.AddRow:
+		return "Add Row to " + step.Collection
+	case plan.SetStatus:
+		return "Update Status"
+	case plan.Tag:
+		return "Tag Item"
+	case plan.Decide, plan.While:
 		return cmp.Or(plain(strings.NewReplacer("[", "", "]", "").Replace(step.If)), "Condition Holds") + "?"
 	case plan.Loop:
 		return "For Each Row of " + step.Collection
@@ -128,6 +154,8 @@ func verb(step *plan.Step) string {
 		return "Write"
 	case plan.Click:
 		return "Click"
+	case plan.Press:
+		return "Press Keys in"
 	case plan.Select:
 		return "Select in"
 	}
@@ -148,11 +176,11 @@ func label(target plan.Target) string {
 	return target.Element + " (" + strings.Join(picks, " / ") + ")"
 }
 
-// plain returns text that suits a stage name, being short and ASCII, or else "".
+// plain returns text that suits a stage name, being short and printable, or else "".
 func plain(text string) string {
 	const longest = 60
 	text = strings.Join(strings.Fields(text), " ")
-	if len(text) > longest || strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
+	if len(text) > longest || strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsGraphic(r) }) {
 		return ""
 	}
 	return text

@@ -82,7 +82,7 @@ func TestTrapExpressionsThatImportButDoNotRun(t *testing.T) {
 		wantRefused(t, "orders.json", "IsNumber([Orders.Column3])", bad, "harness.pages[0].steps[0].steps[0].if", "")
 	}
 	// Each of these occurs in real exports.
-	seen := []string{"Chr", "ExceptionDetail", "ExceptionType", "InStr", "IsNumber", "IsStopRequested", "Len", "Lower", "Replace", "ToNumber", "Upper"}
+	seen := []string{"Chr", "ExceptionDetail", "ExceptionType", "FormatDate", "InStr", "IsNumber", "IsStopRequested", "Len", "Lower", "NewLine", "Replace", "ToNumber", "Trim", "Upper"}
 	for stage := range sampleStages(t) {
 		for _, source := range stage.Expressions() {
 			parsed, err := expr.Parse(source)
@@ -155,6 +155,7 @@ func TestTrapEveryArgumentIsWritten(t *testing.T) {
 		"IsConnected":            "",
 		"WebNavigateApplication": "newurl trackingid",
 		"WebSelectListItem":      "itemindex itemtext itemvalue trackingid",
+		"WebSendKeys":            "newtext interval trackingid",
 		"WebGetAttribute":        "propname trackingid",
 	}
 	connection := map[string]string{"BrowserLaunch": "WebIsConnected", "BrowserAttach": "IsConnected"}
@@ -253,6 +254,8 @@ func TestTrapASubmitIsNeverRepeated(t *testing.T) {
 			t.Errorf("a timeout carries on to %q", stage.Exits()[0].To.Name)
 		case stage.Type == model.Recover && stage.Page.Definition.Object:
 			t.Errorf("the object %q recovers", stage.Page.Definition.Name)
+		case stage.Name == "Mark System Exception" && stage.Page.Definition.Name == "BPDEV Payments":
+			// The one example that asks for retries.
 		case stage.Action == "Mark Exception" && (stage.Input("Retry") != "False" || stage.Input("Keep Locked") != "False"):
 			t.Errorf("%q has the inputs %+v", stage.Name, stage.Inputs)
 		case stage.Action == "Unlock Item" || stage.Action == "Defer":
@@ -298,7 +301,7 @@ func TestTrapImportOfAFileThatOpensWithAComment(t *testing.T) {
 
 func TestTrapLimitsOfTheRuntime(t *testing.T) {
 	wantRefused(t, "request.json", `"timeout":5`, `"timeout":121`, "objects[1].timeout", "1 to 120")
-	wantRefused(t, "request.json", "BPDEV Request - Harness", "BPDEV Requête", "harness.name", "ASCII")
+	wantRefused(t, "request.json", "BPDEV Request - Harness", "BPDEV Запрос", "harness.name", "code page")
 	wantRefused(t, "queue/seed.json", "BPDEV Requests", "/deletequeue", "queueName", "switch")
 	wantRefused(t, "queue/consumer.json", `"maxItems":100`, `"maxItems":1001`, "consumer.maxItems", "1 to 1000")
 	wantRefused(t, "queue/consumer.json", `Limit":3`, `Limit":101`, "consumer.consecutiveSystemExceptionLimit", "1 to 100")

@@ -5,19 +5,24 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"example.com/rpa-mcp.git/blueprism/internal/catalog"
 	"example.com/rpa-mcp.git/blueprism/internal/expr"
+	"example.com/rpa-mcp.git/blueprism/internal/model"
 )
 
 const maxName = 128
 
 // ReadAutomation reads the arguments of bp_prepare. Its error is [Faults].
-func ReadAutomation(source []byte, known *catalog.Catalog) (*Automation, error) {
+func ReadAutomation(source []byte, in Installation) (*Automation, error) {
 	var a Automation
-	c := newChecker(source, &a, known)
+	c := newChecker(source, &a, in)
+	c.checkCommon(&a.Common, a.Objects)
 	c.checkObjects(a.Objects)
-	c.checkHarness(&a.Harness)
+	c.checkHarness(&a.Harness, a.Production)
+	c.checkVariablesUsed(&a.Common)
 	return result(&a, c)
 }
 
@@ -32,16 +37,24 @@ func result[T any](plan *T, c *checker) (*T, error) {
 type checker struct {
 	*report
 	catalog     *catalog.Catalog
+	codePage    string
+	exports     *model.Exports
 	definitions nameSet
+	environment map[string]*usage
+	// outside is built on first use.
+	outside map[string]*outsideObject
 	// actions holds each object's actions, by object name and action name.
 	actions map[string]map[string]*Page
 	flows   map[*Page]*flow
 }
 
-func newChecker(source []byte, plan any, known *catalog.Catalog) *checker {
+func newChecker(source []byte, plan any, in Installation) *checker {
 	return &checker{
 		report:      decode(source, plan),
-		catalog:     known,
+		catalog:     in.Catalog,
+		codePage:    in.CodePage,
+		exports:     in.Exports,
+		environment: map[string]*usage{},
 		definitions: nameSet{},
 		actions:     map[string]map[string]*Page{},
 		flows:       map[*Page]*flow{},
@@ -54,19 +67,20 @@ type owner struct {
 	object   *Object
 	elements map[string]*Element
 	pages    map[string]*Page
+	// worksQueue marks a consumer.
+	worksQueue bool
 }
 
 // nameSet holds names that must differ by more than letter case.
 type nameSet map[string]bool
 
-// checkName applies the rules of every name. AutomateC prints names in the
-// robot's code page, so anything but ASCII may come back changed.
+// checkName applies the rules of every name.
 func (c *checker) checkName(name, path string) bool {
 	switch {
-	case name == "" || len(name) > maxName:
+	case name == "" || utf8.RuneCountInString(name) > maxName:
 		c.fault(path, "want a name of 1 to %d characters", maxName)
-	case strings.ContainsFunc(name, func(r rune) bool { return r < ' ' || r > '~' }):
-		c.fault(path, "a name must be printable ASCII, to survive AutomateC's code page; values, descriptions and XPaths may hold any text")
+	case strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsGraphic(r) }):
+		c.fault(path, "a name cannot hold a line break or another invisible character")
 	case name != strings.TrimSpace(name):
 		c.fault(path, "a name cannot start or end with a space")
 	default:
@@ -87,6 +101,7 @@ func (c *checker) claimArgument(taken nameSet, name, path string) {
 	if strings.HasPrefix(name, "/") || strings.HasPrefix(name, "-") {
 		c.fault(path, "a name cannot start with / or -, which AutomateC reads as a switch")
 	}
+	c.checkCodePage(name, path)
 	c.claim(taken, name, path)
 }
 
@@ -184,17 +199,17 @@ func (c *checker) checkPages(o *owner, pages []Page, path string) {
 	}
 }
 
-// process checks a process's name and further pages, and returns their owner.
-func (c *checker) process(name string, pages []Page, path string) *owner {
+// process checks a process's name and further pages.
+func (c *checker) process(o *owner, name string, pages []Page, path string) {
 	c.claimArgument(c.definitions, name, path+".name")
-	o := &owner{pages: c.declarePages(pages, nameSet{"main page": true}, path+".pages")}
+	o.pages = c.declarePages(pages, nameSet{"main page": true}, path+".pages")
 	c.checkPages(o, pages, path+".pages")
-	return o
 }
 
-func (c *checker) checkHarness(h *Harness) {
+func (c *checker) checkHarness(h *Harness, production bool) {
 	const path = "harness"
-	o := c.process(h.Name, h.Pages, path)
+	o := &owner{}
+	c.process(o, h.Name, h.Pages, path)
 	c.flows[&h.Page] = &flow{page: &h.Page}
 	s := c.newScope(o, &h.Page, path)
 	s.checkBody()
@@ -211,8 +226,15 @@ func (c *checker) checkHarness(h *Harness) {
 			c.fault(index(path+".outputs", i)+".type", "a process's outputs are sent in the clear, so one cannot be a password")
 		}
 	}
+	if len(h.Assertions) == 0 && !production {
+		c.fault(path+".assertions", "give at least 1, or set production for a process with no test stages")
+	}
 	for i := range h.Assertions {
-		s.checkAssertion(&h.Assertions[i], outputs, index(path+".assertions", i))
+		assertion, assertionPath := &h.Assertions[i], index(path+".assertions", i)
+		s.checkAssertion(assertion, outputs, assertionPath)
+		if production && s.bare(assertion.Expression) == nil {
+			c.fault(assertionPath+".expression", "a production process has no stage to work this out; name one item, such as [Total]")
+		}
 	}
 	s.finish()
 
@@ -237,7 +259,7 @@ func (c *checker) checkCall(o *owner, call *Call, visible []Item, path string) *
 	if call == nil {
 		return &flow{}
 	}
-	s := &scope{checker: c, owner: o, flow: &flow{}, items: map[string]*usage{}}
+	s := &scope{checker: c, owner: o, flow: &flow{}, items: maps.Clone(c.environment)}
 	for _, item := range visible {
 		s.items[item.Name] = newUsage(item)
 	}
@@ -252,6 +274,7 @@ func (c *checker) checkCleanup(o *owner, work *flow, cleanup *Call, processPath 
 	if c.raised > before {
 		return
 	}
+	c.checkNoItem(closing, path)
 	for _, object := range slices.Sorted(maps.Keys(work.launches)) {
 		if closing.closes[object] {
 			continue

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"iter"
 	"maps"
@@ -12,6 +13,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"example.com/rpa-mcp.git/blueprism/internal/artifact"
 	"example.com/rpa-mcp.git/blueprism/internal/expr"
 )
 
@@ -61,6 +63,8 @@ type decoder struct {
 	structs map[reflect.Type][]field
 	steps   map[Verb][]field
 	nesting int
+	// keyField is the field that a bare queue item stands for.
+	keyField string
 	// stepCount and elementCount are of the whole plan.
 	stepCount, elementCount int
 }
@@ -81,6 +85,8 @@ func decode(source []byte, plan any) *report {
 	if err := reader.Decode(&tree); err != nil {
 		d.fault("$", "not a JSON object: %v", err)
 	}
+	keyField, _ := tree["keyField"].(string)
+	d.keyField = cmp.Or(keyField, artifact.KeyField)
 	d.value(tree, reflect.ValueOf(plan).Elem(), field{}, "")
 	return d.report
 }
@@ -122,7 +128,7 @@ func (d *decoder) value(node any, into reflect.Value, f field, path string) {
 		}
 	case *QueueItem:
 		if _, isObject := node.(map[string]any); !isObject {
-			node = map[string]any{keyField.Name: node}
+			node = map[string]any{d.keyField: node}
 		}
 	}
 	switch into.Kind() {

@@ -9,7 +9,9 @@ type flow struct {
 	// launches and closes hold object names. After [checker.follow] they include
 	// what the called pages do.
 	launches, closes map[string]bool
-	entered, left    bool
+	// drives says that it calls an object of the plan, and marksItem that it sets a queue item's status or tags.
+	drives, marksItem bool
+	entered, left     bool
 }
 
 type edge struct {
@@ -38,6 +40,8 @@ func (c *checker) follow(f *flow) *flow {
 		}
 		c.follow(call.to)
 		f.launches, f.closes = with(f.launches, call.to.launches), with(f.closes, call.to.closes)
+		f.drives = f.drives || call.to.drives
+		f.marksItem = f.marksItem || call.to.marksItem
 	}
 	f.left = true
 	if f.page != nil {

@@ -27,7 +27,7 @@ const existingTimeout = 10
 // among the exports. Its error is [Faults].
 func ReadFragment(source []byte, exports *model.Exports, host *model.Page, known *catalog.Catalog) (*Fragment, error) {
 	var fragment Fragment
-	c := newChecker(source, &fragment, known)
+	c := newChecker(source, &fragment, Installation{Catalog: known})
 	def := host.Definition
 	o := &owner{pages: map[string]*Page{}}
 	for _, page := range def.Pages[1:] {
@@ -51,6 +51,7 @@ func ReadFragment(source []byte, exports *model.Exports, host *model.Page, known
 	page := &Page{Steps: fragment.Steps}
 	c.flows[page] = &flow{page: page}
 	s := c.newScope(o, page, "")
+	s.noBlock = "an existing page may already have one there, so add it in Studio"
 	for _, stage := range def.Stages {
 		if stage.Item != nil && host.Item(stage.Name) == stage {
 			s.items[stage.Name] = newUsage(existingItem(stage))

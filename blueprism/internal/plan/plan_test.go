@@ -19,7 +19,7 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/expr"
 )
 
-var known = catalog.Builtin()
+var known = Installation{Catalog: catalog.Builtin()}
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -56,7 +56,7 @@ func faultsOf(example string, tree any) Faults {
 	var err error
 	switch example {
 	case seed:
-		_, err = ReadSeed(source)
+		_, err = ReadSeed(source, known)
 	case consumer:
 		_, err = ReadQueueWork(source, known)
 	default:
@@ -90,8 +90,8 @@ func TestOneMistakeGivesOneFault(t *testing.T) {
 		{request, "harness.description", strconv.Quote(strings.Repeat("x", 2001)), "", "longer than 2000"},
 		{request, "harness.assertions", `[]`, "", "at least 1"},
 		{request, "harness", `[]`, "", "want an object"},
-		{request, action + ".steps[5].do", `"code"`, "", "allowed: attach, calculate, call, click,"},
-		{request, action + ".steps[5].value", `1`, "", "unknown key; allowed: description, do, element, name, with"},
+		{request, action + ".steps[5].do", `"code"`, "", "allowed: addRow, attach, calculate, call, click,"},
+		{request, action + ".steps[5].value", `1`, "", "unknown key; allowed: description, do, element, log, name, with"},
 		{request, action + ".steps[3].value", `null`, "", "missing"},
 		{request, action + ".steps[3].value", `{"expression":"1"}`, "", `{"expr"`},
 		{request, action + ".steps[3].value", `"\uffff"`, "", "cannot carry"},
@@ -262,7 +262,7 @@ func TestLimits(t *testing.T) {
 }
 
 func TestTextThatIsNotJSON(t *testing.T) {
-	if _, err := ReadSeed([]byte(`{"name":`)); err == nil || !strings.Contains(err.Error(), "not a JSON object") {
+	if _, err := ReadSeed([]byte(`{"name":`), known); err == nil || !strings.Contains(err.Error(), "not a JSON object") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -270,7 +270,7 @@ func TestTextThatIsNotJSON(t *testing.T) {
 func TestSeedFieldsAreTyped(t *testing.T) {
 	got := must(ReadSeed([]byte(`{"name":"S","queueName":"Q","fields":[{"name":"Due","type":"date"},{"name":"At","type":"datetime"}],"items":[
 		{"CaseKey":1007,"Due":"2026-01-31","At":"2026-01-31T09:30:00+01:00","Paid":true,"Amount":1.50},
-		{"CaseKey":"b","Due":"","At":"2026-01-31 09:30:00Z","Paid":"false","Amount":"-2"}]}`)))
+		{"CaseKey":"b","Due":"","At":"2026-01-31 09:30:00Z","Paid":"false","Amount":"-2"}]}`), known))
 	var rows []string
 	for _, item := range got.Items {
 		for _, f := range got.Fields {

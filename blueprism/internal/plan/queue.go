@@ -1,37 +1,48 @@
 package plan
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
 	"example.com/rpa-mcp.git/blueprism/internal/artifact"
-	"example.com/rpa-mcp.git/blueprism/internal/catalog"
 	"example.com/rpa-mcp.git/blueprism/internal/expr"
 )
 
 const maxKey = 255
 
-var keyField = Field{Name: artifact.KeyField, Type: expr.Text}
-
 // ReadSeed reads the arguments of bp_prepare_queue_seed. The result's Fields are
 // complete, and start with the key. Its error is [Faults].
-func ReadSeed(source []byte) (*Seed, error) {
+func ReadSeed(source []byte, in Installation) (*Seed, error) {
 	var seed Seed
-	c := newChecker(source, &seed, nil)
-	c.claimArgument(nameSet{}, seed.Name, "name")
-	c.claimArgument(nameSet{}, seed.QueueName, "queueName")
-	seed.Fields = c.withKey(seed.Fields, "fields")
-	if len(seed.Items) > 0 {
-		seed.Fields = c.withFieldsOf(seed.Items[0], seed.Fields, "items[0]")
+	c := newChecker(source, &seed, in)
+	c.checkCommon(&seed.Common, nil)
+	c.claimArgument(c.definitions, seed.Name, "name")
+	c.checkQueue(&seed.Queue, "")
+	switch {
+	case seed.Load != nil && len(seed.Items) > 0:
+		c.fault("load", "give either items or load")
+	case seed.Load != nil:
+		c.checkLoader(&owner{}, seed.Load, seed.Fields, "load")
+	case len(seed.Items) > 0:
+		c.checkItems(&seed)
+	default:
+		c.fault("items", "missing; give items, or load to find them at run time")
 	}
+	c.checkVariablesUsed(&seed.Common)
+	return result(&seed, c)
+}
+
+func (c *checker) checkItems(seed *Seed) {
+	seed.Fields = c.withFieldsOf(seed.Items[0], seed.Fields, "items[0]")
 	types, keys := newUsage(Item{Fields: seed.Fields}).fields, map[string]int{}
 	for i, item := range seed.Items {
 		path := index("items", i)
 		c.checkRow(item, types, path)
-		key, given := item[keyField.Name]
+		key, given := item[seed.KeyField]
 		first, repeated := keys[strings.ToLower(key.Text)]
-		switch path = member(path, keyField.Name); {
+		switch path = member(path, seed.KeyField); {
 		case !given:
 		case key.Text == "" || key.Text != strings.TrimSpace(key.Text) || len([]rune(key.Text)) > maxKey:
 			c.fault(path, "want a key of 1 to %d characters that neither starts nor ends with a space", maxKey)
@@ -41,21 +52,56 @@ func ReadSeed(source []byte) (*Seed, error) {
 			keys[strings.ToLower(key.Text)] = i
 		}
 	}
-	return result(&seed, c)
 }
 
-// withKey checks a queue item's fields, and puts the key first.
-func (c *checker) withKey(fields []Field, path string) []Field {
-	c.checkFields(fields, path)
-	all := []Field{keyField}
-	for i, f := range fields {
-		if !strings.EqualFold(f.Name, keyField.Name) {
+// checkQueue also puts the key first among the fields.
+func (c *checker) checkQueue(queue *Queue, path string) {
+	c.claimArgument(nameSet{}, queue.QueueName, member(path, "queueName"))
+	queue.KeyField = cmp.Or(queue.KeyField, artifact.KeyField)
+	c.claimItem(nameSet{}, queue.KeyField, member(path, "keyField"))
+	path = member(path, "fields")
+	c.checkFields(queue.Fields, path)
+	key := Field{Name: queue.KeyField, Type: expr.Text}
+	all := []Field{key}
+	for i, f := range queue.Fields {
+		if !strings.EqualFold(f.Name, key.Name) {
 			all = append(all, f)
-		} else if f != keyField {
-			c.fault(index(path, i), "the key field is always %s, of type text", keyField.Name)
+		} else if f != key {
+			c.fault(index(path, i), "the key field is always %s, of type text", key.Name)
 		}
 	}
-	return all
+	queue.Fields = all
+}
+
+// checkLoader returns what the loader's steps do.
+func (c *checker) checkLoader(o *owner, loader *Loader, fields []Field, path string) *flow {
+	if loader == nil {
+		return &flow{}
+	}
+	loader.Page = Page{Data: loader.Data, Steps: loader.Steps}
+	c.flows[&loader.Page] = &flow{page: &loader.Page}
+	s := c.newScope(o, &loader.Page, path)
+	s.checkBody()
+	for i, tag := range loader.Tags {
+		c.checkTag(tag, index(path+".tags", i))
+	}
+	if rows := s.collection(loader.Collection, path+".collection"); rows != nil {
+		rows.read = true
+		for _, f := range fields {
+			_, dataType, found := s.lookup(loader.Collection + "." + f.Name)
+			if !found {
+				c.choose(path+".collection", maps.Keys(rows.fields), "lacks the queue's field %q", f.Name)
+			}
+			s.checkFit(dataType, f.Type, path+".collection")
+			if dataType == expr.Unknown || dataType == expr.Text {
+				loader.TextFields = append(loader.TextFields, f.Name)
+			}
+		}
+	}
+	s.finish()
+	loading := c.follow(s.flow)
+	loader.Drives = loading.drives
+	return loading
 }
 
 // withFieldsOf adds the fields that only an item shows, with the types of its values.
@@ -76,25 +122,50 @@ func (c *checker) withFieldsOf(item QueueItem, fields []Field, path string) []Fi
 
 // ReadQueueWork reads the arguments of bp_prepare_queue_consumer. The consumer's
 // Fields start with the key. Its error is [Faults].
-func ReadQueueWork(source []byte, known *catalog.Catalog) (*QueueWork, error) {
-	const path = "consumer"
+func ReadQueueWork(source []byte, in Installation) (*QueueWork, error) {
 	var work QueueWork
-	c := newChecker(source, &work, known)
+	c := newChecker(source, &work, in)
+	c.checkCommon(&work.Common, work.Objects)
 	c.checkObjects(work.Objects)
+	c.checkConsumer(&work.Consumer)
+	if work.ExpectedOutcome == "" && !work.Production {
+		c.fault("expectedOutcome", "missing; give it, or set production for a process with no test stages")
+	}
+	c.checkCounts(work.ExpectedCounts, work.Consumer.MaxItems)
+	c.checkVariablesUsed(&work.Common)
+	return result(&work, c)
+}
 
-	consumer := &work.Consumer
-	o := c.process(consumer.Name, consumer.Pages, path)
-	c.claimArgument(nameSet{}, consumer.QueueName, path+".queueName")
-	consumer.Fields = c.withKey(consumer.Fields, path+".fields")
+func (c *checker) checkConsumer(consumer *Consumer) {
+	const path = "consumer"
+	o := &owner{worksQueue: true}
+	c.process(o, consumer.Name, consumer.Pages, path)
+	c.checkQueue(&consumer.Queue, path)
 	c.bindFields(o, consumer)
 
-	item := Item{Name: ItemCollection, Type: expr.Collection, Fields: consumer.Fields}
-	running := c.checkCall(o, &consumer.Call, []Item{item}, path+".call")
-	running.launches = with(running.launches, c.checkCall(o, consumer.Launch, nil, path+".launch").launches)
-	c.checkCleanup(o, running, consumer.Cleanup, path)
+	current := []Item{
+		{Name: ItemCollection, Type: expr.Collection, Fields: consumer.Fields},
+		{Name: ItemID, Type: expr.Text},
+		{Name: ItemStatus, Type: expr.Text},
+		{Name: ItemAttempts, Type: expr.Number},
+	}
+	working := c.checkCall(o, &consumer.Call, current, path+".call")
+	consumer.MarksItem = working.marksItem
+	beforeItems := func(f *flow, path string) {
+		working.launches = with(working.launches, f.launches)
+		c.checkNoItem(f, path)
+	}
+	beforeItems(c.checkCall(o, consumer.Launch, nil, path+".launch"), path+".launch")
+	beforeItems(c.checkLoader(o, consumer.Load, consumer.Fields, path+".load"), path+".load")
+	c.checkCleanup(o, working, consumer.Cleanup, path)
 	c.checkReached(consumer.Pages, path+".pages")
-	c.checkCounts(work.ExpectedCounts, consumer.MaxItems)
-	return result(&work, c)
+}
+
+// checkNoItem is for the parts of a consumer that run while no item is locked.
+func (c *checker) checkNoItem(f *flow, path string) {
+	if f.marksItem {
+		c.fault(path, "leads to a setStatus or a tag step, but has no current item; only call has one")
+	}
 }
 
 // bindFields passes each field to the input of the same name, unless the plan gives that input.
@@ -102,7 +173,7 @@ func (c *checker) bindFields(o *owner, consumer *Consumer) {
 	call := &consumer.Call
 	callee := o.pages[call.Page]
 	if call.Page == "" {
-		callee = c.actions[call.Object][call.Action]
+		callee = c.actionsOf(call.Object)[call.Action]
 	}
 	if callee == nil {
 		return

@@ -102,14 +102,14 @@ func (d definitions) define(t reflect.Type) *Schema {
 	return d.object(fieldsOf(t))
 }
 
-// step describes each key once, then says which keys each verb takes.
+// step describes each key once, then says which keys each verb needs.
 func (d definitions) step(fields []field) *Schema {
 	schema := d.object(fields)
+	schema.Description = "bp_capabilities with no topic gives each verb's meaning and optional keys"
 	for _, form := range forms {
 		schema.OneOf = append(schema.OneOf, &Schema{
-			Description: form.Summary(),
-			Properties:  map[string]*Schema{"do": {Const: string(form.Do)}},
-			Required:    slices.Clone(form.Required),
+			Properties: map[string]*Schema{"do": {Const: string(form.Do)}},
+			Required:   slices.Clone(form.Required),
 		})
 	}
 	return schema

@@ -20,6 +20,8 @@ type scope struct {
 	names nameSet
 	// looping holds the collections of the loops around the current step.
 	looping []string
+	// noBlock says why the current step cannot be a try or a retry, if it cannot.
+	noBlock string
 	// raisedBefore tells whether the page has faults of its own.
 	raisedBefore int
 }
@@ -29,6 +31,8 @@ type usage struct {
 	fields       map[string]expr.Type
 	path         string
 	read, stored bool
+	// readOnly marks an environment variable.
+	readOnly bool
 }
 
 func newUsage(item Item) *usage {
@@ -43,7 +47,10 @@ func (c *checker) newScope(o *owner, page *Page, path string) *scope {
 	page.Path = path
 	s := &scope{
 		checker: c, owner: o, page: page, flow: c.flows[page],
-		items: map[string]*usage{}, names: nameSet{}, raisedBefore: c.raised,
+		items: maps.Clone(c.environment), names: nameSet{}, raisedBefore: c.raised,
+	}
+	for name := range c.environment {
+		s.names[strings.ToLower(name)] = true
 	}
 	s.declareAll(page.Inputs, path+".inputs")
 	s.declareAll(page.Outputs, path+".outputs")
@@ -239,7 +246,7 @@ func (s *scope) expression(source, path string) expr.Type {
 	}
 	for function := range parsed.Functions() {
 		if strings.HasPrefix(function, "Exception") && s.raised == before {
-			s.fault(path, "%s() works only during recovery, which is generated and has no steps of yours", function)
+			s.fault(path, "%s() works only during recovery; use the exceptionType and exceptionDetail of a try step", function)
 		}
 	}
 	if s.raised > before {
@@ -298,6 +305,8 @@ func (s *scope) checkNoSecret(source string, receiver expr.Type, path string) {
 func (s *scope) store(name string, result Item, path string) expr.Type {
 	item, dataType, ok := s.lookup(name)
 	switch {
+	case ok && item.readOnly:
+		s.fault(path, "%q is an environment variable, which a process can only read", name)
 	case ok:
 		s.checkFit(result.Type, dataType, path)
 		s.checkSameFields(result.Fields, item.Fields, path)

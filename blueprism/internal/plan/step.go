@@ -26,6 +26,13 @@ const (
 	CallPage   Verb = "call"
 	Raise      Verb = "raise"
 	Credential Verb = "credential"
+	Press      Verb = "press"
+	While      Verb = "while"
+	Try        Verb = "try"
+	Retry      Verb = "retry"
+	AddRow     Verb = "addRow"
+	SetStatus  Verb = "setStatus"
+	Tag        Verb = "tag"
 )
 
 // The types of exception that a step may raise.
@@ -39,6 +46,7 @@ type Step struct {
 	Do          Verb   `json:"do"`
 	Name        string `json:"name,omitempty" help:"Replaces the generated stage name"`
 	Description string `json:"description,omitempty" max:"2000" help:"Shown as a note in the flow"`
+	Log         string `json:"log,omitempty" enum:"enabled,errors,disabled" help:"The logging of its stages, in place of the usual"`
 
 	Target
 	Call
@@ -62,6 +70,16 @@ type Step struct {
 	Credential string            `json:"credential,omitempty" help:"Its name in Blue Prism"`
 	Username   string            `json:"username,omitempty" help:"The item that takes the user name"`
 	Password   string            `json:"password,omitempty" help:"The item that takes the password"`
+
+	Keys            string           `json:"keys,omitempty" max:"2000" help:"Such as {ENTER}, {TAB 2} or ^a{DEL}"`
+	Values          map[string]Value `json:"values,omitempty" help:"By field name"`
+	Limit           int              `json:"limit,omitempty" min:"1" max:"1000000" default:"10000" help:"More passes raise a System Exception"`
+	Attempts        int              `json:"attempts,omitempty" min:"2" max:"20" default:"3"`
+	Between         []Step           `json:"between,omitempty" help:"Run before each further attempt"`
+	Catch           []Step           `json:"catch,omitempty"`
+	ExceptionType   string           `json:"exceptionType,omitempty" help:"The item that takes it"`
+	ExceptionDetail string           `json:"exceptionDetail,omitempty" help:"The item that takes it"`
+	Rethrow         bool             `json:"rethrow,omitempty" help:"Throw the exception again after catch"`
 
 	// Path is the step's place in the plan.
 	Path string `json:"-"`
@@ -91,7 +109,7 @@ func (s *Step) Outcomes() []Outcome {
 	return []Outcome{{Target: s.Target, Value: s.Value, Absent: s.Absent}}
 }
 
-// Form is the keys that a verb takes, besides do, name and description.
+// Form is the keys that a verb takes, besides do, name, description and log.
 type Form struct {
 	Do                 Verb
 	Required, Optional []string
@@ -114,6 +132,8 @@ func Forms() []Form { return slices.Clone(forms) }
 
 type keys = []string
 
+var keysOfEveryStep = keys{"name", "description", "log"}
+
 var forms = []Form{
 	{Launch, keys{"element"}, keys{"with", "timeout"}, true, "Opens the object's url unless already open, then waits for the element (60 s by default)"},
 	{Attach, nil, nil, true, "Calls the shared Attach page, as every action already does first"},
@@ -125,9 +145,16 @@ var forms = []Form{
 	{Click, keys{"element"}, keys{"with"}, true, "Clicks once, and never again after a timeout"},
 	{Select, keys{"element", "value"}, keys{"with"}, true, "Selects the item of a WebList that has this text"},
 	{ReadTable, keys{"element", "into"}, keys{"with"}, true, "Reads a WebTable, heading row included, into a collection with text fields Column1, Column2, ..."},
+	{Press, keys{"element", "keys"}, keys{"with"}, true, "Presses keys in an element"},
 	{Calculate, keys{"expression", "into"}, nil, false, "Stores an expression's value"},
 	{Decide, keys{"if"}, keys{"then", "else"}, false, "Branches"},
 	{Loop, keys{"collection", "steps"}, nil, false, "Runs the steps for each row, seen as [Collection.Field]"},
+	{While, keys{"if", "steps"}, keys{"limit"}, false, "Repeats the steps while the condition holds"},
+	{Try, keys{"steps"}, keys{"catch", "type", "exceptionType", "exceptionDetail", "rethrow"}, false, "Catches an exception, or only one of this type, and runs catch"},
+	{Retry, keys{"steps"}, keys{"attempts", "between"}, false, "Repeats the steps after a system exception; never put a submit in it"},
+	{AddRow, keys{"collection", "values"}, nil, false, "Adds a row"},
+	{SetStatus, keys{"value"}, nil, false, "Sets the status of a consumer's current item"},
+	{Tag, keys{"value"}, nil, false, "Tags a consumer's current item"},
 	{CallPage, nil, keys{"object", "action", "page", "inputs", "outputs"}, false, "Calls an object's action or a page"},
 	{Raise, keys{"type", "detail"}, nil, false, "Throws an exception"},
 	{Credential, keys{"credential"}, keys{"username", "password"}, false, "Gets a credential from Blue Prism's store"},
@@ -146,7 +173,7 @@ func (f Form) fields(all []field) []field {
 	var own []field
 	for _, candidate := range all {
 		candidate.required = candidate.required || slices.Contains(f.Required, candidate.name)
-		if candidate.required || slices.Contains(f.Optional, candidate.name) || candidate.name == "name" || candidate.name == "description" {
+		if candidate.required || slices.Contains(f.Optional, candidate.name) || slices.Contains(keysOfEveryStep, candidate.name) {
 			own = append(own, candidate)
 		}
 	}

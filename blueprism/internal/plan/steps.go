@@ -8,6 +8,7 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/catalog"
 	"example.com/rpa-mcp.git/blueprism/internal/expr"
 	"example.com/rpa-mcp.git/blueprism/internal/secret"
+	"example.com/rpa-mcp.git/blueprism/internal/sendkeys"
 )
 
 func (s *scope) checkBody() {
@@ -47,9 +48,17 @@ func (s *scope) step(step *Step) (continues bool) {
 	case Wait:
 		return s.wait(step)
 	case Decide:
-		s.condition(step)
-		afterThen, afterElse := s.steps(step.Then, path+".then"), s.steps(step.Else, path+".else")
-		return afterThen || afterElse
+		return s.decide(step)
+	case Try:
+		return s.try(step)
+	case Retry:
+		s.retry(step)
+	case While:
+		s.while(step)
+	case AddRow:
+		s.addRow(step)
+	case SetStatus, Tag:
+		s.markItem(step)
 	case Raise:
 		s.required(step.Detail, expr.Text, path+".detail")
 		if step.Detail != nil && step.Detail.Source == `""` {
@@ -73,7 +82,7 @@ func (s *scope) step(step *Step) (continues bool) {
 			s.checkURL(step.URL.Literal.Text, path+".url")
 		}
 		s.target(&step.Target, path)
-	case Write, Read, Click, Select, ReadTable:
+	case Write, Read, Click, Select, ReadTable, Press:
 		s.interaction(step)
 	}
 	return true
@@ -84,32 +93,6 @@ func (s *scope) required(v *Value, want expr.Type, path string) {
 	if v != nil {
 		s.value(v, want, path)
 	}
-}
-
-func (s *scope) condition(step *Step) {
-	if got := s.expression(step.If, step.Path+".if"); got != expr.Flag && got != expr.Unknown {
-		s.fault(step.Path+".if", "yields a %s; a decision needs a flag, such as the result of a comparison", got)
-	}
-	if len(step.Then)+len(step.Else) == 0 {
-		s.fault(step.Path+".then", "give steps under then, else or both")
-	}
-}
-
-func (s *scope) loop(step *Step) {
-	path := step.Path + ".collection"
-	switch item := s.items[step.Collection]; {
-	case item == nil || item.Type != expr.Collection && item.Type != expr.Unknown:
-		s.choose(path, s.ofType(expr.Collection), "no collection here is called %.80q", step.Collection)
-	case slices.Contains(s.looping, step.Collection):
-		s.fault(path, "an outer loop is already over this collection, which has only one current row")
-	default:
-		item.read = true
-	}
-	s.looping = append(s.looping, step.Collection)
-	if !s.steps(step.Steps, step.Path+".steps") {
-		s.fault(step.Path+".steps", "every path raises, so the loop never reaches a second row; put the raise under a decide")
-	}
-	s.looping = s.looping[:len(s.looping)-1]
 }
 
 func (s *scope) calculate(step *Step) {
@@ -205,6 +188,8 @@ func (s *Step) Operation() (catalog.Kind, string) {
 		return catalog.Write, "WebWrite"
 	case s.Do == Click:
 		return catalog.Navigate, "WebClick"
+	case s.Do == Press:
+		return catalog.Navigate, "WebSendKeys"
 	case s.Do == Select:
 		return catalog.Navigate, "WebSelectListItem"
 	case s.Do == ReadTable:
@@ -240,6 +225,8 @@ func (s *scope) interaction(step *Step) {
 		if step.Value != nil && step.Value.Source != `""` && holds == expr.Text && takesPassword(step.Target) {
 			s.checkNoSecret(step.Value.Source, expr.Password, path+".value")
 		}
+	case Press:
+		s.press(step)
 	case Select:
 		s.required(step.Value, expr.Text, path+".value")
 	case Read:
@@ -252,6 +239,18 @@ func (s *scope) interaction(step *Step) {
 			s.fault(path+".into", "the page decides a table's fields (Column1, Column2, ...); declare the collection without fields")
 		}
 		s.store(step.Into, Item{Type: expr.Collection}, path+".into")
+	}
+}
+
+func (s *scope) press(step *Step) {
+	path := step.Path + ".keys"
+	presses, err := sendkeys.Parse(step.Keys)
+	if err != nil {
+		s.fault(path, "%v", err)
+	}
+	types := slices.ContainsFunc(presses, func(p sendkeys.Press) bool { return p.Text == p.Key })
+	if types && takesPassword(step.Target) {
+		s.fault(path, "a password cannot be written in a plan; get it with a credential step")
 	}
 }
 
@@ -307,27 +306,6 @@ func (s *scope) call(call *Call, path string) {
 			s.choose(valuePath, maps.Keys(inputs), "%q has no such input", call.Callee.Name)
 		}
 	}
-}
-
-func (s *scope) callee(call *Call, path string) *Page {
-	switch actions, known := s.actions[call.Object]; {
-	case call.Page != "" && call.Object+call.Action != "":
-		s.fault(path+".page", "give either page, or object and action")
-	case call.Page != "":
-		if page := s.pages[call.Page]; page != nil {
-			return page
-		}
-		s.choose(path+".page", maps.Keys(s.pages), "nothing in pages is called %.80q", call.Page)
-	case s.object != nil:
-		s.choose(path+".page", maps.Keys(s.pages), "an object calls only its own pages; call other actions from the process")
-	case !known:
-		s.choose(path+".object", maps.Keys(s.actions), "no object is called %.80q", call.Object)
-	case actions[call.Action] == nil:
-		s.choose(path+".action", maps.Keys(actions), "%q has no action called %.80q", call.Object, call.Action)
-	default:
-		return actions[call.Action]
-	}
-	return nil
 }
 
 func (s *scope) outputs(step *Step) {

@@ -47,6 +47,7 @@ func (f *frame) prepare(step model.Step) (*desktop.Operation, error) {
 			return nil, err
 		}
 		op.Arguments[argument.Name] = value.Encode()
+		op.Secret = op.Secret || argument.Name == "newtext" && value.Type() == expr.Password
 	}
 	if op.Element == app.Root {
 		return op, nil

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,9 +24,16 @@ type Queue struct {
 	SeedRun string `json:"seedRunId,omitempty"`
 }
 
+// QueueOptions are a new queue's settings. The zero value means the usual key field and one attempt.
+type QueueOptions struct {
+	KeyField    string
+	MaxAttempts int
+}
+
 // CreateQueue makes a work queue, or returns the one that it made before.
-func (r *Runner) CreateQueue(ctx context.Context, name string) (Queue, error) {
-	if err := bridge.CheckName("name", name); err != nil {
+func (r *Runner) CreateQueue(ctx context.Context, name string, options QueueOptions) (Queue, error) {
+	options.KeyField = cmp.Or(options.KeyField, artifact.KeyField)
+	if err := errors.Join(bridge.CheckName("name", name), bridge.CheckName("keyField", options.KeyField)); err != nil {
 		return Queue{}, err
 	}
 	return exclusively(ctx, r, func(w *work) (Queue, error) {
@@ -41,17 +49,17 @@ func (r *Runner) CreateQueue(ctx context.Context, name string) (Queue, error) {
 		if _, err := w.ready(ctx); err != nil {
 			return Queue{}, err
 		}
-		return w.createQueue(context.WithoutCancel(ctx), name)
+		return w.createQueue(context.WithoutCancel(ctx), name, options)
 	})
 }
 
-func (w *work) createQueue(ctx context.Context, name string) (Queue, error) {
+func (w *work) createQueue(ctx context.Context, name string, options QueueOptions) (Queue, error) {
 	key, connection := queueKey(name), w.target.Connection
 	queue := Queue{Name: w.mask(name), State: Uncertain}
 	if err := w.db.Exec(ctx, `INSERT INTO queues (name_hash, connection, name, state) VALUES (?, ?, ?, ?)`, key, connection, queue.Name, queue.State); err != nil {
 		return Queue{}, err
 	}
-	id, err := w.Bridge.CreateQueue(ctx, name, artifact.KeyField)
+	id, err := w.Bridge.CreateQueue(ctx, name, options.KeyField, max(options.MaxAttempts, 1))
 	if errors.Is(err, bridge.ErrNoEffect) {
 		return Queue{}, errors.Join(err, w.db.Exec(ctx, `DELETE FROM queues WHERE name_hash = ? AND connection = ?`, key, connection))
 	}

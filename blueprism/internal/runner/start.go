@@ -68,7 +68,7 @@ func (w *work) launch(ctx context.Context, request Request) (Run, error) {
 	case d.State() != Deployed:
 		return Run{}, fmt.Errorf("the deployment of artifact %s is %s; %s", a.ID, d.State(), d.Next())
 	}
-	if a.Kind == artifact.QueueSeed {
+	if a.SeedsOnce() {
 		if err := w.checkUnseeded(ctx, a.Queue.Name); err != nil {
 			return Run{}, err
 		}
@@ -106,7 +106,7 @@ func (w *work) reserve(ctx context.Context, request Request, prior []bridge.Sess
 			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 			id, digest(request.Key), w.mask(request.Key), a.ID, w.mask(a.Process.Name), w.target.Connection, w.target.Resource,
 			w.target.Port, inputsDigest(request.Inputs), now(), store.JSON(priorIDs), Starting)
-		if err == nil && a.Kind == artifact.QueueSeed {
+		if err == nil && a.SeedsOnce() {
 			_, err = tx.ExecContext(ctx, `UPDATE queues SET seed_run = ? WHERE name_hash = ? AND connection = ?`, id, queueKey(a.Queue.Name), w.target.Connection)
 		}
 		return err

@@ -50,15 +50,22 @@ func (s *Scanner) Open(ctx context.Context, chromePath, address string) (*Observ
 	if _, err := browser.ParseURL(address); err != nil {
 		return nil, err
 	}
+	b, err := browser.Start(ctx, browser.Options{Path: chromePath})
+	if err != nil {
+		return nil, err
+	}
+	return s.OpenIn(ctx, b, address)
+}
+
+// OpenIn is [Scanner.Open] in a running browser, with its cookies. The scanner
+// takes the browser over, even if it fails.
+func (s *Scanner) OpenIn(ctx context.Context, b *browser.Browser, address string) (*Observation, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err := s.close(); err != nil {
-		return nil, err
+		return nil, errors.Join(err, b.Close())
 	}
-	var err error
-	if s.browser, err = browser.Start(ctx, browser.Options{Path: chromePath}); err != nil {
-		return nil, err
-	}
+	s.browser = b
 	observation, err := within(ctx, func(ctx context.Context) (*Observation, error) {
 		if err := s.load(ctx, address); err != nil {
 			return nil, err

@@ -16,7 +16,7 @@ import (
 )
 
 type capabilitiesArgs struct {
-	Topic      string `json:"topic,omitempty" enum:"plan,seed,consumer,edit"`
+	Topic      string `json:"topic,omitempty" enum:"plan,seed,consumer,loader,edit"`
 	ArtifactID string `json:"artifactId,omitempty" jsonschema:"Gives its plan, to revise"`
 }
 
@@ -32,7 +32,7 @@ type capabilities struct {
 
 type planGuide struct {
 	Tool    string          `json:"tool"`
-	Schema  *plan.Schema    `json:"schema"`
+	Schema  *plan.Schema    `json:"schema,omitempty"`
 	Example json.RawMessage `json:"example"`
 }
 
@@ -47,6 +47,8 @@ func (s *Server) capabilities(ctx context.Context, in capabilitiesArgs) (any, er
 		return guideToEdits(), nil
 	case "seed":
 		return guide("bp_prepare_queue_seed", plan.SchemaOf[plan.Seed](), "queue/seed.json")
+	case "loader":
+		return guide("bp_prepare_queue_consumer", nil, "queue/payments.json")
 	case "consumer":
 		return guide("bp_prepare_queue_consumer", plan.SchemaOf[plan.QueueWork](), "queue/consumer.json")
 	}
@@ -61,14 +63,17 @@ func (s *Server) capabilities(ctx context.Context, in capabilitiesArgs) (any, er
 			`A value is a literal, never evaluated, or {"expr": "[Item]"}. The keys if and expression hold expressions directly.`,
 			`Expressions: [Item], [Collection.Field], "text" with "" for a quote, & + - * / = <> < >, AND, OR. No Not: write = False.`,
 			"For similar fields use one element with a $Variable, such as //label[normalize-space(.)=$Label]/following-sibling::input.",
-			"Names are ASCII. Start those of objects, processes and queues with 'BPDEV ', and give a changed version a new name.",
-			"Passwords come only from a credential step. There is no XML, Code stage, fixed sleep or retry.",
+			"Start the names of objects, processes and queues with 'BPDEV ', keep them to the robot's code page, and give a changed version a new name.",
+			"Passwords come only from a credential step. There is no XML or Code stage.",
+			"A call may name a standard object such as MS Excel VBO, Work Queues, Collections, or an object in the files that exports names. bp_catalog with object gives the signatures.",
+			"Put paths and addresses in environment, or in an object's urlVariable. Set production for a process with no test stages.",
+			"A seed's or a consumer's load fills the queue from a collection at run time. Set terminateAtLimit on a consumer, so that an outage ends Terminated.",
 			"Each artifact publishes one process; a trial licence allows 15, so rehearse first.",
 		},
 		Limits: fmt.Sprintf("A plan: 1 MiB, 50 objects, %d elements, %d steps, nested %d deep. A wait: 120 s. A seed or a run: 1000 items.",
 			plan.MaxElements, plan.MaxSteps, plan.MaxNesting),
 		Catalog: s.catalog(ctx).Source,
-		Next:    "Call again with topic=plan, seed or consumer for the schema and an example; topic=edit is for changing existing exports with bp_edit.",
+		Next:    "Call again with topic=plan, seed or consumer for the schema and an example; topic=loader is a production consumer that loads a workbook; topic=edit is for changing existing exports with bp_edit.",
 	}
 	for _, form := range plan.Forms() {
 		if form.ObjectOnly {
@@ -114,6 +119,7 @@ func guide(name string, schema *plan.Schema, example string) (planGuide, error) 
 type catalogArgs struct {
 	ElementType     string `json:"elementType,omitempty" jsonschema:"Application is the root"`
 	ApplicationKind string `json:"applicationKind,omitempty" enum:"BrowserLaunch,BrowserAttach"`
+	Object          string `json:"object,omitempty" jsonschema:"A standard object, for its actions"`
 }
 
 type catalogOverview struct {
@@ -147,6 +153,9 @@ type catalogRow struct {
 }
 
 func (s *Server) describeCatalog(ctx context.Context, in catalogArgs) (any, error) {
+	if in.Object != "" {
+		return standardActions(in.Object)
+	}
 	known := s.catalog(ctx)
 	app, _ := known.Application(cmp.Or(in.ApplicationKind, catalog.BrowserLaunch))
 	root := catalogEntry{ID: app.ID, Parameters: app.Parameters, Operations: operationRows(app.Root)}
@@ -180,6 +189,27 @@ func (s *Server) describeCatalog(ctx context.Context, in catalogArgs) (any, erro
 		}
 	}
 	return overview, nil
+}
+
+// standardActions gives each action as "Name(inputs) -> outputs".
+func standardActions(name string) (string, error) {
+	object, found := catalog.Standard(name)
+	if !found {
+		var names []string
+		for _, standard := range catalog.StandardObjects() {
+			names = append(names, standard.Name)
+		}
+		return "", fmt.Errorf("argument object: want one of %s; for another, use bp_outline on its export", strings.Join(names, ", "))
+	}
+	var lines []string
+	for _, action := range object.Actions {
+		line := action.Name + "(" + parameterList(action.Inputs) + ")"
+		if len(action.Outputs) > 0 {
+			line += " -> " + parameterList(action.Outputs)
+		}
+		lines = append(lines, line)
+	}
+	return strings.Join(lines, "\n"), nil
 }
 
 func operationRows(t catalog.ElementType) (rows columnar.Rows[catalogRow]) {

@@ -5,31 +5,44 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
 
 	"example.com/rpa-mcp.git/blueprism/internal/generator"
 	"example.com/rpa-mcp.git/blueprism/internal/plan"
 	"example.com/rpa-mcp.git/blueprism/internal/review"
 	"example.com/rpa-mcp.git/shared/columnar"
 	"example.com/rpa-mcp.git/shared/tool"
+	"example.com/rpa-mcp.git/shared/userpath"
 )
 
 // The arguments stay raw, so that the plan's own reader can report all faults together.
 type (
 	prepareArgs struct {
-		Objects json.RawMessage `json:"objects" type:"array"`
+		Objects json.RawMessage `json:"objects,omitempty" type:"array"`
 		Harness json.RawMessage `json:"harness" type:"object"`
+		commonPlanArgs
 	}
 	prepareSeedArgs struct {
-		Name      json.RawMessage `json:"name" type:"string" jsonschema:"Of the process"`
-		QueueName json.RawMessage `json:"queueName" type:"string"`
-		Items     json.RawMessage `json:"items" type:"array" jsonschema:"Objects with a unique CaseKey and any other fields"`
-		Fields    json.RawMessage `json:"fields,omitempty" type:"array" jsonschema:"{name,type}, for dates and times"`
+		Name        json.RawMessage `json:"name" type:"string" jsonschema:"Of the process"`
+		QueueName   json.RawMessage `json:"queueName" type:"string"`
+		Items       json.RawMessage `json:"items,omitempty" type:"array" jsonschema:"Objects with a unique key and any other fields"`
+		Load        json.RawMessage `json:"load,omitempty" type:"object" jsonschema:"In place of items"`
+		KeyField    json.RawMessage `json:"keyField,omitempty" type:"string" jsonschema:"Default CaseKey"`
+		MaxAttempts json.RawMessage `json:"maxAttempts,omitempty" type:"integer"`
+		Fields      json.RawMessage `json:"fields,omitempty" type:"array" jsonschema:"{name,type}, for dates and times"`
+		commonPlanArgs
 	}
 	prepareConsumerArgs struct {
-		Objects         json.RawMessage `json:"objects" type:"array"`
+		Objects         json.RawMessage `json:"objects,omitempty" type:"array"`
 		Consumer        json.RawMessage `json:"consumer" type:"object"`
-		ExpectedOutcome json.RawMessage `json:"expectedOutcome" type:"string" enum:"Completed,CompletedWithExceptions,NoAvailableItem,Stopped"`
+		ExpectedOutcome json.RawMessage `json:"expectedOutcome,omitempty" type:"string" enum:"Completed,CompletedWithExceptions,NoAvailableItem,Stopped"`
 		ExpectedCounts  json.RawMessage `json:"expectedCounts,omitempty" type:"object" jsonschema:"completed, businessExceptions, systemExceptions"`
+		commonPlanArgs
+	}
+	commonPlanArgs struct {
+		Exports     string          `json:"exports,omitempty"`
+		Environment json.RawMessage `json:"environment,omitempty" type:"array"`
+		Production  json.RawMessage `json:"production,omitempty" type:"boolean"`
 	}
 )
 
@@ -38,8 +51,8 @@ func (s *Server) generatorTools() []tool.Tool {
 		tool.Read("bp_capabilities", "Read before writing a plan: its steps, rules and limits. With topic, the full schema and an example.", s.capabilities).WithTitle("Plan schema").Offline(),
 		tool.Read("bp_catalog", "Web element types, attributes and Work Queues actions, and how well each is known. With elementType, its operations.", s.describeCatalog).WithTitle("Element catalogue"),
 		tool.Add("bp_prepare", "Generate objects and a harness process from a typed plan (bp_capabilities topic=plan). Gives artifactId and files, or every fault. Deploys nothing.", s.prepare).WithTitle("Prepare plan").Offline(),
-		tool.Add("bp_prepare_queue_seed", "Generate a process that adds one batch of items to a work queue.", s.prepareSeed).WithTitle("Prepare queue seed").Offline(),
-		tool.Add("bp_prepare_queue_consumer", "Generate objects and a process that works a queue, never retrying an item (bp_capabilities topic=consumer).", s.prepareConsumer).WithTitle("Prepare queue consumer").Offline(),
+		tool.Add("bp_prepare_queue_seed", "Generate a process that fills a work queue, from items or at run time (bp_capabilities topic=seed).", s.prepareSeed).WithTitle("Prepare queue seed").Offline(),
+		tool.Add("bp_prepare_queue_consumer", "Generate objects and a process that works a queue (bp_capabilities topic=consumer).", s.prepareConsumer).WithTitle("Prepare queue consumer").Offline(),
 		tool.Read("bp_validate", "Check that an artifact's files are unchanged, and review their XML offline.", s.validate).WithTitle("Validate"),
 	}
 }
@@ -51,27 +64,34 @@ type prepared struct {
 	Plan        string   `json:"plan"`
 	Assertions  int      `json:"assertions"`
 	Credentials []string `json:"credentials,omitempty"`
-	Next        string   `json:"next"`
+	// Variables and Callees must be in the installation before a run.
+	Variables []string `json:"environmentVariables,omitempty"`
+	Callees   []string `json:"needsObjects,omitempty"`
+	Next      string   `json:"next"`
 }
 
 func (s *Server) prepare(ctx context.Context, in prepareArgs) (prepared, error) {
-	return s.generate(ctx, in, "plan", generator.Automation)
+	return s.generate(ctx, in, in.Exports, "plan", generator.Automation)
 }
 
 func (s *Server) prepareSeed(ctx context.Context, in prepareSeedArgs) (prepared, error) {
-	return s.generate(ctx, in, "seed", generator.Seed)
+	return s.generate(ctx, in, in.Exports, "seed", generator.Seed)
 }
 
 func (s *Server) prepareConsumer(ctx context.Context, in prepareConsumerArgs) (prepared, error) {
-	return s.generate(ctx, in, "consumer", generator.QueueWork)
+	return s.generate(ctx, in, in.Exports, "consumer", generator.QueueWork)
 }
 
-func (s *Server) generate(ctx context.Context, arguments any, topic string, generate generator.Func) (prepared, error) {
+func (s *Server) generate(ctx context.Context, arguments any, exportsPath, topic string, generate generator.Func) (prepared, error) {
 	source, err := json.Marshal(arguments)
 	if err != nil {
 		return prepared{}, fmt.Errorf("read the plan: %w", err)
 	}
-	a, err := generate(source, generator.Options{Catalog: s.catalog(ctx), ProfileDir: s.RobotProfileDir})
+	options, err := s.generatorOptions(ctx, exportsPath)
+	if err != nil {
+		return prepared{}, err
+	}
+	a, err := generate(source, options)
 	if faults, ok := errors.AsType[plan.Faults](err); ok {
 		return prepared{}, wrongPlan(faults, topic)
 	}
@@ -84,12 +104,30 @@ func (s *Server) generate(ctx context.Context, arguments any, topic string, gene
 	}
 	result := prepared{
 		ArtifactID: a.ID, Process: a.Process.Name, Plan: a.Plan.Path, Assertions: len(a.Assertions), Credentials: a.Credentials,
-		Next: "bp_validate and bp_rehearse, then bp_deploy or import the .bprelease by hand",
+		Next:      "bp_validate and bp_rehearse, then bp_deploy or import the .bprelease by hand",
+		Variables: a.Variables, Callees: a.Callees,
+	}
+	if len(a.Variables) > 0 {
+		result.Next += ". bp_deploy creates no environment variable: add them in Blue Prism first. The .bprelease holds them"
 	}
 	for _, file := range a.Files() {
 		result.Files = append(result.Files, file.Path)
 	}
 	return result, nil
+}
+
+func (s *Server) generatorOptions(ctx context.Context, exportsPath string) (generator.Options, error) {
+	options := generator.Options{Catalog: s.catalog(ctx), ProfileDir: s.RobotProfileDir, CodePage: s.BluePrism.Settings.OutputEncoding}
+	if exportsPath == "" {
+		return options, nil
+	}
+	set, err := s.readExports(ctx, "exports", exportsPath)
+	if err != nil {
+		return options, err
+	}
+	options.Exports = set.Exports
+	options.ExportsPath, err = filepath.Abs(userpath.Unquote(exportsPath))
+	return options, err
 }
 
 func wrongPlan(faults plan.Faults, topic string) error {

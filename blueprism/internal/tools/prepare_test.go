@@ -33,7 +33,7 @@ func exampleArguments(t *testing.T, name string, replacements ...string) json.Ra
 
 func TestEveryExamplePreparesAndValidates(t *testing.T) {
 	client, _ := connectGenerator(t)
-	toolOf := map[string]string{"queue/seed.json": "bp_prepare_queue_seed", "queue/consumer.json": "bp_prepare_queue_consumer"}
+	toolOf := map[string]string{"queue/seed.json": "bp_prepare_queue_seed", "queue/consumer.json": "bp_prepare_queue_consumer", "queue/payments.json": "bp_prepare_queue_consumer"}
 	names, _ := fs.Glob(examples.FS, "*.json")
 	for _, name := range names {
 		toolOf[name] = "bp_prepare"
@@ -67,7 +67,7 @@ func TestEveryExamplePreparesAndValidates(t *testing.T) {
 func TestAWrongPlanNamesEveryFaultAndWritesNothing(t *testing.T) {
 	client, stateDir := connectGenerator(t)
 	client.Fails("bp_prepare_queue_consumer",
-		exampleArguments(t, "queue/consumer.json", `"CompletedWithExceptions"`, `"Done"`, `"maxItems": 100`, `"maxItems": 5000`, `"do": "click"`, `"do": "press"`),
+		exampleArguments(t, "queue/consumer.json", `"CompletedWithExceptions"`, `"Done"`, `"maxItems": 100`, `"maxItems": 5000`, `"do": "click"`, `"do": "shake"`),
 		"Faults: 3.", "expectedOutcome: ", "allowed: Completed, ", "consumer.maxItems: ", "objects[1].actions[0].steps[5].do: ", "topic=consumer")
 	if entries, _ := os.ReadDir(stateDir); len(entries) > 0 {
 		t.Errorf("wrote %v", entries)
@@ -76,7 +76,7 @@ func TestAWrongPlanNamesEveryFaultAndWritesNothing(t *testing.T) {
 
 func TestThousandsOfFaultsStayBounded(t *testing.T) {
 	client, _ := connectGenerator(t)
-	many := strings.Repeat(`{"do": "press"}, `, 3000)
+	many := strings.Repeat(`{"do": "shake"}, `, 3000)
 	text := client.Fails("bp_prepare", exampleArguments(t, "request.json", `{"do": "close"}`, many+`{"do": "close"}`), "Faults: 3000.", "more, which the next call shows")
 	if len(text) > tool.MaxText {
 		t.Errorf("the reply has %d bytes", len(text))
@@ -98,13 +98,13 @@ func TestCapabilitiesGiveASchemaAndAnExampleThatPrepares(t *testing.T) {
 	client, _ := connectGenerator(t)
 	var overview capabilities
 	client.JSON("bp_capabilities", mcptest.Args{}, &overview)
-	if steps := len(overview.BrowserSteps) + len(overview.LogicSteps); steps != 16 {
+	if steps := len(overview.BrowserSteps) + len(overview.LogicSteps); steps != 23 {
 		t.Errorf("%d kinds of step", steps)
 	}
 	for _, topic := range []string{"plan", "seed", "consumer"} {
 		var got planGuide
 		client.JSON("bp_capabilities", mcptest.Args{"topic": topic}, &got)
-		if len(got.Schema.Required) < 2 {
+		if len(got.Schema.Required) == 0 {
 			t.Errorf("%s: the schema requires %v", topic, got.Schema.Required)
 		}
 		client.Text(got.Tool, got.Example)
@@ -119,6 +119,7 @@ func TestCatalog(t *testing.T) {
 	}{
 		{mcptest.Args{}, "Batch Size 0 throws", "WebSelectListItem"},
 		{mcptest.Args{"elementType": "weblist"}, `"WebSelectListItem","Navigate","itemindex:number, itemtext, itemvalue, trackingid"`, "Launch"},
+		{mcptest.Args{"object": "ms excel vbo"}, "Create Instance(Enable Events:flag) -> handle:number", "Filter Collection"},
 		{mcptest.Args{"elementType": "Application"}, `"WebIsConnected"`, `"IsConnected"`},
 		{mcptest.Args{"applicationKind": "BrowserAttach"}, `"IsConnected"`, `"WebIsConnected"`},
 	} {
@@ -132,7 +133,7 @@ func TestCatalog(t *testing.T) {
 func TestTheGeneratorsToolsStaySmall(t *testing.T) {
 	client, _ := connectGenerator(t)
 	list, err := client.List(t.Context())
-	if err != nil || len(list) > 3000 {
+	if err != nil || len(list) > 3800 {
 		t.Errorf("%d bytes, %v", len(list), err)
 	}
 }

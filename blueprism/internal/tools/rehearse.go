@@ -67,12 +67,7 @@ func (s *Server) gateRehearsal(in rehearseArgs) error {
 func (s *Server) rehearse(ctx context.Context, in rehearseArgs) (tool.Reply, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, rehearsalLimit, fmt.Errorf("a rehearsal may take %v", rehearsalLimit))
 	defer cancel()
-	setting := trial.Setting{
-		Dir:         trial.NewFolder(filepath.Join(s.StateDir, "rehearsals")),
-		Credentials: s.RehearsalCredentials,
-		Browser:     browser.Options{Path: s.ChromePath, LoopbackOnly: !s.AllowWrites},
-		Progress:    func(rows int, stage string) { tool.Progress(ctx, rows, 0, stage) },
-	}
+	setting := s.rehearsalSetting(ctx)
 	run := rehearsalRun{dir: setting.Dir}
 	var err error
 	if in.Path != "" {
@@ -84,6 +79,15 @@ func (s *Server) rehearse(ctx context.Context, in rehearseArgs) (tool.Reply, err
 		return tool.Reply{}, err
 	}
 	return run.reply()
+}
+
+func (s *Server) rehearsalSetting(ctx context.Context) trial.Setting {
+	return trial.Setting{
+		Dir:         trial.NewFolder(filepath.Join(s.StateDir, "rehearsals")),
+		Credentials: s.RehearsalCredentials,
+		Browser:     browser.Options{Path: s.ChromePath, LoopbackOnly: !s.AllowWrites},
+		Progress:    func(rows int, stage string) { tool.Progress(ctx, rows, 0, stage) },
+	}
 }
 
 func (s *Server) rehearseExports(ctx context.Context, in rehearseArgs, setting trial.Setting) (*trial.Outcome, error) {

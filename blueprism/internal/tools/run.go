@@ -45,7 +45,9 @@ type listRunsArgs struct {
 }
 
 type createQueueArgs struct {
-	Name string `json:"name" min:"1" max:"255"`
+	Name        string `json:"name" min:"1" max:"255"`
+	KeyField    string `json:"keyField,omitempty" jsonschema:"Default CaseKey"`
+	MaxAttempts int    `json:"maxAttempts,omitempty" min:"1" max:"10" jsonschema:"Default 1"`
 }
 
 func (s *Server) runTools() []tool.Tool {
@@ -55,7 +57,7 @@ func (s *Server) runTools() []tool.Tool {
 		tool.Read("bp_inspect", "A run's verdict, assertions, failure and log. Only verdict success is success.", s.inspect).WithTitle("Inspect run"),
 		tool.Write("bp_request_stop", "Ask a run to stop. An acknowledgement is not a stop.", writes[stopArgs](s), s.requestStop).WithTitle("Request stop"),
 		tool.Read("bp_list_runs", "Earlier runs, deployments and queues, and what blocks writes.", s.listRuns).WithTitle("List runs"),
-		tool.Write("bp_create_queue", "Create a work queue (key CaseKey, one attempt), which takes one seed.", writes[createQueueArgs](s), s.createQueue).WithTitle("Create queue"),
+		tool.Write("bp_create_queue", "Create a work queue, which takes one seed of fixed items.", writes[createQueueArgs](s), s.createQueue).WithTitle("Create queue"),
 		tool.Write("bp_unpublish", "Free the licence slot that bp_deploy took.", writes[artifactArgs](s), s.unpublish).WithTitle("Unpublish"),
 	}
 	for i := range tools {
@@ -181,7 +183,7 @@ func (s *Server) requestStop(ctx context.Context, in stopArgs) (stopRequest, err
 }
 
 func (s *Server) createQueue(ctx context.Context, in createQueueArgs) (runner.Queue, error) {
-	return s.Runner().CreateQueue(ctx, in.Name)
+	return s.Runner().CreateQueue(ctx, in.Name, runner.QueueOptions{KeyField: in.KeyField, MaxAttempts: in.MaxAttempts})
 }
 
 type runList struct {

@@ -43,22 +43,11 @@ func (t *Tour) Form(ctx context.Context) error {
 	return s.err
 }
 
-// Queue seeds a queue with four items and works it: one is refused, and the
-// answer to another is lost.
-func (t *Tour) Queue(ctx context.Context) error {
-	s := t.begin(ctx, "Seed a queue with four items, and work it")
-	s.seed()
-	consumer := s.prepare("bp_prepare_queue_consumer", "queue/consumer.json")
-	s.submitsOnce(4, func() { s.run(consumer, runner.Success) })
-	s.countQueue(runner.QueueCounts{Completed: 2, Exception: 2})
-	s.unpublish(consumer)
-	return s.err
-}
-
 // Seed is the part of [Tour.Queue] that needs no browser.
 func (t *Tour) Seed(ctx context.Context) error {
 	s := t.begin(ctx, "Seed a queue with four items")
-	s.seed()
+	s.createQueue()
+	s.seed(nil)
 	s.countQueue(runner.QueueCounts{Pending: 4})
 	return s.err
 }
@@ -86,17 +75,6 @@ func (t *Tour) Failure(ctx context.Context) error {
 		return "refused: " + err.Error(), nil
 	})
 	return s.err
-}
-
-func (s *scenario) queueName() string { return s.Prefix + "Requests" }
-
-func (s *scenario) seed() {
-	seedID := s.prepare("bp_prepare_queue_seed", "queue/seed.json")
-	s.step("bp_create_queue", func() (string, error) {
-		return fmt.Sprintf("%q", s.queueName()), s.call("bp_create_queue", arguments{Name: s.queueName()}, nil)
-	})
-	s.run(seedID, runner.Success)
-	s.unpublish(seedID)
 }
 
 func (s *scenario) countQueue(want runner.QueueCounts) {

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 	"time"
 
@@ -39,6 +40,8 @@ type Tour struct {
 	Rehearse bool
 	// CountQueue is the one step that is no tool, because it is an operator's.
 	CountQueue func(ctx context.Context, name string) (runner.QueueCounts, error)
+	// Deployed, if set, is called between each deployment and its start. Its error ends the scenario.
+	Deployed func(ctx context.Context, process string) error
 	// Report gets each step as it ends.
 	Report func(Step)
 }
@@ -48,12 +51,14 @@ type scenario struct {
 	*Tour
 	ctx   context.Context
 	title string
-	reply string
-	err   error
+	// prefix starts its names, and process is the one that it prepared last.
+	prefix, process string
+	reply           string
+	err             error
 }
 
 func (t *Tour) begin(ctx context.Context, title string) *scenario {
-	return &scenario{Tour: t, ctx: ctx, title: title}
+	return &scenario{Tour: t, ctx: ctx, title: title, prefix: t.Prefix}
 }
 
 func (s *scenario) step(name string, try func() (detail string, err error)) {
@@ -103,17 +108,39 @@ func (s *scenario) call(name string, in, out any) error {
 // plan is an example with this tour's site and names. Each edit is an old text and a new one.
 func (s *scenario) plan(file string, edits ...string) (json.RawMessage, error) {
 	content, err := examples.FS.ReadFile(file)
-	edits = append(edits, "http://"+demosite.DefaultAddress, s.Site.URL, "BPDEV ", s.Prefix)
+	edits = append(edits, "http://"+demosite.DefaultAddress, s.Site.URL, "BPDEV ", s.prefix)
 	return json.RawMessage(strings.NewReplacer(edits...).Replace(string(content))), err
 }
 
 func (s *scenario) prepare(toolName, file string, edits ...string) (artifactID string) {
+	return s.prepareChanged(toolName, file, nil, edits...)
+}
+
+// change replaces top-level keys of an example.
+type change map[string]any
+
+func (c change) apply(plan json.RawMessage) (change, error) {
+	var changed change
+	if err := json.Unmarshal(plan, &changed); err != nil {
+		return nil, err
+	}
+	maps.Copy(changed, c)
+	return changed, nil
+}
+
+func (s *scenario) prepareChanged(toolName, file string, keys change, edits ...string) (artifactID string) {
 	var prepared result
 	s.step(toolName, func() (string, error) {
 		plan, err := s.plan(file, edits...)
-		if err == nil {
-			err = s.call(toolName, plan, &prepared)
+		if err != nil {
+			return "", err
 		}
+		changed, err := keys.apply(plan)
+		if err != nil {
+			return "", err
+		}
+		err = s.call(toolName, changed, &prepared)
+		s.process = prepared.Process
 		return fmt.Sprintf("%q, in %d files", prepared.Process, len(prepared.Files)), err
 	})
 	s.step("bp_validate", func() (string, error) {
@@ -151,6 +178,9 @@ func (s *scenario) run(artifactID string, want runner.Verdict) {
 	s.step("bp_deploy", func() (string, error) {
 		return "imported and published", s.call("bp_deploy", arguments{ArtifactID: artifactID}, nil)
 	})
+	if s.Deployed != nil {
+		s.step("a look in Studio", func() (string, error) { return "the operator went on", s.Deployed(s.ctx, s.process) })
+	}
 	var first, second result
 	start := arguments{ArtifactID: artifactID, RequestKey: "tour-" + artifactID}
 	s.step("bp_start", func() (string, error) {

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
 	"example.com/rpa-mcp.git/blueprism/internal/artifact"
 	"example.com/rpa-mcp.git/blueprism/internal/browser"
 	"example.com/rpa-mcp.git/blueprism/internal/catalog"
+	"example.com/rpa-mcp.git/blueprism/internal/loader"
 	"example.com/rpa-mcp.git/blueprism/internal/model"
 	"example.com/rpa-mcp.git/blueprism/internal/rehearsal"
 )
@@ -44,14 +46,34 @@ func CheckSeed(consumer, seed *artifact.Artifact) error {
 	if !strings.EqualFold(seed.Queue.Name, consumer.Queue.Name) {
 		return fmt.Errorf("seedArtifactId fills the queue %q, but the consumer works %q; prepare both with one queueName", seed.Queue.Name, consumer.Queue.Name)
 	}
+	if filled, worked := seed.Queue.Model().KeyField, consumer.Queue.Model().KeyField; filled != worked {
+		return fmt.Errorf("seedArtifactId has the key field %q, but the consumer has %q; prepare both with one keyField", filled, worked)
+	}
 	return nil
+}
+
+// exportsOf reads an artifact's definitions, and the user's exports that it calls.
+func exportsOf(ctx context.Context, a *artifact.Artifact) (*model.Exports, error) {
+	exports, err := a.Exports()
+	if err != nil || a.ExportsPath == "" {
+		return exports, err
+	}
+	called, err := loader.Load(ctx, a.ExportsPath)
+	if err != nil {
+		return nil, fmt.Errorf("read the exports that the plan calls: %w", err)
+	}
+	// The folder may have gained a copy of the artifact since it was prepared.
+	others := slices.DeleteFunc(slices.Clone(called.Documents), func(document *model.Document) bool {
+		return slices.ContainsFunc(document.Definitions, func(d *model.Definition) bool { return d.ID == a.Process.ID })
+	})
+	return model.NewExports(slices.Concat(exports.Documents, others)...), nil
 }
 
 // Rehearse runs an artifact's process. A seed, which may be nil, fills a
 // consumer's queue first. Rehearsals that use a queue take turns. The log lies
 // beside the setting's folder, and replaces the artifact's last.
 func (b *Bench) Rehearse(ctx context.Context, a, seed *artifact.Artifact, c Case, setting Setting) (*Outcome, error) {
-	exports, err := a.Exports()
+	exports, err := exportsOf(ctx, a)
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +117,7 @@ func (b *Bench) takeTurn(ctx context.Context) error {
 // last rehearsal left it, unless it is given a seed.
 func (b *Bench) prepareQueue(ctx context.Context, t *trial, seed *artifact.Artifact) error {
 	a := t.artifact
-	queue := model.Queue{Name: a.Queue.Name, KeyField: artifact.KeyField, MaxAttempts: 1}
+	queue := a.Queue.Model()
 	t.queues[model.Fold(queue.Name)] = queue
 	if a.Kind == artifact.QueueSeed || seed != nil || b.queues.Items(queue.Name) == nil {
 		b.queues.Create(queue.Name, queue.KeyField, queue.MaxAttempts)
@@ -103,7 +125,7 @@ func (b *Bench) prepareQueue(ctx context.Context, t *trial, seed *artifact.Artif
 	if seed == nil {
 		return nil
 	}
-	exports, err := seed.Exports()
+	exports, err := exportsOf(ctx, seed)
 	if err != nil {
 		return err
 	}
