@@ -21,7 +21,7 @@ const (
 var (
 	refMark = regexp.MustCompile(` ?\[ref=e\d+\]`)
 	value   = regexp.MustCompile(` = "(?:[^"\\]|\\.)*"`)
-	options = regexp.MustCompile(` options: ".*$`)
+	options = regexp.MustCompile(` options(: ".*| as above)$`)
 )
 
 // line is one line of a snapshot.
@@ -43,8 +43,8 @@ func (l line) key() string {
 func parse(lines []string) []line {
 	parsed := make([]line, len(lines))
 	for i, text := range lines {
-		trimmed := strings.TrimLeft(text, " ")
-		parsed[i] = line{depth: len(text) - len(trimmed), text: trimmed, partner: -1}
+		depth := depthOf(text)
+		parsed[i] = line{depth: depth, text: text[depth:], partner: -1}
 	}
 	return parsed
 }
@@ -85,7 +85,7 @@ func Between(before, after string) []string {
 // place says where a line of some depth stands, after the lines above it.
 func place(above []string, depth int) string {
 	for _, text := range slices.Backward(above) {
-		switch indent := len(text) - len(strings.TrimLeft(text, " ")); {
+		switch indent := depthOf(text); {
 		case indent == depth:
 			return "now follows " + brief(text)
 		case indent < depth:

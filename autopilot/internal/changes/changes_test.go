@@ -60,3 +60,33 @@ func FuzzBetween(f *testing.F) {
 		}
 	})
 }
+
+func TestFold(t *testing.T) {
+	page := func(ref int, content string) string {
+		var menu strings.Builder
+		for i, name := range []string{"Home", "Orders", "Stock", "Help"} {
+			fmt.Fprintf(&menu, "  link %q [ref=e%d] -> /%d\n", name, ref+i, i)
+		}
+		return fmt.Sprintf("navigation\n%smain\n  button \"Search\" [ref=e%d]\n  %s", &menu, ref+9, content)
+	}
+	want := "[4 links as on the last page]\nmain\n  button \"Search\" [ref=e29]\n  text: New"
+	if diff := cmp.Diff(want, changes.Fold(page(10, "text: Old"), page(20, "text: New"))); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+	if next := page(20, "text: New"); changes.Fold("", next) != next {
+		t.Error("a first page was folded")
+	}
+}
+
+func TestFirstRows(t *testing.T) {
+	table := func(rows int) string {
+		return "table\n" + strings.Repeat("  row: "+strings.Repeat("x", 93)+"\n", rows) + "button"
+	}
+	if short := table(20); changes.FirstRows(short) != short {
+		t.Error("a short table was cut")
+	}
+	want := strings.Replace(table(12), "button", "  [38 more rows; snapshot with a query finds one]\nbutton", 1)
+	if diff := cmp.Diff(want, changes.FirstRows(table(50))); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}

@@ -7,11 +7,14 @@ import (
 	"time"
 
 	"example.com/rpa-mcp.git/autopilot/internal/changes"
+	"example.com/rpa-mcp.git/shared/phrase"
 )
 
 const (
 	// watchLimit bounds the look at a page before an action, which must not hold that up.
 	watchLimit = 3 * time.Second
+	// overviewReading is how many characters of a snapshot an overview is made from.
+	overviewReading = 30_000
 	// maxCompared is how many characters of a snapshot are compared.
 	maxCompared = 400_000
 )
@@ -72,6 +75,28 @@ func (p *Page) Changes(ctx context.Context) (Changes, error) {
 		}
 		return Changes{SameDocument: true, Lines: lines}, nil
 	})
+}
+
+// Overview returns the first lines of the snapshot of a new page, in at most limit
+// bytes, with the start of each long table, and without the menus that the last overview
+// showed. It reports whether there is more.
+func (p *Page) Overview(ctx context.Context, limit int) (text string, more bool, err error) {
+	read, err := p.SnapshotStart(ctx, "", overviewReading)
+	if err != nil {
+		return "", false, err
+	}
+	text = changes.Fold(p.overviewed, changes.FirstRows(read.Text))
+	shown, _ := phrase.FirstBytes(text, limit)
+	if end := strings.LastIndexByte(shown, '\n'); len(shown) < len(text) && end > 0 {
+		shown = shown[:end]
+	}
+	p.overviewed = read.Text
+	if len(shown) < len(text) {
+		// What was cut off has not been seen.
+		cutOff, _, _ := strings.Cut(text[len(shown)+1:], "\n")
+		p.overviewed, _, _ = strings.Cut(read.Text, cutOff)
+	}
+	return shown, len(shown) < len(text) || read.Unread > 0, nil
 }
 
 func (v view) changesTo(next view) []string {

@@ -81,6 +81,8 @@ type Page struct {
 	nextRef              int
 	// watched is the document that the next [Page.Changes] is about.
 	watched *Frame
+	// overviewed is the part of a snapshot that the last [Page.Overview] covered.
+	overviewed string
 	// openedPDF is the file of a PDF that the latest action led to.
 	openedPDF string
 	// restoring is set while storage is put back, when no request may reach a site.

@@ -206,6 +206,10 @@ func (p *Page) loadStarted(s *session, event frameEvent) {
 }
 
 func (p *Page) loadEnded(s *session, event frameEvent) {
+	// A popup for a blob that stays blank is a download, of which Network says nothing.
+	if p.awaited[awaitedLoad(event.FrameID)] && s.tab.url == blank && strings.HasPrefix(p.popupURL, "blob:") {
+		p.expectDownload()
+	}
 	delete(p.awaited, awaitedLoad(event.FrameID))
 	if event.FrameID == s.tab.session.frameID {
 		s.tab.parsing = false

@@ -41,7 +41,7 @@ function fieldKind(ref) {
   const el = element(ref), role = roleOf(el);
   const typable = isField(el) && !el.readOnly;
   if (isFrame(el)) return "frame";
-  if (el.type === "file") return "file";
+  if (el.type === "file" || (role === "button" && fileInputFor(el) !== el)) return "file";
   if (el.matches(TICKS) || tickOf(el) !== null || (!isField(el) && radiosIn(el).length > 1)) return "tick";
   if (el.isContentEditable || el.editContext || feedsEditor(el)) return "editor";
   if (isDatePicker(el)) return "date";

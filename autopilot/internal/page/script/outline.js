@@ -202,8 +202,10 @@ function unwrapField(wrapper) {
  */
 function showAsValue(list, face) {
   if (attr(list.el, "aria-expanded") === "true" && holdsActive(list.children)) return;
+  /** @param {OutlineNode} child */
+  const repeatsValue = (child) => (child.clickable && hasText(child.children)) || (child.role === "textbox" && attr(child.el, "aria-readonly") === "true");
   list.value = unmarked(shownChoices(list.el).join(", "));
-  face.children = nodesIn(face.children).filter((child) => isActive(child) && !(child.clickable && hasText(child.children)));
+  face.children = nodesIn(face.children).filter((child) => isActive(child) && !repeatsValue(child));
 }
 
 /**

@@ -26,7 +26,7 @@ function headline(node) {
   if (node.extent) states.push(node.extent);
   if (states.length) line += ` [${states.join(" ")}]`;
   if (value) line += " = " + JSON.stringify(value);
-  if (el.localName === "select") line += " " + optionList(el);
+  if (el.localName === "select") line += " " + optionsOnce(el);
   const address = role === "link" && addressOf(el);
   if (address) line += " -> " + address;
   return { line, children };
@@ -72,11 +72,25 @@ function addressOf(link) {
   return address.length > MAX_ADDRESS ? /^(data:|[^?#]*)/.exec(address)[0] + "…" : address;
 }
 
+/** @type {Map<"last", {select: Element, list: string}>} */
+const listedOptions = perCall(new Map());
+
+/**
+ * optionsOnce spares the rows of a table from each repeating one list.
+ * @param {HTMLSelectElement} select
+ */
+function optionsOnce(select) {
+  const list = optionList(select), last = listedOptions.get("last");
+  if (last?.list === list && last.select !== select && select.closest("tr, [role=row]")) return "options as above";
+  listedOptions.set("last", { select, list });
+  return list;
+}
+
 /** @param {HTMLSelectElement} select */
 function optionList(select) {
   const labels = [...select.options].slice(0, MAX_OPTIONS).map((option) => JSON.stringify(squeeze(option.label)));
   const more = select.options.length - labels.length;
-  return `options: ${labels.join(", ")}${more ? ` and ${more} more` : ""}`;
+  return `options: ${labels.join(", ") || "none"}${more ? ` and ${more} more` : ""}`;
 }
 
 /**
@@ -133,6 +147,7 @@ function write(node, indent, out, keep) {
     children = [];
   }
   const kept = !keep || keep(line);
+  if (keep) listedOptions.clear(); // the line with the list may be left out
   // A label that is the next line's name need not be read twice.
   const label = out.at(-1)?.startsWith(indent + "text: ") && out.at(-1).slice(indent.length + "text: ".length);
   if (label && kept && FIELD_ROLES.has(node.role) && line.startsWith(`${node.role} ${JSON.stringify(label)}`)) out.pop();
@@ -172,6 +187,7 @@ async function snapshot({ query, enough, still }) {
   const about = { blocked: !!layers?.blocks, ...documentsShown() };
   for (let limit = enough && !query ? enough / 8 : Infinity; ; limit *= 3) {
     allowance = limit;
+    listedOptions.clear();
     const text = bounded(snapshotLines(query, layers).join("\n"));
     if (allowance >= 0) return { ...about, text };
     if (text.length > enough + MARGIN) return { ...about, text, unread: Math.max(1, Math.round(text.length * (all("*").length / limit - 1))) };
