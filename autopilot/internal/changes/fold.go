@@ -9,8 +9,10 @@ import (
 const (
 	// minFolded is the fewest lines that are worth a note in their place.
 	minFolded = 4
-	// A table longer than longTable bytes is cut after about half as many.
+	// A table longer than longTable bytes is cut after about half as many,
+	// or after minRows.
 	longTable = 2400
+	minRows   = 6
 )
 
 // takesInput matches the line of a field or a button, which is of no use without its new ref.
@@ -60,7 +62,7 @@ func FirstRows(snapshot string) string {
 	for start := 0; start < len(lines); {
 		end, cut, size := start, start, 0
 		for ; end < len(lines) && isRow(lines[end]); end++ {
-			if size < longTable/2 || end-start < minFolded {
+			if size < longTable/2 || end-start < minRows {
 				cut = end + 1
 			}
 			size += len(lines[end])

@@ -167,7 +167,7 @@ func tasks(b *testing.B) []task {
 			a.fill(field{"textbox", `textbox "Username`, testapp.Username}, field{"textbox", `textbox "Password`, testapp.Password})
 			a.click(`button "Log in`)
 			a.fill(field{"textbox", `textbox "Number`, "NEW-1"}, field{"textbox", `textbox "Due`, "2031-02-03"}, field{"textbox", `spinbutton "Amount`, "120.5"},
-				field{"combobox", `combobox "Status`, "Paid"}, field{"checkbox", `checkbox "Urgent`, "true"}, field{"search", `Customer:?"?\n(?:.*\n)*?.*combobox`, "Birch Ltd"})
+				field{"combobox", `combobox "Status`, "Paid"}, field{"checkbox", `checkbox "Urgent`, "true"}, field{"list", `Customer:"?\n(?:.*\n.*aria-hidden.*\n)?.*combobox`, "Birch Ltd"})
 			a.click(`button "Save"`)
 			a.see("added successfully")
 		},
@@ -213,7 +213,7 @@ func tasks(b *testing.B) []task {
 		name: "ag-grid: edit a cell",
 		work: func(a *assistant) {
 			a.open(kits.URL+"/kits/grid.html", "PO-1003")
-			a.editCell(`(?:\| |gridcell ")39\b`, "55")
+			a.editCell("39", "55")
 		},
 		stored: lastSaved,
 		want:   `{"edit":"PO-1003","field":"qty","value":55}`,
@@ -229,8 +229,8 @@ func (a *assistant) search(pattern, text string) {
 	a.call("press_key", args{"key": "Enter"})
 }
 
-func (a *assistant) editCell(pattern, text string) {
-	cell := a.ref(pattern)
+func (a *assistant) editCell(old, text string) {
+	cell := a.find(`(?:\| |gridcell ")`+old+`"? \[ref=(\w+)`, old)[1]
 	if a.ours {
 		a.call("fill", args{"target": cell, "text": text})
 		return

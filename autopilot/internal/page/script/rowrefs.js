@@ -75,7 +75,9 @@ function noteRecordOf(el) {
   const row = reusableRowOf(el);
   if (!row) return;
   let state = rowStates.get(row);
-  if (!state?.texts.length || showsAnotherRecord(state)) {
+  // A row of icons has no text, and a row that is still loading has none yet.
+  if (state && !state.texts.length) state.texts = identifyingTexts(row);
+  if (!state || showsAnotherRecord(state)) {
     state = { row, texts: identifyingTexts(row) };
     rowStates.set(row, state);
   }
