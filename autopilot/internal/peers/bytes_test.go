@@ -243,10 +243,11 @@ func (a *assistant) editCell(old, text string) {
 // on fresh applications, and compares the calls and the bytes of their replies' text.
 func BenchmarkReplyBytes(b *testing.B) {
 	kit := peers.Installed(b)
+	b.Setenv("RPA_MCP_E2E", "1") // for the kits
 	type cost struct{ calls, bytes int }
 	var names []string
 	measure := func(ours bool) (costs []cost) {
-		cmd := kit.Playwright(b)
+		cmd := kit.Playwright(b, "--timeout-action", "60000")
 		if ours {
 			cmd = kit.Autopilot(b)
 			cmd.Env = append(cmd.Env, "AUTOPILOT_REPLY=changes")
