@@ -11,8 +11,6 @@ import (
 )
 
 const (
-	// watchLimit bounds the look at a page before an action, which must not hold that up.
-	watchLimit = 3 * time.Second
 	// overviewReading is how many characters of a snapshot an overview is made from.
 	overviewReading = 30_000
 	// maxCompared is how many characters of a snapshot are compared.
@@ -39,7 +37,12 @@ func (p *Page) Watch(ctx context.Context) {
 	if t == nil || p.Dialog() != "" || !peek(p, t.hasDocument) {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, min(watchLimit, p.options.Timeout/4))
+	limit := p.options.Timeout
+	if deadline, ok := ctx.Deadline(); ok {
+		limit = min(limit, time.Until(deadline))
+	}
+	// Most of the time is left for the action, which also frees a page that hangs.
+	ctx, cancel := context.WithTimeout(ctx, limit/3)
 	defer cancel()
 	top, err := p.top(ctx, t)
 	if err == nil && top.seen == nil {

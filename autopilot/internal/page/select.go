@@ -40,7 +40,7 @@ func (p *Page) choose(ctx context.Context, t *tab, e *Element, values []string) 
 	}
 	switch {
 	case list.Kind == "native":
-		return p.chooseNative(ctx, t, e, values)
+		return p.chooseNative(ctx, t, &Element{Ref: list.Ref, Frame: e.Frame}, values)
 	case list.Kind == "datalist":
 		return p.fillText(ctx, t, e, list.Text)
 	case list.Kind == "cell":
@@ -50,29 +50,44 @@ func (p *Page) choose(ctx context.Context, t *tab, e *Element, values []string) 
 	case list.Kind == "radio":
 		return p.tick(ctx, t, e, values[0])
 	}
-	if _, err := e.Frame.prepare(ctx, "beginChoice", list.Ref); err != nil {
+	return p.chooseInWidget(ctx, t, e.Frame, list.Ref, values)
+}
+
+func (p *Page) chooseInWidget(ctx context.Context, t *tab, f *Frame, ref string, values []string) error {
+	if _, err := f.prepare(ctx, "beginChoice", ref); err != nil {
 		return err
 	}
-	w := &widget{page: p, tab: t, frame: e.Frame}
-	return w.choose(ctx, values)
+	w := &widget{page: p, tab: t, frame: f, values: values}
+	return w.choose(ctx)
 }
 
 func (p *Page) chooseNative(ctx context.Context, t *tab, e *Element, values []string) error {
 	if err := p.edit(ctx, t, e, "prepareSelect", values, keyStroke(input.ArrowDown)); err != nil {
 		return err
 	}
-	var undone *struct {
-		Holds string
-		Reset bool
+	var list struct {
+		Kept, Reset   bool
+		Holds, Widget string
+		Labels        []string
 	}
-	if err := e.Frame.call(ctx, "undoneChoice", &undone, e.Ref); err != nil || undone == nil {
+	err := e.Frame.call(ctx, "checkChoice", &list, e.Ref)
+	if err == nil && list.Widget != "" {
+		if err := p.chooseInWidget(ctx, t, e.Frame, list.Widget, list.Labels); err != nil {
+			return err
+		}
+		err = e.Frame.call(ctx, "checkChoice", &list, e.Ref)
+	}
+	holds := p.shorten(list.Holds, 200)
+	switch {
+	case err != nil:
 		return unlessGone(err)
-	}
-	if undone.Reset {
-		p.Note(Notice, fmt.Sprintf("The page then set the list back to %q.", p.shorten(undone.Holds, 200)))
+	case list.Kept:
+		return nil
+	case list.Reset:
+		p.Note(Notice, fmt.Sprintf("The page then set the list back to %q.", holds))
 		return nil
 	}
-	return refusal(fmt.Sprintf("the page did not keep the choice; the list holds %q", p.shorten(undone.Holds, 200)))
+	return refusal(fmt.Sprintf("the page did not keep the choice; the list holds %q", holds))
 }
 
 // unlessGone takes a page that has moved on, or opened a dialog, as having taken what it was given.

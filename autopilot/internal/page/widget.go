@@ -41,13 +41,12 @@ type listState struct {
 	Typed, TypedBefore   string
 }
 
-func (w *widget) choose(ctx context.Context, values []string) error {
-	w.values = values
-	for i, value := range values {
+func (w *widget) choose(ctx context.Context) error {
+	for i, value := range w.values {
 		err := w.pick(ctx, value)
 		if reason, ok := errors.AsType[refusal](err); ok {
 			if i > 0 {
-				reason = refusal(fmt.Sprintf("%q was chosen, but %s", strings.Join(values[:i], ", "), reason))
+				reason = refusal(fmt.Sprintf("%q was chosen, but %s", strings.Join(w.values[:i], ", "), reason))
 			}
 			return w.giveUp(ctx, reason)
 		}

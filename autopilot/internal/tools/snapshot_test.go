@@ -29,7 +29,7 @@ func TestSnapshotIsTrue(t *testing.T) {
 	r := newRig(t)
 
 	r.run(t, "a modal comes first, and hides what it blocks", func(t *testing.T, d driver) {
-		d.open(testsite.Table(600) + `<button id=all onclick="ask.showModal()">Delete all</button><dialog id=ask>Really? <button onclick="ask.close()">No</button></dialog>`)
+		d.open(testsite.Table(200) + `<button id=all onclick="ask.showModal()">Delete all</button><dialog id=ask>Really? <button onclick="ask.close()">No</button></dialog>`)
 		d.click("#all", `+   button "No" [ref=`, "Page text:\nReally? No\n\nOrders")
 		d.outline("dialog\n  text: Really?\n  button \"No\" [ref]" + blocked)
 		lacks(t, d.do("snapshot", args{"query": "td a"}), "Order")

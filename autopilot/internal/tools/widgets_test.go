@@ -60,6 +60,13 @@ func TestAnyList(t *testing.T) {
 		d.js(`[...list.querySelectorAll("[aria-selected=true]")].map(item => item.innerText)`, `["South","East"]`)
 	})
 
+	r.run(t, "a widget that does not hear its hidden list", func(_ *testing.T, d driver) {
+		d.open(`<select id=list hidden><option value=1>Fig<option value=2>Plum</select><span id=face role=combobox onclick="items.hidden = false">Fig</span>
+			<ul id=items hidden onclick="face.textContent = event.target.textContent; hidden = true"><li>Fig<li>Plum</ul>`)
+		d.do("select_option", choose("2"))
+		d.js("list.value + face.textContent", "2Plum")
+	})
+
 	r.run(t, "refusals", func(t *testing.T, d driver) {
 		d.open(`<ul id=list role=listbox onclick="window.hit = true"><li role=option>Paris<li role=option>Paris<li role=option aria-disabled=true>Rome</ul>
 			<select id=twins><option value=fr>Paris<option value=us>Paris</select><select id=stubborn onchange="value = 'A'"><option>A<option>B</select>

@@ -69,7 +69,7 @@ const isDisabled = (el) => el.matches(":disabled") || attr(el, "aria-disabled") 
 function statesOf(el, role) {
   const states = [];
   const native = el.localName === "input" && (el.type === "checkbox" || el.type === "radio");
-  const checked = native ? (el.indeterminate ? "mixed" : String(el.checked)) : attr(el, "aria-checked");
+  const checked = native ? (el.indeterminate ? "mixed" : String(tickOf(el))) : attr(el, "aria-checked");
   if (checked === "true" || checked === "mixed") states.push(checked === "true" ? "checked" : "mixed");
   if (el.localName === "input" && !["text", "search", "number", "checkbox", "radio", "submit", "button", "range"].includes(el.type)) {
     states.push(el.type);

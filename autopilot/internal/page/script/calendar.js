@@ -5,9 +5,9 @@ const CALENDAR_LANGUAGES = ["en", "de", "fr", "es", "it", "pt", "nl", "pl", "ru"
 /** @param {any} el */
 function isDatePicker(el) {
   if (el.localName !== "input" || el.type !== "text") return false;
-  if (attr(el, "aria-haspopup") === "grid" || dateFormatOf(el)) return true;
+  if (/^(grid|dialog)$/.test(attr(el, "aria-haspopup")) || dateFormatOf(el)) return true;
   const marks = [el, parentOf(el), parentOf(parentOf(el) ?? el)].map((part) => part && attr(part, "class"));
-  const named = /date.?(time.?)?(range.?)?pick|calendar|flatpickr|-picker\b/i.test([...marks, attr(el, "aria-roledescription"), attr(el, "data-provide")].join(" "));
+  const named = /date.?(time.?)?(range.?)?(pick|editor)|calendar|flatpickr|-picker\b/i.test([...marks, attr(el, "aria-roledescription"), attr(el, "data-provide")].join(" "));
   return named || (el.readOnly && /date|datum|fecha/i.test([nameOf(el, "textbox"), el.name, el.id, ...marks].join(" ")));
 }
 
@@ -152,7 +152,7 @@ function calendarStep(ref, text) {
   /** @param {Element} el */
   const aboutOf = (el) => [attr(el, "class"), givenName(el), fallbackName(el), el.firstElementChild ? "" : el.textContent].join(" ");
   const scope = closest(calendar.root, (el) => all("*", el).some((part) => towards.test(aboutOf(part)) && !/\d/.test(part.textContent)));
-  const buttons = all("*", scope ?? calendar.root).filter((el) => isControl(el) && isDrawn(el) && !/\d/.test(el.textContent) && towards.test(aboutOf(el)));
+  const buttons = all("*", scope ?? calendar.root).filter((el) => (isControl(el) || el.localName === "a" || listening.has(el)) && isDrawn(el) && !/\d/.test(el.textContent) && towards.test(aboutOf(el)));
   /** @param {Element} el */
   const turnsYears = (el) => /year|super|double|jahr|année|año/i.test(aboutOf(el)) || (buttons.length > 1 && /[«»]/.test(el.textContent));
   const button = (Math.abs(monthsAway) >= 12 && buttons.find(turnsYears)) || buttons.find((el) => !turnsYears(el));

@@ -61,7 +61,7 @@ function cursorRulesOf(root) {
  * @param {string} parentCursor
  */
 function looksClickable(el, style, parentCursor) {
-  if (el.localName === "label" && el.control) return !isVisible(el.control);
+  if (labelledBy(el)) return !isVisible(labelledBy(el));
   if (el === document.body || el === document.documentElement) return false;
   if (attr(el, "onclick") !== null || attr(el, "draggable") === "true") return true;
   if (style.cursor === "pointer" && parentCursor !== "pointer") return true;
@@ -76,7 +76,7 @@ function looksClickable(el, style, parentCursor) {
  * @param {string} parentCursor
  */
 function mayReact(el, style, parentCursor) {
-  if (el === document.body || el === document.documentElement || (el instanceof HTMLLabelElement && el.control)) return false;
+  if (el === document.body || el === document.documentElement || labelledBy(el)) return false;
   if (listening.has(el) || Number(attr(el, "tabindex") ?? -1) >= 0) return true;
   const cursor = style.cursor;
   if (cursor !== parentCursor && /^(grab|move|.*-resize)$/.test(cursor)) return true;

@@ -15,7 +15,7 @@ const ITEM_ROLES = words("option menuitem menuitemradio menuitemcheckbox treeite
  * @returns {Item[]}
  */
 function itemsIn(popups) {
-  const withRole = [...new Set(popups.flatMap((popup) => [popup, ...all("[role]", popup)]))].filter((el) => ITEM_ROLES.has(roleOf(el)) && isDrawn(el));
+  const withRole = [...new Set(popups.flatMap((popup) => drawnElements(popup)))].filter((el) => ITEM_ROLES.has(roleOf(el)) && isDrawn(el));
   if (withRole.length) return withRole.map((el) => ({ el, handle: el, label: drawnLabel(el) || nameOf(el, "option") }));
   /** @type {Map<Element, Item>} */
   const items = new Map();
@@ -28,6 +28,23 @@ function itemsIn(popups) {
     }
   }
   return [...items.values()];
+}
+
+/**
+ * drawnElements lists an element and all under it, through shadow roots and slots.
+ * @param {Element} top
+ */
+function drawnElements(top) {
+  /** @type {Element[]} */
+  const found = [];
+  /** @param {Node} node */
+  const visit = (node) => {
+    if (!(node instanceof Element)) return;
+    found.push(node);
+    eachChild(node, visit);
+  };
+  visit(top);
+  return found;
 }
 
 /** @param {Text} node */

@@ -3,10 +3,11 @@
 const LIST_ROLES = "[role=combobox], [role=listbox], [aria-haspopup]";
 
 /**
- * dropDownAround finds the drop-down list on whose face some plain text is.
+ * dropDownAround finds the drop-down list that a label is for, or on whose face some plain text is.
  * @param {Element} el
  */
 function dropDownAround(el) {
+  if (labelledBy(el)?.matches(LIST_ROLES)) return labelledBy(el);
   if (roleOf(el) || el.matches("label, [aria-haspopup]") || el.querySelector(FIELDS)) return null;
   return closest(el, (outer) => outer.matches("[role=combobox], [role=menu][aria-expanded], [aria-haspopup]"));
 }
@@ -48,9 +49,11 @@ const isDressed = (select) => !isVisible(select) || select.offsetWidth <= 1;
  * @param {HTMLSelectElement} select
  */
 function widgetOf(select) {
+  const around = parentOf(select)?.closest("[role=combobox]");
+  if (around) return around;
   const next = select.nextElementSibling, parent = parentOf(select);
   const inNext = next && [next, ...all(LIST_ROLES, next)].find((el) => el.matches(LIST_ROLES) && isVisible(el));
-  return inNext || (isControl(parent) ? parent : null);
+  return inNext || (parent && isControl(parent) ? parent : null);
 }
 
 /**
@@ -65,6 +68,9 @@ function listKind(ref, values) {
     const widget = isDressed(el) && !el.disabled && values.some((value) => !optionsFor(el, value).length) && widgetOf(el);
     return widget ? { kind: "widget", ref: refOf(widget) } : { kind: "native", ref };
   }
+  // Such a widget may offer no way to drop an earlier choice.
+  const behind = all("select[multiple]").find((/** @type {any} */ select) => isDressed(select) && widgetOf(select) === el && values.every((value) => optionsFor(select, value).length));
+  if (behind) return { kind: "native", ref: refOf(behind) };
   if (el.list) return { kind: "datalist", ref, text: datalistValue(el, values) };
   if (role === "gridcell" || role === "cell") return { kind: "cell", ref };
   if (role === "radio" || radiosIn(el).length > 1) return { kind: "radio", ref };
@@ -135,14 +141,21 @@ function choose(select, options) {
 }
 
 /**
- * undoneChoice gives what a native list holds if the page has changed it back.
- * A list that returns to a first option with no value is a menu of commands.
+ * checkChoice says whether a native list has kept its options. One that returns
+ * to a first option with no value is a menu of commands. A widget in its place may
+ * not have heard of them, and must then be worked itself.
  * @param {string} ref
  */
-function undoneChoice(ref) {
-  const el = element(ref), held = [...el.selectedOptions].map((option) => option.value);
-  const kept = wantedOptions.get(el)?.every((value) => held.includes(value)) ?? true;
-  return kept ? null : { holds: valueOf(el, ""), reset: el.selectedIndex <= 0 && !el.value };
+function checkChoice(ref) {
+  const el = element(ref), wanted = wantedOptions.get(el) ?? [];
+  const held = [...el.selectedOptions].map((option) => option.value);
+  const kept = wanted.every((value) => held.includes(value)) && held.every((value) => wanted.includes(value));
+  const labels = wanted.map((value) => squeeze([...el.options].find((option) => option.value === value)?.label ?? value));
+  const widget = isDressed(el) && widgetOf(el);
+  const pieces = widget ? textNodesIn(faceOf(widget)).map((node) => squeeze(node.data)) : [];
+  const showsOther = [...el.options].some((option) => !wanted.includes(option.value) && pieces.includes(squeeze(option.label)));
+  const unheard = widget && (!kept || (showsOther && !labels.every((label) => pieces.includes(label))));
+  return { kept, holds: valueOf(el, ""), reset: el.selectedIndex <= 0 && !el.value, widget: unheard ? refOf(widget) : "", labels };
 }
 
-expose({ listKind, prepareSelect, undoneChoice });
+expose({ listKind, prepareSelect, checkChoice });

@@ -110,8 +110,10 @@ function shownValue(el, typed) {
  * @returns {boolean | null}
  */
 function tickOf(el) {
-  if (el.localName === "input" && (el.type === "checkbox" || el.type === "radio")) return el.checked;
   const checked = attr(el, "aria-checked");
+  // A switch that is built on a check box may keep its state in ARIA alone.
+  const isNative = el.localName === "input" && (el.type === "checkbox" || el.type === "radio");
+  if (isNative && (checked === null || attr(el, "role") !== "switch")) return el.checked;
   return checked === null ? null : checked === "true";
 }
 

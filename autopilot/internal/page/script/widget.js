@@ -7,9 +7,8 @@ const FIELDS = "input:not([type=hidden]), textarea, select, [role=combobox], [ro
  * @param {any} el
  */
 function isBehindWidget(el) {
-  if (attr(el, "aria-hidden") !== "true") return false;
-  if (el.localName === "select") return el.offsetWidth <= 1;
-  return el.localName === "input" && el.type === "text" && el.tabIndex < 0;
+  if (el.localName === "select") return el.offsetWidth <= 1 && (attr(el, "aria-hidden") === "true" || !!widgetOf(el));
+  return attr(el, "aria-hidden") === "true" && el.localName === "input" && el.type === "text" && el.tabIndex < 0;
 }
 
 /**
@@ -130,13 +129,15 @@ function textNodesIn(el, skip) {
  */
 function drawnLines(face) {
   const isAside = (/** @type {Element} */ el) => /line-?number|gutter|margin|widget/i.test(el === face ? "" : attr(el, "class") ?? "") && !el.querySelector("[role=textbox], textarea");
-  /** @type {Map<number, string>} */
-  const lines = new Map();
-  for (const node of textNodesIn(face, isAside)) {
-    const box = boxesOf(node)[0];
-    if (box) lines.set(Math.round(box.top / 4), (lines.get(Math.round(box.top / 4)) ?? "") + node.data);
+  const runs = textNodesIn(face, isAside).map((node) => ({ text: node.data, box: boxesOf(node)[0] })).filter(({ box }) => box);
+  runs.sort((a, b) => Math.round((a.box.top - b.box.top) / a.box.height));
+  let text = "";
+  for (const [i, { text: run, box }] of runs.entries()) {
+    // An empty line draws nothing, and is known by the gap that it leaves.
+    const lineHeight = box.height * 1.2, linesDown = i ? Math.round((box.top - runs[i - 1].box.top) / lineHeight) : 0;
+    text += "\n".repeat(Math.min(Math.max(linesDown, 0), 3)) + run;
   }
-  return [...lines].sort(([a], [b]) => a - b).map(([, line]) => line.replaceAll("\u00a0", " ")).join("\n");
+  return text.replaceAll("\u00a0", " ").replaceAll("\u200b", "");
 }
 
 /**
@@ -147,7 +148,7 @@ function drawnLines(face) {
 function shownChoices(control, popups = []) {
   /** @param {Element} el */
   const isAside = (el) => popups.includes(el) || (el !== control && /^(listbox|menu|tree|status|alert)$/.test(roleOf(el))) ||
-    attr(el, "aria-live") !== null || /placeholder|invisible|sr-only/i.test(attr(el, "class") ?? "");
+    attr(el, "aria-live") !== null || /^(?!.*selected).*placeholder|invisible|sr-only/i.test(attr(el, "class") ?? "");
   /** @param {Element} el */
   const textsIn = (el) => textNodesIn(el, isAside).filter((node) => boxesOf(node).length && /[\p{L}\p{N}]/u.test(node.data)).map((node) => node.data);
   const inputs = [control, ...all("input", control)].filter((el) => el.localName === "input" && !NOT_TEXT.has(el.type) && !isBehindWidget(el) && el.checkVisibility());
@@ -166,4 +167,13 @@ function editorText(el) {
     blocks.every((block) => getComputedStyle(block).display !== "inline");
   const text = inParagraphs ? blocks.map((block) => block.innerText?.replace(/\n$/, "") ?? "").join("\n") : el.innerText ?? "";
   return text.replaceAll("\u00a0", " ").replace(/^\n+|\s+$/g, "");
+}
+
+/**
+ * labelledBy finds what a label is for, even if that is a widget and no field.
+ * @param {Element} el
+ * @returns {Element | null}
+ */
+function labelledBy(el) {
+  return el instanceof HTMLLabelElement ? el.control ?? referencesOf(el, "for")[0] ?? null : null;
 }
