@@ -37,10 +37,18 @@ func jsonActions() map[string]func(*call) (Values, error) {
 	}
 }
 
+// What the vendor's JSON library accepts, though the standard does not: single
+// quotes, a comment or a name without quotes, and a comma before a closing bracket.
+var (
+	lenientStart  = regexp.MustCompile(`^('|/[/*]|\w+\s*:)`)
+	trailingComma = regexp.MustCompile(`,\s*[}\]]$`)
+)
+
 func parseJSON(text string) (gjson.Result, error) {
 	err := json.Unmarshal([]byte(text), new(json.RawMessage))
-	if err != nil && strings.Contains(err.Error(), `character '\''`) {
-		return gjson.Result{}, fmt.Errorf("JSON in single quotes: %w", errors.ErrUnsupported)
+	syntax, malformed := errors.AsType[*json.SyntaxError](err)
+	if malformed && syntax.Offset > 1 && (lenientStart.MatchString(text[syntax.Offset-1:]) || trailingComma.MatchString(text[:syntax.Offset])) {
+		return gjson.Result{}, fmt.Errorf("JSON that is not standard (%w): %w", err, errors.ErrUnsupported)
 	}
 	if err != nil {
 		return gjson.Result{}, fmt.Errorf("the JSON is not valid: %w", err)

@@ -22,7 +22,6 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/scratch"
 	"example.com/rpa-mcp.git/blueprism/internal/trial"
 	"example.com/rpa-mcp.git/blueprism/internal/vbo"
-	"example.com/rpa-mcp.git/shared/testenv"
 )
 
 // robot calls the standard objects of one session.
@@ -183,6 +182,10 @@ JSON to Collection | {'json':'{\'z\':1.5,\'a\':null,\'o\':{\'t\':true},\'l\':[1,
 JSON to Collection | {'json':'[{\'d\':\'2026-03-07T10:00:00+01:00\'}]'} | [{'JSON:Array':[{'d':'2026-03-07 09:00:00Z'}]}]
 JSON to Collection | {'json':'[1,\'a\']'} | !mismatch in array
 JSON to Collection | {'json':'{\'a\':'} | !not valid
+JSON to Collection | {'json':'Error: no access'} | !not valid
+JSON to Collection | {'json':'{a: 1}'} | !unsupported
+JSON to Collection | {'json':'{’a’: 1}'} | !unsupported
+JSON to Collection | {'json':'[1, 2, ]'} | !unsupported
 JSON to Collection (skipping JArray) | {'json':'[{\'a\':null},{\'a\':2,\'b\':[\'x\']}]'} | [{'a':'0','b':[]},{'a':'2','b':[{'JSON_Unnamed_Value':'x'}]}]
 Collection to JSON | {'Data':[{'t':'<é>','n':2,'f':true,'o':{'x':'JSON:Null'},'l':[{'JSON:Array':1.5}]}]} | '[{\'t\':\'<é>\',\'n\':2.0,\'f\':true,\'o\':{\'x\':null},\'l\':[1.5]}]'
 JsonPath | {'Json':'{\'a\':[{\'n\':7},{\'n\':1.5}]}','JsonPath':'a[0].n'} | 'NumericResult':'7','TextResult':''
@@ -335,33 +338,25 @@ func TestExcelOpensCSVFiles(t *testing.T) {
 	}
 }
 
+// Each line of calls.tsv has an object, an action and the parameters with which public exports call it.
 func TestEveryActionInUseIsBuiltIn(t *testing.T) {
-	table, err := os.ReadFile(testenv.Corpus(t, "blueprism", "USAGE.tsv"))
+	table, err := os.ReadFile(filepath.Join("testdata", "calls.tsv"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	checked := 0
 	for line := range strings.Lines(string(table)) {
-		cells := strings.Split(strings.TrimRight(line, "\r\n"), "\t")
-		object, standard := catalog.Standard(cells[0])
-		if !standard || object.Name == catalog.HTTP || object.Name == catalog.Environment {
-			continue
-		}
-		checked++
+		cells := strings.Split(strings.TrimSpace(line), "\t")
+		object, _ := catalog.Standard(cells[0])
 		signature, _ := object.Action(cells[1])
 		known := slices.Concat(signature.Inputs, signature.Outputs)
-		for used := range strings.SplitSeq(cells[4]+"; "+cells[5], "; ") {
-			name, _, _ := strings.Cut(used, ":")
-			if name != "" && !slices.ContainsFunc(known, func(p catalog.Parameter) bool { return strings.EqualFold(p.Name, name) }) {
+		for _, name := range cells[2:] {
+			if !slices.ContainsFunc(known, func(p catalog.Parameter) bool { return strings.EqualFold(p.Name, name) }) {
 				t.Errorf("%s::%s lacks %s", cells[0], cells[1], name)
 			}
 		}
 		if !vbo.Has(cells[0], cells[1]) {
 			t.Errorf("%s::%s is not built in", cells[0], cells[1])
 		}
-	}
-	if checked < 40 {
-		t.Errorf("only %d actions were checked", checked)
 	}
 }
 

@@ -118,7 +118,8 @@ func (c *call) readCells(sheet *workbook.Sheet, cells workbook.Range, header boo
 	}
 	for _, record := range records {
 		for i, text := range record {
-			record[i] = strings.ReplaceAll(text, "\n", newline)
+			// The vendor's replaces the two characters in turn, which doubles a CRLF.
+			record[i] = strings.ReplaceAll(strings.ReplaceAll(text, "\r", newline), "\n", newline)
 		}
 	}
 	table, err := textGrid(names, records)
