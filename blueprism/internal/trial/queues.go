@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"example.com/rpa-mcp.git/blueprism/internal/expr"
 	"example.com/rpa-mcp.git/blueprism/internal/model"
 	"example.com/rpa-mcp.git/blueprism/internal/rehearsal"
@@ -70,7 +72,12 @@ func readQueue(raw json.RawMessage) (setup queueSetup, err error) {
 	}
 	rows, err := oneOrMany[json.RawMessage](raw)
 	for _, row := range rows {
-		setup.Items = append(setup.Items, itemSetup{Data: row})
+		// A member of the list is a whole item if it has that form, and else an item's data.
+		var item itemSetup
+		if decode(row, &item) != nil || !gjson.GetBytes(row, "data").IsObject() {
+			item = itemSetup{Data: row}
+		}
+		setup.Items = append(setup.Items, item)
 	}
 	return setup, err
 }

@@ -127,7 +127,7 @@ func (t *trial) verdict(o *Outcome) (verdict Verdict, summary string) {
 	case len(unmet) > 0:
 		return Failed, fmt.Sprintf("%s, but %d of %d assertions did not hold: %s", ending, len(unmet), len(o.Assertions), strings.Join(unmet, ", "))
 	case locked > 0 && !expectedFailure:
-		return Failed, fmt.Sprintf("%s, but %d queue items were left locked", ending, locked)
+		return Failed, fmt.Sprintf("%s, but left %s locked", ending, phrase.Plural(locked, "queue item"))
 	case len(o.Assertions) == 0 && t.artifact != nil:
 		return Unverified, ending + ", but the process asserts nothing; add assertions to the plan"
 	case len(o.Assertions) == 0:
