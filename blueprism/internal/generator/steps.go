@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode"
 
 	"example.com/rpa-mcp.git/blueprism/internal/catalog"
 	"example.com/rpa-mcp.git/blueprism/internal/expr"
@@ -176,11 +175,11 @@ func label(target plan.Target) string {
 	return target.Element + " (" + strings.Join(picks, " / ") + ")"
 }
 
-// plain returns text that suits a stage name, being short and printable, or else "".
+// plain returns text that suits a stage name, being short and ASCII, or else "".
 func plain(text string) string {
 	const longest = 60
 	text = strings.Join(strings.Fields(text), " ")
-	if len(text) > longest || strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsGraphic(r) }) {
+	if len(text) > longest || strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
 		return ""
 	}
 	return text
