@@ -95,6 +95,10 @@ func Start(ctx context.Context, options Options) (*Browser, error) {
 	b := &Browser{process: process, options: options, sessions: map[proto.TargetTargetID]proto.TargetSessionID{}}
 	b.connection = devtools.Connect(process, b.handle)
 	err = proto.BrowserSetDownloadBehavior{Behavior: proto.BrowserSetDownloadBehaviorBehaviorDeny}.Call(b.in(ctx, ""))
+	if err == nil {
+		// A frame from another site can be attached to only once it has been discovered.
+		err = proto.TargetSetDiscoverTargets{Discover: true}.Call(b.in(ctx, ""))
+	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("start the browser: %w", err), b.Close())
 	}
