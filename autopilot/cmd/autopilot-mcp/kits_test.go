@@ -99,7 +99,7 @@ func TestKitsFromTheSnapshotAlone(t *testing.T) {
 		{"editors", func(s *stage) {
 			s.fillForm(`textbox "Rich Text`, "Dear <Ada>,\nThanks", `textbox "Editor content`, yamlFile)
 			s.clickOn(`button "Save`)
-		}, []string{`{"letter":"<p>Dear &lt;Ada&gt;,</p>\n<p>Thanks</p>","code":` + string(code) + "}"}},
+		}, []string{`{"letter":"<p>Dear &lt;Ada&gt;,<br>Thanks</p>","code":` + string(code) + "}"}},
 	} {
 		s.sub(task.page, func(s *stage) {
 			saves := func(what string, work func()) {

@@ -36,6 +36,19 @@ function offerClipboard(type, clipboardData) {
 const isCodeEditor = (el) => feedsEditor(el) || /mono|courier|consolas|menlo/i.test(getComputedStyle(el).fontFamily);
 
 /**
+ * takesPaste reports whether an editor has dealt with a paste. Some do not cancel
+ * the event, and insert the text from a timer.
+ * @param {Element} el
+ * @param {DataTransfer} data
+ */
+async function takesPaste(el, data) {
+  const before = el.innerHTML;
+  if (offerClipboard("paste", data)) return true;
+  await nextFrame();
+  return el.innerHTML !== before;
+}
+
+/**
  * pasteText offers an editor the text in place of its selection, and otherwise says how to type it.
  * @param {string} ref
  * @param {string} text
@@ -44,7 +57,7 @@ async function pasteText(ref, text) {
   await nextFrame(); // an editor hears of a new selection by an event
   const el = element(ref), data = new DataTransfer();
   data.setData("text/plain", text);
-  const pasted = text !== "" && (text.includes("\n") || isCodeEditor(el)) && offerClipboard("paste", data);
+  const pasted = text !== "" && (text.includes("\n") || isCodeEditor(el)) && (await takesPaste(el, data));
   const enterSends = attr(el, "enterkeyhint") === "send" || attr(el, "aria-multiline") === "false";
   // Without a key, a text area and a plain-text editor take a line break as it is.
   const plain = isField(el) || !!el.editContext || el.contentEditable === "plaintext-only";
