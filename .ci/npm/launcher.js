@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // Runs the server's binary, which npm installed from the package for this platform.
 'use strict'
-const { spawn } = require('node:child_process')
+const { spawn, spawnSync } = require('node:child_process')
 /** @type {{name: string, bin: Record<string, string>}} */
 const { name, bin } = require('./package.json')
 
@@ -23,6 +23,8 @@ function findBinary() {
   }
 }
 
+const npx = process.env.npm_command === 'exec' && findNpx()
+
 // The server watches for this process's end, in case it is killed.
 const env = { ...process.env, RPA_MCP_LAUNCHER: String(process.pid) }
 const server = spawn(findBinary(), process.argv.slice(2), { stdio: 'inherit', env })
@@ -34,8 +36,20 @@ process.on('SIGINT', () => process.stdin.isTTY || server.kill('SIGINT'))
 process.on('SIGTERM', () => server.kill('SIGTERM'))
 process.on('SIGHUP', () => process.platform === 'win32' || server.kill('SIGHUP'))
 
+/** @returns {number} the process id of npx, which may have started this one through a shell */
+function findNpx() {
+  const listed = spawnSync('ps', ['-o', 'ppid=,comm=', '-p', String(process.ppid)], { encoding: 'utf8' })
+  const shell = /^\s*(\d+)\s+\S*sh\s*$/.exec(listed.stdout ?? '')
+  return shell ? Number(shell[1]) : process.ppid
+}
+
 // A client that kills npx means to end the server.
-if (process.env.npm_command === 'exec') {
-  const parent = process.ppid
-  setInterval(() => process.ppid === parent || process.exit(1), 250)
+if (npx) {
+  setInterval(() => {
+    try {
+      process.kill(npx, 0)
+    } catch {
+      process.exit(1)
+    }
+  }, 250)
 }
