@@ -53,7 +53,7 @@ func findTool(tools []tool.Tool, name string) (tool.Tool, error) {
 		}
 		names = append(names, t.Name)
 	}
-	return tool.Tool{}, fmt.Errorf("no tool %q with these settings; the tools are %s", name, strings.Join(names, ", "))
+	return tool.Tool{}, fmt.Errorf("no tool %q with these settings; the tools are %s, and --help lists the settings that add others", name, strings.Join(names, ", "))
 }
 
 func (in *invocation[C]) listTools(out io.Writer, tools []tool.Tool) {

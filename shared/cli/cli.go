@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -237,7 +238,11 @@ func (in *invocation[C]) parse(args []string) (Command[C], []string, error) {
 		return command, nil, err
 	}
 	if fs.Arg(0) == "help" {
-		return command, nil, flag.ErrHelp
+		if fs.NArg() == 1 {
+			return command, nil, flag.ErrHelp
+		}
+		flags := args[:len(args)-fs.NArg()]
+		return in.parse(slices.Concat(flags, []string{fs.Arg(1), "--help"}, fs.Args()[2:]))
 	}
 	commands := in.commands()
 	at := slices.IndexFunc(commands, func(c Command[C]) bool { return c.Name == fs.Arg(0) })
@@ -252,13 +257,21 @@ func (in *invocation[C]) parse(args []string) (Command[C], []string, error) {
 }
 
 // parseInterleaved lets flags follow arguments, which package flag does not.
-func parseInterleaved(fs *flag.FlagSet, args []string) (plain []string, err error) {
+// It reads on past --help, and then returns [flag.ErrHelp].
+func parseInterleaved(fs *flag.FlagSet, args []string) ([]string, error) {
+	var plain []string
+	var help error
 	for {
-		if err := fs.Parse(args); err != nil || fs.NArg() == 0 {
-			return plain, err
+		err := fs.Parse(args)
+		if errors.Is(err, flag.ErrHelp) {
+			help, args = err, fs.Args()
+			continue
+		}
+		if err != nil || fs.NArg() == 0 {
+			return plain, cmp.Or(help, err)
 		}
 		if parsed := len(args) - fs.NArg(); parsed > 0 && args[parsed-1] == "--" {
-			return append(plain, fs.Args()...), nil
+			return append(plain, fs.Args()...), help
 		}
 		plain, args = append(plain, fs.Arg(0)), fs.Args()[1:]
 	}
