@@ -297,8 +297,12 @@ function shownCaption(el) {
   return said.replace(/\s+/g, " ").trim();
 }
 
-/** @param {Element} el for a button with no words, its names in the markup */
-const caption = (el) => fold(shownCaption(el) || `${attributeOf(el, "name")} ${attributeOf(el, "id")}`);
+/** @param {Element} el for a button with no words, its names in the markup and its picture's file name */
+function caption(el) {
+  const picture = attributeOf(el.querySelector("img") ?? el, "src");
+  const fileName = picture.startsWith("data:") ? "" : picture.split("/").at(-1);
+  return fold(shownCaption(el) || `${attributeOf(el, "name")} ${attributeOf(el, "id")} ${fileName}`);
+}
 
 // A page with no form often sends by a script on a link or a plain element.
 function actsAsButton(el) {
@@ -319,7 +323,8 @@ function findButton(el) {
   const choose = (list) => best(list, score);
   const buttons = all(BUTTONS).filter(mayBe);
   const submits = buttons.filter((b) => el.form && b.form === el.form && ["submit", "image"].includes(b.type));
-  if (submits.some((b) => !isOther(b))) return choose(submits);
+  // One form element may hold a whole page, and the buttons of its other parts.
+  if (submits.some((b) => within(b, form) && !isOther(b))) return choose(submits);
   const standIns = all("a, div, span").filter((b) => actsAsButton(b) && isBefore(el, b) && isTerse(b) && mayBe(b));
   const named = [...buttons, ...standIns].filter((b) => !isOther(b) && (logsIn(b) || GOES_ON.test(caption(b))));
   for (const part of ancestry(el)) {

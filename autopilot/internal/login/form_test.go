@@ -7,6 +7,7 @@ import (
 	"html/template"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"strings"
 	"testing"
@@ -75,7 +76,7 @@ func TestOnlyLoginFormsAreChosen(t *testing.T) {
 			if err := a.page.Navigate(t.Context(), site.URL+"/?form="+form.Name()+"&language="+language); err != nil {
 				t.Fatal(err)
 			}
-			if fault := judgeChoice(t, a, form.Name()); fault != "" {
+			if fault := judgeChoice(t, a); fault != "" {
 				t.Errorf("%s in %s: %s", form.Name(), language, fault)
 			}
 		}
@@ -85,14 +86,58 @@ func TestOnlyLoginFormsAreChosen(t *testing.T) {
 	}
 }
 
+func TestFormsInTheStylesOfRealSites(t *testing.T) {
+	t.Parallel()
+	text, err := os.ReadFile("testdata/styles.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		fmt.Fprint(w, r.FormValue("markup"))
+	}))
+	defer site.Close()
+	a := &attempt{page: openBrowser(t), item: vault.Item{URIs: []vault.URI{{Text: site.URL}}}}
+
+	pages := strings.Split(string(text), "\n== ")[1:]
+	for _, entry := range pages {
+		header, markup, _ := strings.Cut(entry, "\n")
+		name, path, _ := strings.Cut(strings.TrimSpace(header), " ")
+		if err := a.page.Navigate(t.Context(), site.URL+path+"?markup="+url.QueryEscape(markup)); err != nil {
+			t.Fatal(err)
+		}
+		if fault := judgeChoice(t, a); fault != "" {
+			t.Errorf("%s: %s", name, fault)
+		}
+	}
+	if len(pages) < 60 {
+		t.Errorf("%d forms were tried", len(pages))
+	}
+}
+
+// marksOf lists the parts of a login that the page has marked, in a fixed order.
+func marksOf(t *testing.T, p *page.Page) string {
+	frames, err := p.Frames(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	const script = `() => ["username", "password", "button"].filter(part => document.querySelector("[data-is=" + part + "]")).join(" ")`
+	var marks string
+	if err := frames[0].Eval(t.Context(), script, &marks); err != nil {
+		t.Fatal(err)
+	}
+	return marks
+}
+
 // judgeChoice compares what would be filled and pressed with the page's own marks.
-func judgeChoice(t *testing.T, a *attempt, name string) (fault string) {
+func judgeChoice(t *testing.T, a *attempt) (fault string) {
+	want := marksOf(t, a.page)
 	v, err := a.look(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
 	lead, _ := v.lead()
-	if !strings.HasPrefix(name, "login-") {
+	if want == "" {
 		if lead != nil || !strings.Contains(fmt.Sprint(v.objection), "no login form") {
 			return fmt.Sprintf("not refused: %+v, %v", lead, v.objection)
 		}
@@ -108,10 +153,6 @@ func judgeChoice(t *testing.T, a *attempt, name string) (fault string) {
 	var got string
 	refs := []string{cmp.Or(v.Username, &field{}).Ref, cmp.Or(v.Password, &field{}).Ref, button.Button}
 	err = lead.frame.Eval(t.Context(), `(...refs) => refs.filter(Boolean).map(ref => autopilot.element(ref).dataset.is ?? "other").join(" ")`, &got, refs[0], refs[1], refs[2])
-	want := "username password button"
-	if name == "login-username-first" {
-		want = "username button"
-	}
 	if err != nil || got != want {
 		return fmt.Sprintf("chose %q, %v", got, err)
 	}
