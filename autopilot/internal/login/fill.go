@@ -95,7 +95,7 @@ func (f *Filler) Fill(ctx context.Context, p *page.Page, r Request) (Result, err
 		result: Result{Filled: true, ItemID: item.ID, ItemName: item.Name, PasswordMode: r.PasswordMode},
 	}
 	run := a.run
-	if p.AsksForHTTPLogin() {
+	if a.needsHTTPLogin(ctx) {
 		run = a.answerHTTP
 	}
 	if err := run(ctx); err != nil {

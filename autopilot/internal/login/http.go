@@ -5,6 +5,17 @@ import (
 	"fmt"
 )
 
+// needsHTTPLogin reports whether HTTP authentication is the only way in. A site
+// that tries Kerberos first sends its login form along with the demand.
+func (a *attempt) needsHTTPLogin(ctx context.Context) bool {
+	if !a.page.AsksForHTTPLogin() {
+		return false
+	}
+	v, err := a.look(ctx)
+	lead, _ := v.lead()
+	return err != nil || lead == nil
+}
+
 // answerHTTP logs in to a site that asks by HTTP authentication, and has no form.
 func (a *attempt) answerHTTP(ctx context.Context) error {
 	address := a.page.URL()

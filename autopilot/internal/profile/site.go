@@ -36,6 +36,9 @@ func (c SiteConfig) validate(isRemote bool) error {
 	if c.ProxyLogin != "" && !strings.Contains(c.ProxyLogin, ":") {
 		faults = append(faults, errors.New("AUTOPILOT_PROXY_LOGIN: want USERNAME:PASSWORD"))
 	}
+	if c.ProxyLogin != "" && strings.HasPrefix(strings.ToLower(c.Proxy), "socks") {
+		faults = append(faults, errors.New("AUTOPILOT_PROXY_LOGIN: the browser cannot log in to a SOCKS proxy; use an http one"))
+	}
 	if _, err := httpclient.Certificates(c.CAFile); err != nil {
 		faults = append(faults, fmt.Errorf("AUTOPILOT_CA_FILE: %w", err))
 	}
