@@ -307,8 +307,9 @@ function caption(el) {
 // A page with no form often sends by a script on a link or a plain element.
 function actsAsButton(el) {
   const points = (e) => !!e && getComputedStyle(e).cursor === "pointer";
+  if (el.hasAttribute("onclick") && !el.matches("a[href]:not([href^='#'])")) return true;
   if (el.localName === "a") return /^(#?$|javascript:)/i.test(el.getAttribute("href") ?? "");
-  return el.hasAttribute("onclick") || (points(el) && !points(drawnParentOf(el)));
+  return points(el) && !points(drawnParentOf(el));
 }
 
 // findButton gives what sends a field's form, or nothing if Enter has to.

@@ -130,9 +130,11 @@ class Evidence {
  */
 function generalEvidence(form, field) {
   const evidence = new Evidence();
-  const captions = sendersIn(form).map(caption);
+  const senders = sendersIn(form);
+  const captions = senders.map(caption);
+  const submits = senders.filter((el) => el.matches("form [type=submit], form [type=image]"));
   // A login often has a second button, to sign up.
-  const main = captions.find((text) => LOG_IN.test(text) && !SIGN_UP.test(text)) ?? captions.join(" ");
+  const main = captions.find((text) => LOG_IN.test(text) && !SIGN_UP.test(text)) ?? (submits.length ? submits : senders).map(caption).join(" ");
   const isOneOfTwo = captions.some((text) => text !== main && SIGN_UP.test(text));
   evidence.addWords(main, isOneOfTwo && LOG_IN.test(main) ? 2 : 4);
   evidence.addWords(headingOf(form, field), 2);
@@ -164,6 +166,7 @@ function passwordPurpose(password) {
   evidence.add("login", 1.5, passwords.length <= 1);
   evidence.add("login", 2, passwords.length <= 1 && completes(password, "current-password"));
   evidence.add("login", 2.5, shownIn(form, "a, button").some((el) => FORGOT.test(caption(el))));
+  evidence.add("login", 1.5, others.some((el) => ISSUED_NUMBER.test(hints(el))));
   // Two masked fields can also be a card number and its PIN.
   const isRepeated = passwords.slice(1).some((el) =>
     REPEATS.test(hints(el)) || SECOND_PASSWORD.test(`${el.name} ${el.id}`) || IS_NEW.test(hints(el)) || completes(el, "new-password"));
@@ -173,6 +176,7 @@ function passwordPurpose(password) {
   evidence.add(makesNew, 2, PASSWORD_RULE.test(`${labelText(password)} ${textOf(form)}`));
   evidence.add("signUp", 1.5 * Math.min(3, others.filter((el) => PERSONAL.test(hints(el))).length));
   evidence.add("signUp", 1.5 * Math.max(0, others.length - 2));
+  evidence.add("signUp", 2, shownIn(form, "select").length > 2);
   evidence.add("signUp", 3, others.slice(1).some((el) => CONTACT.test(hints(el)) && REPEATS.test(hints(el))));
   evidence.add("signUp", 1.5, others.length > 1 && others.some((el) => el.type === "email") && others.some((el) => el.type !== "email" && !NOT_USERNAME.test(hints(el))));
   evidence.add("signUp", 2, pointsToLogin(form, password));

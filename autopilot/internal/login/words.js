@@ -66,6 +66,7 @@ const PERSONAL = anyOf(
 const USERNAME = anyOf(
   String.raw`user|\busr|\buid\b|\buname|login|log in|logon|account|identif|member|customer|client|\bid\b|(access|library) card|subscriber|benutzer|kunden|mitglied|kennung|usuario|utilisateur|pseudo|utente|utilizador`,
   String.raw`gebruiker|anvandar|bruger|bruker|uzytkownik|kullanıcı|\bcpf\b|\bdni\b`, "логин|пользовател|ユーザ|会員|アカウント|用户|用戶|账号|帳號|账户|아이디");
+const ISSUED_NUMBER = anyOf(String.raw`(member\w*|customer|account|flyer) ?(number|no\b)|(kunden|mitglieds)nummer|numero (de )?(client|socio|adherent)|会員番号`);
 const CONTACT = anyOf(String.raw`mail|courriel|correo|phone|mobile|telefon|celular|e-?post`, "почт|телефон|メール|邮箱|郵件|手机|이메일");
 const NOT_USERNAME = anyOf(
   String.raw`search|\bfind\b|\bquery|keyword|^[qs]\b|(?<!be)\bsuche|suchbegriff|recherch|busca|busqueda|pesquis|\bcerca|zoek|szukaj|newsletter|subscri(?!ber)|captcha|coupon|promo|recovery`,
