@@ -73,3 +73,13 @@ func Root(t testing.TB) string {
 	Missing(t, "this module is outside its workspace: run the tests in a clone of the repository")
 	return ""
 }
+
+// Symlink makes a link, and reports whether it could. Windows may refuse to, and
+// Wine claims success but makes none.
+func Symlink(target, link string) bool {
+	if os.Symlink(target, link) != nil {
+		return false
+	}
+	_, err := os.Readlink(link)
+	return err == nil
+}

@@ -153,6 +153,7 @@ func TestSearchesAgreeWithAWalkOfTheCorpus(t *testing.T) {
 	} {
 		t.Run(string(c.kind), func(t *testing.T) {
 			place := func(bot string, line int) string {
+				bot = strings.ToLower(bot) // on Windows, Common and COMMON are one folder
 				if c.byBot {
 					return bot
 				}

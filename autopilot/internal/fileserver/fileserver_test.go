@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"example.com/rpa-mcp.git/shared/testenv"
 )
 
 // machine is a home folder with a few files, some of them private.
@@ -42,8 +44,8 @@ func newMachine(t *testing.T) machine {
 func (m machine) path(name string) string { return filepath.Join(m.home, name) }
 
 func (m machine) link(name, target string) {
-	if err := os.Symlink(m.path(target), m.path(name)); err != nil {
-		m.t.Skip("cannot make links here:", err)
+	if !testenv.Symlink(m.path(target), m.path(name)) {
+		m.t.Skip("cannot make links here")
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"example.com/rpa-mcp.git/shared/testenv"
 )
 
 func TestResolveOutput(t *testing.T) {
@@ -22,7 +24,7 @@ func TestResolveOutput(t *testing.T) {
 		root:                                  "not a regular file",
 	}
 	link := filepath.Join(root, "link.csv")
-	if os.Symlink(filepath.Join(state, "new.csv"), link) == nil {
+	if testenv.Symlink(filepath.Join(state, "new.csv"), link) {
 		cases[link] = "not found"
 	}
 	for path, want := range cases {

@@ -22,6 +22,7 @@ type Queue struct {
 	State   Step   `json:"state"`
 	ID      string `json:"queueId,omitempty"`
 	SeedRun string `json:"seedRunId,omitempty"`
+	Note    string `json:"note,omitempty"`
 }
 
 // QueueOptions are a new queue's settings. The zero value means the usual key field and one attempt.
@@ -32,6 +33,7 @@ type QueueOptions struct {
 
 // CreateQueue makes a work queue, or returns the one that it made before.
 func (r *Runner) CreateQueue(ctx context.Context, name string, options QueueOptions) (Queue, error) {
+	hasOptions := options != QueueOptions{}
 	options.KeyField = cmp.Or(options.KeyField, artifact.KeyField)
 	if err := errors.Join(bridge.CheckName("name", name), bridge.CheckName("keyField", options.KeyField)); err != nil {
 		return Queue{}, err
@@ -42,6 +44,9 @@ func (r *Runner) CreateQueue(ctx context.Context, name string, options QueueOpti
 		case err != nil:
 			return Queue{}, err
 		case len(earlier) > 0 && earlier[0].State == QueueCreated:
+			if hasOptions {
+				earlier[0].Note = "the queue was created earlier and keeps its settings; keyField and maxAttempts were not applied, so choose another name to change them"
+			}
 			return earlier[0], nil
 		case len(earlier) > 0:
 			return Queue{}, uncertainQueue(errors.New("an earlier attempt was not confirmed"))
