@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
 )
 
 // Prompt is a job that a user can pick from the client's menu.
@@ -48,7 +49,7 @@ func (p Prompt) get(_ context.Context, req mcp.GetPromptRequest) (*mcp.GetPrompt
 	for _, a := range p.Arguments {
 		value := strings.TrimSpace(req.Params.Arguments[a.Name])
 		if value == "" && a.Required {
-			return nil, badArgument(a.Name, "missing; it is required")
+			return nil, server.NewHandlerError(invalidParams{badArgument(a.Name, "missing; it is required")})
 		}
 		if value != "" {
 			text += fmt.Sprintf("\n%s: %q", a.Name, value)
@@ -56,4 +57,11 @@ func (p Prompt) get(_ context.Context, req mcp.GetPromptRequest) (*mcp.GetPrompt
 	}
 	message := mcp.NewPromptMessage(mcp.RoleUser, mcp.NewTextContent(text))
 	return mcp.NewGetPromptResult(p.Description, []mcp.PromptMessage{message}), nil
+}
+
+// invalidParams tells the client that the fault is in its request.
+type invalidParams struct{ error }
+
+func (e invalidParams) JSONRPCError() mcp.JSONRPCError {
+	return mcp.NewJSONRPCError(mcp.RequestId{}, mcp.INVALID_PARAMS, e.Error(), nil)
 }

@@ -159,7 +159,7 @@ func TestPromptsAreOfferedWithTheirTools(t *testing.T) {
 	w.send(`{"jsonrpc":"2.0","id":1,"method":"prompts/get","params":{"name":"greet","arguments":{"who":"a\nb"}}}`)
 	w.expect(`Call hello.\nwho: \"a\\nb\"`)
 	w.send(`{"jsonrpc":"2.0","id":2,"method":"prompts/get","params":{"name":"greet"}}`)
-	w.expect("who: missing")
+	w.expect("who: missing", `"code":-32602`)
 	w.send(`{"jsonrpc":"2.0","id":3,"method":"prompts/get","params":{"name":"absent"}}`)
 	w.expect("not found")
 }
