@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"testing"
+	"time"
 )
 
 // tempFiles writes files that each hold their own name, and returns their paths.
@@ -94,7 +95,12 @@ func TestGestures(t *testing.T) {
 
 func TestDocuments(t *testing.T) {
 	t.Parallel()
-	d := newRig(t).drive(t, "127.0.0.1")
+	r := newRig(t)
+	// The first read compiles the PDF engine, which takes minutes under the race detector.
+	for i, declared := range r.server.Tools {
+		r.server.Tools[i] = declared.WithTimeout(10 * time.Minute)
+	}
+	d := r.drive(t, "127.0.0.1")
 	saved := func(reply string) (path string, content []byte) {
 		t.Helper()
 		match := regexp.MustCompile(`[Ss]aved:? (.*\.pdf) \(\d+ bytes\)`).FindStringSubmatch(reply)
