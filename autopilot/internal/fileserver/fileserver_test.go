@@ -28,7 +28,7 @@ func newMachine(t *testing.T) machine {
 	}
 	m := machine{t, home}
 	for _, name := range []string{
-		"docs/report.pdf", "docs-old/a.txt", "data/profiles/Cookies", "data-export/a.txt",
+		"docs/report.pdf", "docs-old/a.txt", "data/profiles/Cookies", "data/downloads/shop/bill.pdf", "data-export/a.txt",
 		"bw/data.json", ".config/Bitwarden CLI/data.json",
 	} {
 		if err := os.MkdirAll(filepath.Dir(m.path(name)), 0o700); err != nil {
@@ -59,6 +59,7 @@ func TestPolicy(t *testing.T) {
 	m.link("docs/cookies.txt", "data/profiles/Cookies")
 	m.link("docs/outside.txt", "docs-old/a.txt")
 	m.link("shortcut", "docs")
+	m.link("data/downloads/shop/cookies.txt", "data/profiles/Cookies")
 	cases := []struct {
 		name, path     string
 		roots          []string
@@ -69,6 +70,9 @@ func TestPolicy(t *testing.T) {
 		{name: "data folder", path: "~/data/profiles/Cookies", wantFail: "this server's logins"},
 		{name: "data folder by dots", path: "~/docs/../data/profiles/Cookies", wantFail: "this server's logins"},
 		{name: "data folder by link", path: "~/docs/cookies.txt", wantFail: "this server's logins"},
+		{name: "download", path: "~/data/downloads/shop/bill.pdf", want: "data/downloads/shop/bill.pdf"},
+		{name: "link out of the downloads", path: "~/data/downloads/shop/cookies.txt", wantFail: "this server's logins"},
+		{name: "download outside the roots", path: "~/data/downloads/shop/bill.pdf", roots: []string{"~/docs"}, wantFail: "AUTOPILOT_FILE_ROOTS"},
 		{name: "named vault", path: "~/bw/data.json", wantFail: "Bitwarden's data"},
 		{name: "default vault", path: "~/.config/Bitwarden CLI/data.json", wantFail: "Bitwarden's data"},
 		{name: "folder", path: "~/docs", wantFail: "not a regular file"},

@@ -16,23 +16,25 @@ type Policy struct {
 	private []privateFolder
 }
 
-type privateFolder struct{ path, holds string }
+type privateFolder struct {
+	path, holds string
+	// except is a folder inside it that is not private.
+	except string
+}
 
-// NewPolicy refuses Bitwarden's folders and ownFolders, where this server keeps
-// its state. If roots is not empty, it also refuses every file outside them.
-func NewPolicy(roots []string, getenv func(string) string, ownFolders ...string) Policy {
+// NewPolicy refuses Bitwarden's folders, and all of dataDir but its downloads folder.
+// If roots is not empty, it also refuses every file outside them.
+func NewPolicy(roots []string, getenv func(string) string, dataDir string) Policy {
 	p := Policy{home: getenv("HOME"), roots: roots}
 	if p.home == "" {
 		p.home = getenv("USERPROFILE")
 	}
-	for _, folder := range ownFolders {
-		p.private = append(p.private, privateFolder{folder, "this server's logins and state"})
-	}
+	p.private = []privateFolder{{path: dataDir, holds: "this server's logins and state", except: filepath.Join(dataDir, "downloads")}}
 	for _, folder := range bitwardenFolders(p.home, getenv) {
-		p.private = append(p.private, privateFolder{folder, "Bitwarden's data"})
+		p.private = append(p.private, privateFolder{path: folder, holds: "Bitwarden's data"})
 	}
 	// Linux shows a process's environment, with its secrets, as a regular file.
-	p.private = append(p.private, privateFolder{"/proc", "the memory and environment of processes"})
+	p.private = append(p.private, privateFolder{path: "/proc", holds: "the memory and environment of processes"})
 	return p
 }
 
@@ -102,7 +104,7 @@ func (p Policy) ResolveOutput(path string) (string, error) {
 // allow judges a resolved path, and names it as it was given.
 func (p Policy) allow(given, resolved string) error {
 	for _, folder := range p.private {
-		if contains(p.expand(folder.path), resolved) {
+		if contains(p.expand(folder.path), resolved) && !contains(p.expand(folder.except), resolved) {
 			return fmt.Errorf("refused: %s is inside %s, which holds %s; choose a file elsewhere", given, folder.path, folder.holds)
 		}
 	}

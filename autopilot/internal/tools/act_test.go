@@ -378,5 +378,8 @@ func TestRepliesSayWhatAnActionCaused(t *testing.T) {
 			}
 			seen[match[1]] = true
 		}
+		d.open(`<input id=file type=file>`)
+		d.do("attach_file", args{"selector": "#file", "path": filepath.Join(d.dataDir, "downloads", "127.0.0.1", "made-report.csv")})
+		d.js("file.files[0].text()", "a,b")
 	})
 }
