@@ -90,7 +90,11 @@ func onTour(ctx context.Context, server *tools.Server, travel func(*tour.Tour) e
 	countQueue := func(ctx context.Context, name string) (runner.QueueCounts, error) {
 		return server.Runner().ExportQueue(ctx, name, filepath.Join(server.StateDir, "queues", name+".csv"))
 	}
-	return errors.Join(travel(&tour.Tour{Client: client, Site: site, CountQueue: countQueue}), client.Close())
+	reconcile := func(ctx context.Context, runID, evidence string) error {
+		_, err := server.Runner().Reconcile(ctx, runID, "", evidence)
+		return err
+	}
+	return errors.Join(travel(&tour.Tour{Client: client, Site: site, CountQueue: countQueue, Reconcile: reconcile}), client.Close())
 }
 
 func inTurn(ctx context.Context, scenarios ...func(context.Context) error) error {

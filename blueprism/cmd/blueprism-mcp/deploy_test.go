@@ -131,6 +131,20 @@ func TestWritesNeedAnIdleRuntime(t *testing.T) {
 	s.deploy(id) // although the listener still counts that session as running
 }
 
+func TestAQueueKeepsItsFirstSettings(t *testing.T) {
+	t.Parallel()
+	l := newLab(t, simulator.Options{})
+	s := l.serve()
+	for _, arguments := range []args{{"name": "BPDEV Cases", "keyField": "Ref", "maxAttempts": 3}, {"name": "BPDEV Cases"}} {
+		if text := s.Text("bp_create_queue", arguments); strings.Contains(text, `"note"`) {
+			t.Errorf("%v gives %s", arguments, text)
+		}
+	}
+	holds(t, s.Text("bp_create_queue", args{"name": "BPDEV Cases", "maxAttempts": 5}), `"state":"created"`, "were not applied")
+	l.wantCalls("/createqueue", 1)
+	holds(t, strings.Join(l.Calls("/createqueue")[0], " "), "/createqueue Ref True 3")
+}
+
 func TestOneSeedForEachQueueOfOurs(t *testing.T) {
 	t.Parallel()
 	l := newLab(t, simulator.Options{})

@@ -69,7 +69,9 @@ func (l *lab) command(arguments ...string) *exec.Cmd {
 			cmd.Env = append(cmd.Env, variable)
 		}
 	}
-	cmd.Dir, cmd.Env = l.dir, append(append(cmd.Env, asProgram+"=1"), l.env...)
+	// Under the race detector each exit, AutomateC's too, would otherwise take a second.
+	cmd.Env = append(cmd.Env, asProgram+"=1", "GORACE=atexit_sleep_ms=0")
+	cmd.Dir, cmd.Env = l.dir, append(cmd.Env, l.env...)
 	return cmd
 }
 

@@ -122,7 +122,8 @@ func TestQualify(t *testing.T) {
 	qualify := []string{"qualify", "--out", "report.json"}
 	l.cli(1, append(qualify, "--allow-writes=false"), "BP_ALLOW_WRITES")
 	l.wantCalls("/locale", 0)
-	l.cli(0, qualify, "Wrote report.json")
+	l.cli(0, qualify, "2 system exceptions in a row ended the run", "Wrote report.json")
+	l.cli(0, []string{"reconcile"}, "No run blocks writes")
 	if q, text := report(); !q.Passed || strings.Count(text, `"step": "export-queue"`) != 4 {
 		t.Errorf("got %s", text)
 	}

@@ -2,7 +2,9 @@ package tour
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"strings"
 
 	"example.com/rpa-mcp.git/blueprism/internal/runner"
 )
@@ -39,17 +41,25 @@ func (t *Tour) ItemLimit(ctx context.Context) error {
 	return s.err
 }
 
-// SystemLimit stops after two lost answers in a row, and leaves the third item
-// alone. It does not terminate, since a failed run blocks further writes.
+// SystemLimit ends Terminated after two lost answers in a row, and leaves the third item alone.
 func (t *Tour) SystemLimit(ctx context.Context) error {
-	s := t.begin(ctx, "Stop at the limit of system exceptions")
+	s := t.begin(ctx, "Terminate at the limit of system exceptions")
 	s.prefix += "System Limit "
 	s.createQueue()
 	s.seed(requests("demo-lost-a", "demo-lost-b", "demo-after"))
-	s.consume(2, expecting("Stopped", counts{SystemExceptions: 2}),
-		`"consecutiveSystemExceptionLimit": 3`, `"consecutiveSystemExceptionLimit": 2`,
-		`"terminateAtLimit": true`, `"terminateAtLimit": false`)
+	id := s.prepare("bp_prepare_queue_consumer", "queue/consumer.json", `"consecutiveSystemExceptionLimit": 3`, `"consecutiveSystemExceptionLimit": 2`)
+	var ended result
+	s.submitsOnce(2, func() { ended = s.run(id, runner.Verdict(runner.Failed)) })
 	s.countQueue(runner.QueueCounts{Exception: 2, Pending: 1})
+	// A failed run blocks writes. The steps above are the evidence that a person would gather.
+	s.step("reconcile", func() (string, error) {
+		if !strings.Contains(ended.Summary, "2 system exceptions in a row") {
+			return "", errors.New("the run did not end at the limit: " + ended.Summary)
+		}
+		const evidence = "qualify ended this run at the limit on purpose. Its site has one submission for each failed item, and no item is locked."
+		return "the run no longer blocks writes", s.Reconcile(ctx, ended.RunID, evidence)
+	})
+	s.unpublish(id)
 	return s.err
 }
 

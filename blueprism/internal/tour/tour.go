@@ -38,8 +38,9 @@ type Tour struct {
 	Prefix string
 	// Rehearse adds a rehearsal before the form's deployment.
 	Rehearse bool
-	// CountQueue is the one step that is no tool, because it is an operator's.
+	// CountQueue and Reconcile are no tools, because they are an operator's.
 	CountQueue func(ctx context.Context, name string) (runner.QueueCounts, error)
+	Reconcile  func(ctx context.Context, runID, evidence string) error
 	// Deployed, if set, is called between each deployment and its start. Its error ends the scenario.
 	Deployed func(ctx context.Context, process string) error
 	// Report gets each step as it ends.
@@ -174,7 +175,7 @@ func (r result) judge(want string, err error) (string, error) {
 }
 
 // run deploys an artifact, starts it twice with one key, and waits for a verdict.
-func (s *scenario) run(artifactID string, want runner.Verdict) {
+func (s *scenario) run(artifactID string, want runner.Verdict) (seen result) {
 	s.step("bp_deploy", func() (string, error) {
 		return "imported and published", s.call("bp_deploy", arguments{ArtifactID: artifactID}, nil)
 	})
@@ -200,13 +201,14 @@ func (s *scenario) run(artifactID string, want runner.Verdict) {
 	s.step("bp_inspect", func() (string, error) {
 		// A new robot profile first fetches the extension, which can take minutes.
 		const waits = 5
-		seen := result{State: string(runner.Running)}
+		seen.State = string(runner.Running)
 		var err error
 		for i := 0; i < waits && err == nil && seen.State == string(runner.Running); i++ {
 			err = s.call("bp_inspect", arguments{RunID: first.RunID, Wait: 120}, &seen)
 		}
 		return seen.judge(string(want), err)
 	})
+	return seen
 }
 
 func (s *scenario) unpublish(artifactID string) {
