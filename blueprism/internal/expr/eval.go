@@ -36,6 +36,8 @@ type Evaluator struct {
 	// joined has the latest long results of &. Adding to the end of one does not
 	// copy it, so a loop that builds a text costs no more than the text.
 	joined [8]*strings.Builder
+	// searched is the long text that InStr last looked in.
+	searched listIndex
 	// stack is the spare memory of the last evaluation.
 	stack []Value
 }
@@ -180,9 +182,12 @@ func (ev *Evaluator) compute(name string, f function, arguments []Value) (result
 		}
 		secret = secret || argument.typ == Password
 	}
-	if f.localized != nil {
+	switch {
+	case name == "InStr" && ev.searched.lacks(cast[0].text, cast[1].text):
+		result = IntOf(0)
+	case f.localized != nil:
 		result, err = f.localized(&ev.Locale, cast)
-	} else {
+	default:
 		result, err = f.compute(cast)
 	}
 	if err != nil {
