@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"sync"
@@ -42,6 +43,34 @@ func (t *Tab) Navigate(ctx context.Context, address string) error {
 		return nil
 	}
 	return fmt.Errorf("open %s: %w", Redact(parsed.String()), err)
+}
+
+// sessionScript reads and restores a tab's session storage, which no other tab shares.
+const sessionScript = `{
+  save: () => [location.origin, Object.entries(sessionStorage)],
+  restore: ([origin, items]) => {
+    if (location.origin !== origin || sessionStorage.length > 0) return;
+    for (const [key, value] of items) sessionStorage.setItem(key, value);
+  },
+}`
+
+// InheritSession starts the tab's pages with the session storage of another
+// tab's page, as a duplicated tab does. Many sites keep a sign-in there.
+func (t *Tab) InheritSession(ctx context.Context, from *Tab) error {
+	var saved json.RawMessage
+	main, err := from.browser.enter(ctx, from.session, proto.PageFrameID(from.target))
+	if err == nil {
+		err = main.Call(ctx, sessionScript, "save", &saved)
+	}
+	if _, noStorage := errors.AsType[ScriptError](err); noStorage {
+		return nil // An error page has none.
+	}
+	if err != nil {
+		return err
+	}
+	restore := proto.PageAddScriptToEvaluateOnNewDocument{Source: fmt.Sprintf("(%s).restore(%s)", sessionScript, saved)}
+	_, err = restore.Call(t.browser.in(ctx, t.session))
+	return err
 }
 
 // Status is the HTTP status of the page, or 0.

@@ -45,7 +45,7 @@ func (p *page) while(name string, step *plan.Step) {
 }
 
 func (p *page) try(name string, step *plan.Step) {
-	p.guard(name, p.body(step.Steps), nil, func() {
+	p.guard(name, p.inBlock(step.Steps), nil, func() {
 		if step.Type != "" {
 			p.decide("Not a "+step.Type+"?", "Lower(ExceptionType()) <> "+expr.Quote(strings.ToLower(step.Type)), p.rethrow, nil)
 		}
@@ -56,7 +56,7 @@ func (p *page) try(name string, step *plan.Step) {
 			p.calculate("Keep Exception Detail", step.ExceptionDetail, "ExceptionDetail()")
 		}
 		if step.Rethrow {
-			p.steps(step.Catch)
+			p.inBlock(step.Catch)()
 			p.rethrow()
 			return
 		}
@@ -70,7 +70,7 @@ func (p *page) retry(name string, step *plan.Step) {
 	attempt := p.counter("Attempt", "Which attempt this is.")
 	p.calculate("First Attempt", attempt, "1")
 	head := p.loopHead()
-	p.guard(name, p.body(step.Steps), nil, func() {
+	p.guard(name, p.inBlock(step.Steps), nil, func() {
 		const retryable = `((Lower(ExceptionType()) = "system exception") OR (Lower(ExceptionType()) = "internal"))`
 		p.decide("Retry?", "("+ref(attempt)+" < "+strconv.Itoa(step.Attempts)+") AND "+retryable, nil, p.rethrow)
 		p.resume()

@@ -20,6 +20,7 @@ type definition struct {
 	app *application
 	// first is Main Page or Initialise, which holds the global items.
 	first *page
+	pages []*page
 	// pageNames and itemNames hold the plan's names, which generated ones must avoid.
 	pageNames, itemNames *names
 	// shared holds the generated pages, by the name that each wanted.
@@ -41,13 +42,18 @@ func (n *names) get(want string) (name string, isNew bool) {
 	if name, ok := n.given[want]; ok {
 		return name, false
 	}
-	name = want
+	n.given[want] = n.unused(want)
+	return n.given[want], true
+}
+
+// unused returns a new name each time.
+func (n *names) unused(want string) string {
+	name := want
 	for i := 2; n.taken[strings.ToLower(name)]; i++ {
 		name = fmt.Sprintf("%s %d", want, i)
 	}
 	n.reserve(name)
-	n.given[want] = name
-	return name, true
+	return name
 }
 
 // newDefinition starts a definition whose pages will include those given.
@@ -56,6 +62,9 @@ func (b *build) newDefinition(name, description, path string, planned ...[]plan.
 		build:     b,
 		model:     &model.Definition{ID: id(name), Name: name, Narrative: description},
 		pageNames: newNames(), itemNames: newNames(), shared: map[string]*page{},
+	}
+	for _, studios := range []string{"Main Page", "Initialise", "Clean Up"} {
+		d.pageNames.reserve(studios)
 	}
 	for _, p := range slices.Concat(planned...) {
 		d.pageNames.reserve(p.Name)
@@ -131,6 +140,7 @@ func (d *definition) finish() {
 		}
 	}
 	d.first.finish()
+	d.separateLentItems()
 }
 
 // itemsRead finds the names that the expressions of all pages hold in brackets.

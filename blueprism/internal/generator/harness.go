@@ -67,7 +67,6 @@ func (p *page) report(name string, dataType expr.Type, expression string, expect
 	description := "A business result of the run."
 	var stageID string
 	if p.common.Production {
-
 		p.results = append(p.results, model.Parameter{Name: name, Type: string(dataType), Narrative: description, Item: bareItem(expression)})
 	} else {
 		if expected != nil {

@@ -1,6 +1,7 @@
 package generator
 
 import (
+	"cmp"
 	"slices"
 
 	"example.com/rpa-mcp.git/blueprism/internal/expr"
@@ -12,7 +13,7 @@ var loggingNamed = map[string]model.Logging{"enabled": model.LogAlways, "errors"
 // setLogging gives each stage of the flow the logging that its step asks for, or else the usual.
 func (p *page) setLogging() {
 	passwords := map[string]bool{}
-	for _, item := range slices.Concat(p.inputs, p.outputs, p.locals) {
+	for _, item := range slices.Concat(p.items(), cmp.Or(p.host, p).items()) {
 		passwords[item.Name] = passwords[item.Name] || item.Item != nil && item.Item.DataType == string(expr.Password)
 	}
 	for _, stage := range p.sheet.Stages {
@@ -44,7 +45,7 @@ func (p *page) isQuiet(stage *model.Stage) bool {
 
 func handlesPassword(stage *model.Stage, passwords map[string]bool) bool {
 	passes := slices.ContainsFunc(slices.Concat(stage.Inputs, stage.Outputs), func(p model.Parameter) bool {
-		return p.Type == string(expr.Password) && p.Expression+p.Item != ""
+		return p.Type == string(expr.Password) && p.Expression+p.Item != "" || passwords[bareItem(p.Expression)]
 	})
 	stores := slices.ContainsFunc(stage.Assignments, func(a model.Assignment) bool { return passwords[a.Item] })
 	// A password is only ever written whole.

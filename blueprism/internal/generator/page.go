@@ -27,6 +27,14 @@ type page struct {
 	logs map[*model.Stage]string
 	// counters is how many counters the page's loops and retries have.
 	counters int
+
+	// blocked says that the current step lies in a block, or in its recovery.
+	blocked bool
+	// host is set for an inner page, and inner lists those of a host at any depth.
+	host  *page
+	inner []*page
+	// lent are the items that became global for the inner pages.
+	lent []*model.Stage
 }
 
 func (d *definition) newPage(sheet *model.Page, info *model.Stage, origin string) *page {
@@ -35,6 +43,7 @@ func (d *definition) newPage(sheet *model.Page, info *model.Stage, origin string
 		p.localNames.reserve(variable.Name)
 	}
 	d.model.Pages = append(d.model.Pages, sheet)
+	d.pages = append(d.pages, p)
 	p.register(info)
 	p.start = p.add(&model.Stage{Type: model.Start, Name: "Start"})
 	return p
@@ -57,6 +66,7 @@ func (p *page) finish() {
 		p.end()
 	}
 	p.setLogging()
+	p.shareItems()
 	p.layOutMargin()
 }
 

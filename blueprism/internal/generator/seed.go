@@ -137,9 +137,11 @@ func (p *page) addNewRows(loader *plan.Loader, queue plan.Queue) {
 	}
 	checkKey := func() {
 		p.decide("No Key?", ref(key)+` = ""`, refuse("No Key", expr.Quote(" has no "+queue.KeyField)), nil)
+		longest := strconv.Itoa(plan.MaxKey)
+		p.decide("Key Too Long?", "Len("+ref(key)+") > "+longest, refuse("Long Key", expr.Quote(" has a key of more than "+longest+" characters")), nil)
 		entry := "NewLine() & Lower(" + ref(key) + ") & NewLine()"
 		p.decide("Key Repeated?", "InStr("+ref(seen)+", "+entry+") > 0", refuse("Repeated Key", `" repeats the key " & `+ref(key)), nil)
-		p.calculate("Note Key", seen, ref(seen)+" & "+entry)
+		p.calculate("Note Key", seen, ref(seen)+" & ("+entry+")")
 		p.onQueued(ref(key), func() { p.count("Count Queued Row", skipped) }, addRow)
 	}
 	content := []string{ref(key)}

@@ -44,9 +44,9 @@ func (p *page) step(step *plan.Step) {
 	case plan.While:
 		p.while(name, step)
 	case plan.Try:
-		p.try(name, step)
+		p.withBlock(name, step, (*page).try)
 	case plan.Retry:
-		p.retry(name, step)
+		p.withBlock(name, step, (*page).retry)
 	case plan.AddRow:
 		p.addRow(name, step.Collection, sources(step.Values))
 	case plan.SetStatus:

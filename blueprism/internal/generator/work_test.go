@@ -47,19 +47,19 @@ func raiseIf(condition, kind string) object {
 }
 
 // controlSteps returns random loops and recoveries, and the marks that running them must leave.
-func controlSteps(r *rand.Rand, depth int, inBlock bool) (steps []object, trace string) {
+func controlSteps(r *rand.Rand, depth int) (steps []object, trace string) {
 	counter := fmt.Sprint("Count ", depth)
 	reset := object{"do": "calculate", "expression": "0", "into": counter}
 	count := object{"do": "calculate", "expression": ref(counter) + " + 1", "into": counter}
 	for range 1 + r.IntN(2) {
 		kind := r.IntN(5)
-		if depth == 3 || kind == 0 || inBlock && kind > 2 {
+		if depth == 3 || kind == 0 {
 			text := fmt.Sprint(r.IntN(1000), " ")
 			steps, trace = append(steps, mark(text)), trace+text
 			continue
 		}
-		body, once := controlSteps(r, depth+1, inBlock || kind > 2)
-		other, otherMarks := controlSteps(r, depth+1, inBlock)
+		body, once := controlSteps(r, depth+1)
+		other, otherMarks := controlSteps(r, depth+1)
 		switch kind {
 		case 1:
 			steps = append(steps, reset, object{"do": "while", "if": ref(counter) + " < 2", "steps": append(body, count)})
@@ -88,9 +88,11 @@ func traced(steps []object, trace string) object {
 func TestLoopsAndRecoveriesFlowAsThePlanSays(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(30) {
-		a := generate(t, Automation, traced(controlSteps(rand.New(rand.NewPCG(seed, 2)), 0, false)))
+		a := generate(t, Automation, traced(controlSteps(rand.New(rand.NewPCG(seed, 2)), 0)))
 		wantPass(t, a, rehearsal.Session{})
-		checkLayout(t, definitions(t, a)[0].Pages[0])
+		for _, page := range definitions(t, a)[0].Pages {
+			checkLayout(t, page)
+		}
 	}
 }
 
@@ -124,6 +126,75 @@ func TestATryBesideACleanupGetsItsOwnPage(t *testing.T) {
 		"steps": [{"do": "try", "exceptionType": "Kind", "exceptionDetail": "Why",
 			"steps": [{"do": "raise", "type": "Business Exception", "detail": {"expr": "[Who]"}}]}],
 		"assertions": [{"name": "Caught", "expression": "[Kind] & \": \" & [Why]", "equals": "Business Exception: Bo"}]}}`)), `{"inputs": {"Who": "Bo"}}`)
+}
+
+// nestedPlan has inner blocks that use a loop's current row, add rows, and store before they
+// fail. Both of its pages have items of the same names.
+const nestedPlan = `{"harness": {"name": "P",
+	"inputs": [{"name": "Trace", "type": "text", "value": ">"}],
+	"data": [{"name": "Rows", "type": "collection", "fields": [{"name": "N", "type": "number"}], "rows": [{"N": 1}, {"N": 2}]}],
+	"steps": [{"do": "try", "steps": [{"do": "loop", "collection": "Rows", "steps": [
+		{"do": "retry", "steps": [{"do": "call", "page": "Work", "inputs": {"Trace": {"expr": "[Trace] & [Rows.N]"}}, "outputs": {"Result": "Trace"}}]}]}]}],
+	"pages": [{"name": "Work", "inputs": [{"name": "Trace", "type": "text"}], "outputs": [{"name": "Result", "type": "text"}],
+		"data": [{"name": "Rows", "type": "collection", "fields": [{"name": "Text", "type": "text"}]}],
+		"steps": [
+			{"do": "try", "exceptionDetail": "Why", "steps": [
+				{"do": "try", "name": "Work", "rethrow": true,
+					"steps": [{"do": "retry", "attempts": 2, "steps": [
+						{"do": "addRow", "collection": "Rows", "values": {"Text": "[Rows]"}},
+						{"do": "decide", "if": "[Trace] <> \"\"", "then": [{"do": "raise", "type": "System Exception", "detail": {"expr": "[Rows.Text]"}}]}]}],
+					"catch": [{"do": "try", "exceptionDetail": "Second", "steps": [{"do": "raise", "type": "Business Exception", "detail": "!"}]}]}]},
+			{"do": "call", "object": "Collections", "action": "Count Rows", "inputs": {"Collection Name": "Rows"}, "outputs": {"Count": "Count"}},
+			{"do": "calculate", "expression": "[Trace] & [Why] & [Second] & [Count] & \" \"", "into": "Result"}]}],
+	"assertions": [{"name": "Seen", "expression": "[Trace]", "equals": ">1[Rows]!2 2[Rows]!2 "}]}}`
+
+func TestAnInnerBlockWorksOnItsPagesData(t *testing.T) {
+	a := generate(t, Automation, json.RawMessage(nestedPlan))
+	wantPassed(t, a, `{"inputs": {"Trace": ">"}}`)
+	for _, page := range definitions(t, a)[0].Pages {
+		checkLayout(t, page)
+	}
+}
+
+func TestAPasswordGoesOnlyToATextInputForASecret(t *testing.T) {
+	const source = `{"harness": {"name": "P", "assertions": [{"name": "User", "expression": "[User]", "equals": "u"}], "steps": [
+		{"do": "credential", "credential": "API", "username": "User", "password": "Key"},
+		{"do": "call", "object": "Utility - HTTP", "action": "HTTP Request", "inputs": {"Bearer Token": {"expr": "[Key]"}}}]}}`
+	a := generate(t, Automation, json.RawMessage(source))
+	for _, stage := range definitions(t, a)[0].Stages {
+		if stage.Type == model.Action && stage.Logging != model.LogErrors {
+			t.Errorf("%s logs the password", stage.Name)
+		}
+	}
+	wantPassed(t, a, `{"credentials": {"API": {"username": "u", "password": "open sesame"}}, "stubs": {"HTTP Request": {"outputs": {}}},
+		"expect": {"calls": {"HTTP Request": [{"Bearer Token": "open sesame"}]}}}`)
+	if _, err := Automation([]byte(strings.Replace(source, "Bearer Token", "Body", 1)), options); err == nil || !strings.Contains(err.Error(), "a password can only") {
+		t.Errorf("as a body: %v", err)
+	}
+}
+
+func TestALoopOverAnArrayInParsedJSON(t *testing.T) {
+	wantPassed(t, generate(t, Automation, json.RawMessage(`{"harness": {"name": "P", "data": [{"name": "Sum", "type": "number"}], "steps": [
+		{"do": "call", "object": "Utility - JSON", "action": "JSON to Collection (skipping JArray)",
+			"inputs": {"json": "{\"lines\": [{\"price\": 1.5}, {\"price\": 2}]}"}, "outputs": {"Result": "Order"}},
+		{"do": "loop", "collection": "Order.lines", "steps": [{"do": "calculate", "expression": "[Sum] + [Order.lines.price]", "into": "Sum"}]}],
+		"assertions": [{"name": "Total", "expression": "[Sum]", "equals": 3.5}]}}`)), `{}`)
+}
+
+func TestAChosenSleepOrLockIsAWarning(t *testing.T) {
+	a, err := Automation([]byte(`{"harness": {"name": "P", "assertions": [{"name": "Taken", "expression": "[ID] <> \"\"", "equals": true}], "steps": [
+		{"do": "call", "object": "Work Queues", "action": "Get Next Item", "inputs": {"Queue Name": "Q"}, "outputs": {"Item ID": "ID"}},
+		{"do": "call", "object": "Utility - General", "action": "Sleep", "inputs": {"Sleep Time (Seconds)": 3600}},
+		{"do": "decide", "if": "[ID] = \"\"", "then": [{"do": "raise", "type": "Business Exception", "detail": "None"}]},
+		{"do": "decide", "if": "Now() < Today()", "then": [{"do": "raise", "type": "System Exception", "detail": "Early"}]},
+		{"do": "call", "object": "Work Queues", "action": "Mark Completed", "inputs": {"Item ID": {"expr": "[ID]"}}}]}}`), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantPassed(t, a, `{"clock": "2027-01-04T09:00:00Z", "queues": {"Q": [{"Ref": "a"}]}}`)
+	if report, err := Validate(a, options.Catalog); err != nil || report.Errors > 0 || report.Warnings != len(chosenRules) {
+		t.Errorf("%+v, %v", report.Findings, err)
+	}
 }
 
 const productionPlan = `{"production": true,
@@ -168,13 +239,14 @@ func TestWrongUsesAreRefusedByName(t *testing.T) {
 		{`"Filter":`, `"Where":`, "no such input; allowed: Collection In, Filter"},
 		{`"Count Rows"`, `"Copy Rows"`, `no real export shows the parameters of "Copy Rows"`},
 		{`"Collection Name": "Kept"`, `"Collection Name": "Lost"`, `no collection here is called "Lost"`},
+		{`"Collections"`, `"Credentials"`, "with a credential step"},
 		{`"Collections"`, `"Mine"`, "give its export in exports"},
 		{`"into": "N"}`, `"into": "Größe"}`, "can only read"},
 		{`[N] < [Größe]`, `[N] < 2`, `no step uses "Größe"`},
 		{`"Prüfung"`, `"検査"`, "code page windows-1252"},
 		{`"expression": "[Count]"`, `"expression": "[Count] + 1"`, "name one item"},
 		{`{"名前": {`, `{"Name": {`, "no such field"},
-		{`{"do": "calculate", "expression": "0", "into": "N"}`, `{"do": "try", "steps": [{"do": "retry", "steps": [{"do": "calculate", "expression": "0", "into": "N"}]}]}`, "cannot nest"},
+		{`{"do": "calculate", "expression": "0", "into": "N"}`, `{"do": "try", "steps": [{"do": "try", "rethrow": true, "steps": [{"do": "raise", "type": "System Exception", "detail": "x"}]}]}`, "every path of this inner try raises"},
 		{`{"do": "while"`, `{"do": "tag", "value": "A"}, {"do": "while"`, "belongs in one of consumer.pages"},
 	} {
 		if _, err := Automation([]byte(strings.Replace(productionPlan, c[0], c[1], 1)), options); err == nil || !strings.Contains(err.Error(), c[2]) {
@@ -270,6 +342,7 @@ func TestALoaderAddsEveryNewRowOrNone(t *testing.T) {
 		{`{"Ref": " a ", "Amount": "1.5"}, {"Ref": "", "Amount": " "}, {"Ref": "old", "Amount": "2"}`, old + "; a Pending New [A B]", ""},
 		{`{"Ref": "old", "Amount": "2"}`, old, ""},
 		{`{"Ref": "a", "Amount": "1"}, {"Ref": "", "Amount": "2"}`, old, "data row 2 has no Ref"},
+		{`{"Ref": "` + strings.Repeat("k", 256) + `", "Amount": "1"}`, old, "data row 1 has a key of more than 255"},
 		{`{"Ref": "a", "Amount": "1"}, {"Ref": "A", "Amount": "2"}`, old, "data row 2 repeats the key A"},
 		{`{"Ref": "a", "Amount": "1"}, {"Ref": "b", "Amount": "lots"}`, old, "data row 2 does not fit"},
 	} {
@@ -278,6 +351,41 @@ func TestALoaderAddsEveryNewRowOrNone(t *testing.T) {
 		if got := itemsOf(outcome); !strings.EqualFold(got, c.items) || (outcome.Failure == nil) != (c.failure == "") || !strings.Contains(outcome.Summary, c.failure) {
 			t.Errorf("%s: %s; %s", c.rows, outcome.Summary, got)
 		}
+	}
+}
+
+func TestAConsumerKeepsItsAttemptsOnAQueueThatASeedLeft(t *testing.T) {
+	consumer := generate(t, QueueWork, json.RawMessage(flakyConsumer))
+	for keyField, completed := range map[string]int{"Ref": 1, "Other": 0} {
+		var bench trial.Bench
+		rehearse(t, &bench, generate(t, Seed, object{"name": "S", "queueName": "Q", "keyField": keyField, "items": []object{{keyField: "flaky"}}}), `{}`)
+		outcome := rehearse(t, &bench, consumer, `{}`)
+		warned := strings.Contains(fmt.Sprint(outcome.Warnings), "another key field")
+		if outcome.Queues[0].Count(rehearsal.ItemCompleted) != completed || warned != (completed == 0) {
+			t.Errorf("with the key %s: %s; %q", keyField, itemsOf(outcome), outcome.Warnings)
+		}
+	}
+}
+
+func TestASeedMeetsItsConsumersVariablesCredentialsAndStubs(t *testing.T) {
+	seed := generate(t, Seed, json.RawMessage(`{"name": "C", "queueName": "Q", "keyField": "Ref",
+		"environment": [{"name": "Suffix", "type": "text", "value": ""}],
+		"load": {"collection": "Rows", "data": [{"name": "Rows", "type": "collection", "fields": [{"name": "Ref", "type": "text"}]}], "steps": [
+			{"do": "credential", "credential": "Desk", "username": "User"},
+			{"do": "call", "object": "Utility - Environment", "action": "Get Clipboard", "outputs": {"Clipboard": "Copied"}},
+			{"do": "addRow", "collection": "Rows", "values": {"Ref": {"expr": "[User] & [Copied] & [Suffix]"}}}]}}`))
+	var c trial.Case
+	if err := json.Unmarshal([]byte(`{"environment": {"Suffix": "c"}, "credentials": {"Desk": {"username": "a", "password": "open sesame"}},
+		"stubs": {"Get Clipboard": {"outputs": {"Clipboard": "b"}}}}`), &c); err != nil {
+		t.Fatal(err)
+	}
+	consumer := generate(t, QueueWork, json.RawMessage(flakyConsumer))
+	outcome, err := new(trial.Bench).Rehearse(t.Context(), consumer, seed, c, trial.Setting{Dir: filepath.Join(t.TempDir(), "run")})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := itemsOf(outcome); !strings.EqualFold(got, "abc Completed + [Done]") {
+		t.Errorf("%s; %s", outcome.Summary, got)
 	}
 }
 

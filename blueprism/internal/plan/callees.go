@@ -95,6 +95,8 @@ func (s *scope) callee(call *Call, path string) *Page {
 		s.choose(path+".page", maps.Keys(s.pages), "nothing in pages is called %.80q", call.Page)
 	case !planned && s.outsideObjects()[call.Object] != nil:
 		return s.outsideAction(call, path)
+	case !planned && call.Object == "Credentials":
+		s.fault(path+".object", "get a user name and a password with a credential step; add other calls to Credentials in Studio")
 	case s.object != nil:
 		s.choose(path+".page", maps.Keys(s.pages), "an object calls only its own pages, and objects outside the plan; call other actions from the process")
 	case !planned:
@@ -161,10 +163,15 @@ func (s *scope) namedCollection(call *Call, path string) {
 
 // collection finds a collection that the page sees, or reports that there is none.
 func (s *scope) collection(name, path string) *usage {
-	item := s.items[name]
-	if item == nil || item.Type != expr.Collection && item.Type != expr.Unknown {
+	item, dataType, found := s.lookup(name)
+	if !found || dataType != expr.Collection && dataType != expr.Unknown {
 		s.choose(path, s.ofType(expr.Collection), "no collection here is called %.80q", name)
 		return nil
+	}
+	if name != item.Name {
+		// It lies in a field of the item, as an array of parsed JSON does, and its own fields are not known.
+		item.read = true
+		return newUsage(Item{Name: name, Type: expr.Collection})
 	}
 	return item
 }

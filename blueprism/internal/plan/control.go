@@ -50,17 +50,17 @@ func (s *scope) while(step *Step) {
 
 // guarded checks steps on which no block can be drawn: those inside one, and those of a recovery.
 func (s *scope) guarded(steps []Step, path string) (continues bool) {
-	outer := s.noBlock
-	s.noBlock = "Blue Prism's blocks cannot nest, so move this step to a page and call that"
+	outer := s.inBlock
+	s.inBlock = true
 	continues = s.steps(steps, path)
-	s.noBlock = outer
+	s.inBlock = outer
 	return continues
 }
 
 // block checks the steps of a try or a retry.
 func (s *scope) block(step *Step) (continues bool) {
-	if s.noBlock != "" {
-		s.fault(step.Path+".do", "%s needs a block of its own: %s", step.Do, s.noBlock)
+	if s.existing {
+		s.fault(step.Path+".do", "%s needs a block of its own: an existing page may already have one there, so add it in Studio", step.Do)
 	}
 	s.page.HasBlocks = true
 	return s.guarded(step.Steps, step.Path+".steps")
@@ -76,10 +76,13 @@ func (s *scope) try(step *Step) (continues bool) {
 	}
 	path := step.Path + ".catch"
 	if !step.Rethrow {
-		return s.steps(step.Catch, path) || continues
-	}
-	if !s.guarded(step.Catch, path) {
+		continues = s.steps(step.Catch, path) || continues
+	} else if !s.guarded(step.Catch, path) {
 		s.fault(step.Path+".rethrow", "can never happen, because catch always raises")
+	}
+	// Inside another block it becomes a page, which must be able to end.
+	if s.inBlock && !continues {
+		s.fault(step.Path+".steps", "every path of this inner try raises; put the raise under a decide")
 	}
 	return continues
 }
@@ -134,8 +137,8 @@ func (s *scope) markItem(step *Step) {
 	}
 	if step.Do == Tag {
 		s.checkTag(step.Value.Literal.Text, path)
-	} else if len([]rune(step.Value.Literal.Text)) > maxKey {
-		s.fault(path, "a status has at most %d characters", maxKey)
+	} else if len([]rune(step.Value.Literal.Text)) > MaxKey {
+		s.fault(path, "a status has at most %d characters", MaxKey)
 	}
 }
 

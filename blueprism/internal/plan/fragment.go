@@ -51,7 +51,7 @@ func ReadFragment(source []byte, exports *model.Exports, host *model.Page, known
 	page := &Page{Steps: fragment.Steps}
 	c.flows[page] = &flow{page: page}
 	s := c.newScope(o, page, "")
-	s.noBlock = "an existing page may already have one there, so add it in Studio"
+	s.existing = true
 	for _, stage := range def.Stages {
 		if stage.Item != nil && host.Item(stage.Name) == stage {
 			s.items[stage.Name] = newUsage(existingItem(stage))

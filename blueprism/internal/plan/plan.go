@@ -217,7 +217,7 @@ type Consumer struct {
 	Cleanup *Call   `json:"cleanup,omitempty" help:"Runs at the end, on failure, and after a system exception"`
 	Pages   []Page  `json:"pages,omitempty"`
 
-	MaxItems                        int `json:"maxItems,omitempty" min:"1" max:"1000" default:"100"`
+	MaxItems                        int `json:"maxItems,omitempty" min:"1" max:"1000000" default:"100" help:"A run ends after so many. Over 1000 needs production"`
 	ConsecutiveSystemExceptionLimit int `json:"consecutiveSystemExceptionLimit,omitempty" min:"1" max:"100" default:"3"`
 
 	TerminateAtLimit bool   `json:"terminateAtLimit,omitempty" help:"End Terminated at the system exception limit"`

@@ -10,7 +10,12 @@ import (
 	"example.com/rpa-mcp.git/blueprism/internal/expr"
 )
 
-const maxKey = 255
+const (
+	// MaxKey bounds the characters of a queue item's key, and of its status.
+	MaxKey = 255
+	// maxTestItems bounds the items that a process with test stages takes in one run.
+	maxTestItems = 1000
+)
 
 // ReadSeed reads the arguments of bp_prepare_queue_seed. The result's Fields are
 // complete, and start with the key. Its error is [Faults].
@@ -44,8 +49,8 @@ func (c *checker) checkItems(seed *Seed) {
 		first, repeated := keys[strings.ToLower(key.Text)]
 		switch path = member(path, seed.KeyField); {
 		case !given:
-		case key.Text == "" || key.Text != strings.TrimSpace(key.Text) || len([]rune(key.Text)) > maxKey:
-			c.fault(path, "want a key of 1 to %d characters that neither starts nor ends with a space", maxKey)
+		case key.Text == "" || key.Text != strings.TrimSpace(key.Text) || len([]rune(key.Text)) > MaxKey:
+			c.fault(path, "want a key of 1 to %d characters that neither starts nor ends with a space", MaxKey)
 		case repeated:
 			c.fault(path, "repeats the key of items[%d], ignoring letter case; a queue would take both and the case would be worked twice", first)
 		default:
@@ -130,6 +135,9 @@ func ReadQueueWork(source []byte, in Installation) (*QueueWork, error) {
 	c.checkConsumer(&work.Consumer)
 	if work.ExpectedOutcome == "" && !work.Production {
 		c.fault("expectedOutcome", "missing; give it, or set production for a process with no test stages")
+	}
+	if work.Consumer.MaxItems > maxTestItems && !work.Production {
+		c.fault("consumer.maxItems", "want 1 to %d, or set production", maxTestItems)
 	}
 	c.checkCounts(work.ExpectedCounts, work.Consumer.MaxItems)
 	c.checkVariablesUsed(&work.Common)

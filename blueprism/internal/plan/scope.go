@@ -20,8 +20,10 @@ type scope struct {
 	names nameSet
 	// looping holds the collections of the loops around the current step.
 	looping []string
-	// noBlock says why the current step cannot be a try or a retry, if it cannot.
-	noBlock string
+	// inBlock says that the current step lies in a try or a retry, or in its recovery.
+	inBlock bool
+	// existing marks a page of an export, on which no block can be drawn.
+	existing bool
 	// raisedBefore tells whether the page has faults of its own.
 	raisedBefore int
 }
@@ -258,7 +260,7 @@ func (s *scope) expression(source, path string) expr.Type {
 func (s *scope) checkFit(from, to expr.Type, path string) {
 	switch {
 	case from == expr.Password && to != expr.Password:
-		s.fault(path, "a password can only be written to an element or passed to another password")
+		s.fault(path, "a password can only be written to an element, or passed to another password or to an outside object's input that is named for a secret")
 	case expr.Casts(from, to) != expr.Fits:
 		s.fault(path, "gives a %s where a %s is needed", from, to)
 	}

@@ -297,8 +297,13 @@ func (s *scope) call(call *Call, path string) {
 		value, valuePath := call.Inputs[name], member(path+".inputs", name)
 		switch {
 		case known:
-			s.value(&value, input.Type, valuePath)
-			if item := s.bare(value.Source); item != nil {
+			item, want := s.bare(value.Source), input.Type
+			// Many real objects take a password or a token as text.
+			if item != nil && item.Type == expr.Password && want == expr.Text && call.Deployed && secret.Named("", name) {
+				want = expr.Password
+			}
+			s.value(&value, want, valuePath)
+			if item != nil {
 				s.checkSameFields(item.Fields, input.Fields, valuePath)
 			}
 			call.Inputs[name] = value

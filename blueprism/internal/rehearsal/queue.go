@@ -208,6 +208,19 @@ func (q *Queues) Create(name, keyField string, maxAttempts int) {
 	q.create(name, keyField, maxAttempts)
 }
 
+// Reuse gives a queue another number of attempts, and keeps its items. It reports
+// false, and does nothing, unless the queue exists and has that key field.
+func (q *Queues) Reuse(name, keyField string, maxAttempts int) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	found := q.queues[strings.ToLower(name)]
+	if found == nil || found.keyField != keyField {
+		return false
+	}
+	found.maxAttempts = maxAttempts
+	return true
+}
+
 func (q *Queues) create(name, keyField string, maxAttempts int) *queue {
 	if q.queues == nil {
 		q.queues = map[string]*queue{}

@@ -57,8 +57,8 @@ func (s *Scanner) Open(ctx context.Context, chromePath, address string) (*Observ
 	return s.OpenIn(ctx, b, address)
 }
 
-// OpenIn is [Scanner.Open] in a running browser, with its cookies. The scanner
-// takes the browser over, even if it fails.
+// OpenIn is [Scanner.Open] in a running browser, with its cookies and session
+// storage. The scanner takes the browser over, even if it fails.
 func (s *Scanner) OpenIn(ctx context.Context, b *browser.Browser, address string) (*Observation, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -114,18 +114,40 @@ func within[T any](ctx context.Context, operation func(context.Context) (T, erro
 	return result, err
 }
 
-func (s *Scanner) load(ctx context.Context, address string) (err error) {
-	if s.page, err = s.openTab(ctx, address); err != nil {
+func (s *Scanner) load(ctx context.Context, address string) error {
+	earlier, err := s.earlierTab(ctx)
+	if err != nil {
 		return err
 	}
-	if s.reload, err = s.openTab(ctx, address); err != nil {
+	if s.page, err = s.openTab(ctx, address, earlier); err != nil {
+		return err
+	}
+	if s.reload, err = s.openTab(ctx, address, earlier); err != nil {
 		return fmt.Errorf("the page loaded once but not twice: %w", err)
 	}
 	return s.settle(ctx)
 }
 
-func (s *Scanner) openTab(ctx context.Context, address string) (*browser.Tab, error) {
+// earlierTab returns the tab in which a sign-in ended, once its answer has come, or else nil.
+func (s *Scanner) earlierTab(ctx context.Context) (*browser.Tab, error) {
+	tabs, err := s.browser.Tabs(ctx)
+	if err != nil || len(tabs) == 0 {
+		return nil, err
+	}
+	tab := tabs[len(tabs)-1]
+	for start := time.Now(); time.Since(start) < settleLimit; {
+		if err := browser.Pause(ctx, pollInterval); err != nil || !tab.Loading(requestPatience) {
+			return tab, err
+		}
+	}
+	return tab, nil
+}
+
+func (s *Scanner) openTab(ctx context.Context, address string, earlier *browser.Tab) (*browser.Tab, error) {
 	tab, err := s.browser.NewTab(ctx)
+	if err == nil && earlier != nil {
+		err = tab.InheritSession(ctx, earlier)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -70,7 +70,7 @@ func (s *Server) capabilities(ctx context.Context, in capabilitiesArgs) (any, er
 			"A seed's or a consumer's load fills the queue from a collection at run time. Set terminateAtLimit on a consumer, so that an outage ends Terminated.",
 			"Each artifact publishes one process; a trial licence allows 15, so rehearse first.",
 		},
-		Limits: fmt.Sprintf("A plan: 1 MiB, 50 objects, %d elements, %d steps, nested %d deep. A wait: 120 s. A seed or a run: 1000 items.",
+		Limits: fmt.Sprintf("A plan: 1 MiB, 50 objects, %d elements, %d steps, nested %d deep. A wait: 120 s. A seed: 1000 items, or any number by load.",
 			plan.MaxElements, plan.MaxSteps, plan.MaxNesting),
 		Catalog: s.catalog(ctx).Source,
 		Next:    "Call again with topic=plan, seed or consumer for the schema and an example; topic=loader is a production consumer that loads a workbook; topic=edit is for changing existing exports with bp_edit.",

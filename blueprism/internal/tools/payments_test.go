@@ -1,6 +1,10 @@
 package tools
 
 import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -78,6 +82,39 @@ func TestAWorkbookIsLoadedAndWorkedAgainstDjango(t *testing.T) {
 	}
 	s.server.RehearsalCredentials = rehearsal.Credentials{"BPDEV Payments": {Username: testapp.Username, Password: "not the password"}}
 	s.Fails("scan_sign_in", scan, "refused the credential")
+}
+
+// sessionSite keeps its sign-in in session storage, and sends any other tab back to the start.
+func sessionSite(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", "text/html")
+	if r.URL.Path == "/orders" {
+		fmt.Fprint(w, `<script>if (sessionStorage.token !== '"</' + 'script>') location.replace('/')</script><input name="order">`)
+		return
+	}
+	fmt.Fprint(w, `<button onclick="sessionStorage.token = '&quot;</script>'">Enter</button>`)
+}
+
+func TestASignInInSessionStorageCarriesOver(t *testing.T) {
+	s := newRehearsalStage(t, testenv.Browser(t))
+	site := httptest.NewServer(http.HandlerFunc(sessionSite))
+	defer site.Close()
+	var signIn prepared
+	s.JSON("bp_prepare", json.RawMessage(`{"production": true,
+		"objects": [{"name": "Site", "url": "`+site.URL+`", "elements": [{"name": "Enter", "type": "WebButton", "xpath": "//button"}], "actions": [
+			{"name": "Launch", "steps": [{"do": "launch", "element": "Enter"}]},
+			{"name": "Enter", "steps": [{"do": "click", "element": "Enter"}]},
+			{"name": "Close", "steps": [{"do": "close"}]}]}],
+		"harness": {"name": "P", "cleanup": {"object": "Site", "action": "Close"},
+			"steps": [{"do": "call", "object": "Site", "action": "Launch"}, {"do": "call", "object": "Site", "action": "Enter"}]}}`), &signIn)
+	const lost = "may not have held"
+	scan := mcptest.Args{"artifactId": signIn.ArtifactID, "url": site.URL + "/orders?page=1"}
+	if text := s.Text("scan_sign_in", scan); !strings.Contains(text, "//input[@name='order']") || strings.Contains(text, lost) {
+		t.Errorf("signed in: %s", text)
+	}
+	scan["actions"] = []string{"Launch"}
+	if text := s.Text("scan_sign_in", scan); !strings.Contains(text, lost) {
+		t.Errorf("not signed in: %s", text)
+	}
 }
 
 func TestASignInPassesTheRehearsalsGate(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"example.com/rpa-mcp.git/blueprism/internal/artifact"
 	"example.com/rpa-mcp.git/blueprism/internal/generator"
 	"example.com/rpa-mcp.git/blueprism/internal/plan"
 	"example.com/rpa-mcp.git/blueprism/internal/review"
@@ -49,11 +50,11 @@ type (
 func (s *Server) generatorTools() []tool.Tool {
 	return []tool.Tool{
 		tool.Read("bp_capabilities", "Read before writing a plan: its steps, rules and limits. With topic, the full schema and an example.", s.capabilities).WithTitle("Plan schema").Offline(),
-		tool.Read("bp_catalog", "Web element types, attributes and Work Queues actions, and how well each is known. With elementType, its operations.", s.describeCatalog).WithTitle("Element catalogue"),
+		tool.Read("bp_catalog", "Web element types, attributes and Work Queues actions, and how well each is known. With elementType, its operations.", s.describeCatalog).WithTitle("Element catalogue").Offline(),
 		tool.Add("bp_prepare", "Generate objects and a harness process from a typed plan (bp_capabilities topic=plan). Gives artifactId and files, or every fault. Deploys nothing.", s.prepare).WithTitle("Prepare plan").Offline(),
 		tool.Add("bp_prepare_queue_seed", "Generate a process that fills a work queue, from items or at run time (bp_capabilities topic=seed).", s.prepareSeed).WithTitle("Prepare queue seed").Offline(),
 		tool.Add("bp_prepare_queue_consumer", "Generate objects and a process that works a queue (bp_capabilities topic=consumer).", s.prepareConsumer).WithTitle("Prepare queue consumer").Offline(),
-		tool.Read("bp_validate", "Check that an artifact's files are unchanged, and review their XML offline.", s.validate).WithTitle("Validate"),
+		tool.Read("bp_validate", "Check that an artifact's files are unchanged, and review their XML offline.", s.validate).WithTitle("Validate").Offline(),
 	}
 }
 
@@ -109,6 +110,11 @@ func (s *Server) generate(ctx context.Context, arguments any, exportsPath, topic
 	}
 	if len(a.Variables) > 0 {
 		result.Next += ". bp_deploy creates no environment variable: add them in Blue Prism first. The .bprelease holds them"
+	}
+	if a.Queue != nil {
+		if queue := a.Queue.Model(); queue.KeyField != artifact.KeyField || queue.MaxAttempts > 1 {
+			result.Next += fmt.Sprintf(". Give bp_create_queue keyField %q and maxAttempts %d", queue.KeyField, queue.MaxAttempts)
+		}
 	}
 	for _, file := range a.Files() {
 		result.Files = append(result.Files, file.Path)

@@ -102,6 +102,7 @@ func TestCapabilitiesGiveASchemaAndAnExampleThatPrepares(t *testing.T) {
 		t.Errorf("%d kinds of step", steps)
 	}
 	for _, topic := range []string{"plan", "seed", "consumer"} {
+		// A guide that grew past the limit of a reply would be cut, and be no JSON.
 		var got planGuide
 		client.JSON("bp_capabilities", mcptest.Args{"topic": topic}, &got)
 		if len(got.Schema.Required) == 0 {

@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"example.com/rpa-mcp.git/blueprism/internal/browser"
@@ -40,7 +41,7 @@ func (s *Server) scanTools() []tool.Tool {
 			WithTimeout(5 * time.Minute),
 		tool.Read("scan_observe", "List the open page again, or its later elements.", s.scanObserve).WithTitle("Observe page"),
 		tool.Read("scan_verify", "Check that an XPath finds exactly one visible element, also after a reload.", s.scanVerify).WithTitle("Verify XPath"),
-		tool.Read("scan_close", "Close the scan browser.", s.scanClose).WithTitle("Close scanner"),
+		tool.Read("scan_close", "Close the scan browser.", s.scanClose).WithTitle("Close scanner").Offline(),
 	}
 }
 
@@ -87,6 +88,9 @@ func (s *Server) scanSignIn(ctx context.Context, in scanSignInArgs) (observation
 	seen, err := s.scanner.OpenIn(ctx, signedIn, in.URL)
 	if err != nil {
 		return observation{}, err
+	}
+	if asked := browser.Redact(in.URL); strings.TrimSuffix(seen.URL, "/") != strings.TrimSuffix(asked, "/") {
+		seen.Notes = append(seen.Notes, "the site led from "+asked+" to this page, so the sign-in may not have held; end its action with a wait for what shows that it did")
 	}
 	return fitObservation(seen, 0), nil
 }

@@ -11,7 +11,6 @@ import (
 
 	"example.com/rpa-mcp.git/blueprism/internal/artifact"
 	"example.com/rpa-mcp.git/blueprism/internal/browser"
-	"example.com/rpa-mcp.git/blueprism/internal/catalog"
 	"example.com/rpa-mcp.git/blueprism/internal/loader"
 	"example.com/rpa-mcp.git/blueprism/internal/model"
 	"example.com/rpa-mcp.git/blueprism/internal/rehearsal"
@@ -52,36 +51,55 @@ func CheckSeed(consumer, seed *artifact.Artifact) error {
 	return nil
 }
 
-// exportsOf reads an artifact's definitions, and the user's exports that it calls.
-func exportsOf(ctx context.Context, a *artifact.Artifact) (*model.Exports, error) {
-	exports, err := a.Exports()
-	if err != nil || a.ExportsPath == "" {
-		return exports, err
+// exportsOf reads the definitions of some artifacts, in their order, and then the user's exports that they call.
+func exportsOf(ctx context.Context, artifacts ...*artifact.Artifact) (*model.Exports, error) {
+	var own, called, variables []*model.Document
+	var paths []string
+	for _, a := range artifacts {
+		exports, err := a.Exports()
+		if err != nil {
+			return nil, err
+		}
+		own = append(own, exports.Documents...)
+		if a.ExportsPath == "" {
+			continue
+		}
+		paths = append(paths, a.ExportsPath)
+		// The plan's values come last, and so win over those that the exports ship.
+		release, err := model.Parse(a.Release.Content)
+		if err != nil {
+			return nil, fmt.Errorf("read %s: %w", a.Release.Name, err)
+		}
+		variables = append(variables, &model.Document{Release: &model.Release{Variables: release.Release.Variables}})
 	}
-	called, err := loader.Load(ctx, a.ExportsPath)
-	if err != nil {
-		return nil, fmt.Errorf("read the exports that the plan calls: %w", err)
+	for _, path := range slices.Compact(paths) {
+		set, err := loader.Load(ctx, path)
+		if err != nil {
+			return nil, fmt.Errorf("read the exports that the plan calls: %w", err)
+		}
+		called = append(called, set.Documents...)
 	}
-	// The folder may have gained a copy of the artifact since it was prepared.
-	others := slices.DeleteFunc(slices.Clone(called.Documents), func(document *model.Document) bool {
-		return slices.ContainsFunc(document.Definitions, func(d *model.Definition) bool { return d.ID == a.Process.ID })
+	// The folder may have gained a copy of an artifact since it was prepared.
+	generated := model.NewExports(own...)
+	called = slices.DeleteFunc(called, func(document *model.Document) bool {
+		return slices.ContainsFunc(document.Definitions, func(d *model.Definition) bool { return generated.Process(nil, d.ID) != nil })
 	})
-	return model.NewExports(slices.Concat(exports.Documents, others)...), nil
+	return model.NewExports(slices.Concat(own, called, variables)...), nil
 }
 
 // Rehearse runs an artifact's process. A seed, which may be nil, fills a
 // consumer's queue first. Rehearsals that use a queue take turns. The log lies
 // beside the setting's folder, and replaces the artifact's last.
 func (b *Bench) Rehearse(ctx context.Context, a, seed *artifact.Artifact, c Case, setting Setting) (*Outcome, error) {
-	exports, err := exportsOf(ctx, a)
+	artifacts := []*artifact.Artifact{a}
+	if seed != nil {
+		artifacts = append(artifacts, seed)
+	}
+	exports, err := exportsOf(ctx, artifacts...)
 	if err != nil {
 		return nil, err
 	}
-	page, err := exports.FindPage(a.Process.Name, "")
-	if err != nil {
-		return nil, err
-	}
-	t, err := prepare(exports, page, a, c, setting)
+	t, err := prepare(exports, exports.Definitions[len(a.Objects)].Pages[0], a, c, setting)
 	if err != nil {
 		return nil, err
 	}
@@ -113,35 +131,41 @@ func (b *Bench) takeTurn(ctx context.Context) error {
 	return fmt.Errorf("the rehearsal did not start, and its queue is unchanged: %w", context.Cause(ctx))
 }
 
-// prepareQueue gives a seed an empty queue. A consumer finds its queue as the
-// last rehearsal left it, unless it is given a seed.
+// prepareQueue gives a seed an empty queue. A consumer finds its items as the
+// last rehearsal left them, unless it is given a seed.
 func (b *Bench) prepareQueue(ctx context.Context, t *trial, seed *artifact.Artifact) error {
 	a := t.artifact
 	queue := a.Queue.Model()
 	t.queues[model.Fold(queue.Name)] = queue
-	if a.Kind == artifact.QueueSeed || seed != nil || b.queues.Items(queue.Name) == nil {
+	switch {
+	case a.Kind == artifact.QueueSeed, seed != nil, b.queues.Items(queue.Name) == nil:
+		b.queues.Create(queue.Name, queue.KeyField, queue.MaxAttempts)
+	case !b.queues.Reuse(queue.Name, queue.KeyField, queue.MaxAttempts):
+		t.warn(fmt.Sprintf("an earlier rehearsal left the queue %q with another key field, so it began empty", queue.Name))
 		b.queues.Create(queue.Name, queue.KeyField, queue.MaxAttempts)
 	}
 	if seed == nil {
 		return nil
 	}
-	exports, err := exportsOf(ctx, seed)
+	// The seed meets the same files, variables, credentials and stubs as the consumer.
+	session := t.session
+	session.Page = session.Exports.Definitions[len(a.Definitions())].Pages[0]
+	session.Inputs, session.Data, session.Watched = nil, nil, nil
+	// Its calls are not the consumer's, so they are counted apart.
+	apart := newSwitchboard(session.Exports)
+	apart.stubs = t.switchboard.stubs
+	session.Hook = apart.hook
+	session.Objects = t.objects(&b.queues)
+	b.queues.Clock = session.Clock
+	result, err := rehearsal.Run(ctx, session)
 	if err != nil {
 		return err
 	}
-	b.queues.Clock = t.session.Clock
-	result, err := rehearsal.Run(ctx, rehearsal.Session{
-		Definitions: exports.Definitions,
-		Process:     seed.Process.Name,
-		Environment: t.session.Environment,
-		Objects:     map[string]rehearsal.Object{catalog.WorkQueues: b.queues.Call},
-		Clock:       t.session.Clock,
-		Culture:     t.session.Culture,
-		Files:       t.session.Files,
-		Browser:     t.session.Browser,
-	})
-	if err == nil && result.Failure != nil {
-		return fmt.Errorf("the seed failed: %w; rehearse it alone", result.Failure)
+	if result.Failure != nil {
+		return fmt.Errorf("the seed failed: %s; rehearse it alone", session.Mask(result.Failure.Error()))
 	}
-	return err
+	for _, warning := range result.Warnings {
+		t.warn(warning)
+	}
+	return nil
 }

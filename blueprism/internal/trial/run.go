@@ -119,7 +119,7 @@ func prepare(exports *model.Exports, page *model.Page, a *artifact.Artifact, c C
 		Files:    &scratch.Folder{Dir: filepath.Join(setting.Dir, "files"), Now: clock.Now},
 		Browser:  setting.Browser,
 	}
-	t.switchboard = &switchboard{exports: exports, bySite: map[site]*Calls{}, byTarget: map[string]*Calls{}}
+	t.switchboard = newSwitchboard(exports)
 	declared, needed := inputsOf(page), []string(nil)
 	if a != nil {
 		declared = a.Inputs
@@ -206,6 +206,10 @@ func (t *trial) copyFiles() error {
 	return nil
 }
 
+func (t *trial) objects(queues *rehearsal.Queues) map[string]rehearsal.Object {
+	return map[string]rehearsal.Object{catalog.WorkQueues: queues.Call, catalog.Credentials: t.credentials.Call}
+}
+
 func (t *trial) run(ctx context.Context, queues *rehearsal.Queues, logFile string) (*Outcome, error) {
 	queues.Clock = t.session.Clock
 	queues.Missing = func(name string) {
@@ -221,7 +225,7 @@ func (t *trial) run(ctx context.Context, queues *rehearsal.Queues, logFile strin
 		}
 	}
 	log.open(logFile, t.session.ID)
-	t.session.Objects = map[string]rehearsal.Object{catalog.WorkQueues: queues.Call, catalog.Credentials: t.credentials.Call}
+	t.session.Objects = t.objects(queues)
 	t.session.Log = func(row sessionlog.Row) {
 		log.add(row)
 		if t.setting.Progress != nil {

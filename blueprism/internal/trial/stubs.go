@@ -183,6 +183,10 @@ type switchboard struct {
 	byTarget map[string]*Calls
 }
 
+func newSwitchboard(exports *model.Exports) *switchboard {
+	return &switchboard{exports: exports, bySite: map[site]*Calls{}, byTarget: map[string]*Calls{}}
+}
+
 func (b *switchboard) hook(call rehearsal.Call) *rehearsal.Answer {
 	at := siteOf(call)
 	for _, expectation := range b.watched[at] {

@@ -78,7 +78,11 @@ func (t *trial) verifyArtifact(o *Outcome) {
 		o.Assertions, _ = a.Verify(outputs, logged)
 	}
 	if a.Kind == artifact.QueueConsumer && outputs[artifact.OutputOutcome] == "NoAvailableItem" {
-		t.warn("the queue had nothing pending; pass seedArtifactId to work some items")
+		next := "pass seedArtifactId to work some items"
+		if _, loads := outputs[artifact.OutputSeeded]; loads {
+			next = fmt.Sprintf("a loader skips the keys that earlier rehearsals left in it, so pass queues {%q: []} to start afresh", a.Queue.Name)
+		}
+		t.warn("the queue had nothing pending; " + next)
 	}
 	if a.Queue != nil {
 		// The bench also holds the queues of other artifacts.
