@@ -32,13 +32,13 @@ var (
 
 // callArguments gathers the words after "call TOOL" into one JSON object.
 type callArguments struct {
-	declared []tool.Argument
+	declared tool.Tool
 	stdin    io.Reader
 	members  map[string]json.RawMessage
 }
 
 func readArguments(t tool.Tool, words []string, stdin io.Reader) (map[string]json.RawMessage, error) {
-	a := callArguments{declared: t.Arguments(), stdin: stdin, members: map[string]json.RawMessage{}}
+	a := callArguments{declared: t, stdin: stdin, members: map[string]json.RawMessage{}}
 	for _, word := range words {
 		if err := a.add(word); err != nil {
 			return nil, err
@@ -115,10 +115,7 @@ func (a callArguments) resolve(value string) (string, error) {
 // addTyped reads text as the type that the tool declares. What does not fit stays
 // a string, for the tool to refuse by name. A list grows each time it is named.
 func (a callArguments) addTyped(name, text string) error {
-	var accepts tool.Values
-	if at := slices.IndexFunc(a.declared, func(d tool.Argument) bool { return d.Name == name }); at >= 0 {
-		accepts = a.declared[at].Accepts
-	}
+	accepts := a.declared.Accepts(name)
 	isJSONList := strings.HasPrefix(strings.TrimSpace(text), "[") && json.Valid([]byte(text))
 	if accepts.Items == nil || isJSONList {
 		if _, repeated := a.members[name]; repeated {

@@ -99,7 +99,7 @@ func describe[C any](app cli.App[C], lists map[string][]tool.Tool) offer {
 func argumentsOf(t tool.Tool) map[string]argument {
 	arguments := map[string]argument{}
 	for _, a := range t.Arguments() {
-		arguments[a.Name] = argument{Required: a.Required, Values: a.Accepts}
+		arguments[a.Name] = argument{Required: a.Required, Values: t.Accepts(a.Name)}
 	}
 	return arguments
 }

@@ -8,8 +8,6 @@ type Argument struct {
 	Required                bool
 	// Allowed is the list or range of values, or empty.
 	Allowed string
-	// Accepts is the same for a program.
-	Accepts Values
 }
 
 // Values says which JSON values an argument takes. An empty field allows anything.
@@ -35,10 +33,19 @@ func (t Tool) Arguments() []Argument {
 			Description: f.shape.description,
 			Required:    f.required,
 			Allowed:     allowed,
-			Accepts:     f.shape.values(),
 		})
 	}
 	return args
+}
+
+// Accepts says what an argument takes. It allows anything for a name that the tool lacks.
+func (t Tool) Accepts(argument string) Values {
+	for _, f := range t.args.fields {
+		if f.name == argument {
+			return f.shape.values()
+		}
+	}
+	return Values{}
 }
 
 func (s *shape) values() Values {
