@@ -21,6 +21,36 @@ function perCall(cache) {
   return cache;
 }
 
+/** @type {Map<unknown, any> | null} What is known while the page cannot change. */
+let frozen = null;
+
+/**
+ * whileFrozen runs a reading that neither waits nor changes the page.
+ * @template T
+ * @param {() => T} read
+ */
+function whileFrozen(read) {
+  frozen = new Map();
+  try {
+    return read();
+  } finally {
+    frozen = null;
+  }
+}
+
+/**
+ * onceIfFrozen computes a thing once under whileFrozen, and otherwise each time.
+ * @template T
+ * @param {unknown} key
+ * @param {() => T} compute
+ * @returns {T}
+ */
+function onceIfFrozen(key, compute) {
+  if (!frozen) return compute();
+  if (!frozen.has(key)) frozen.set(key, compute());
+  return frozen.get(key);
+}
+
 // Closed roots are out of a script's reach; the server finds them and hands them in.
 const closedRoots = new WeakMap();
 const shadowOf = (el) => el.shadowRoot || closedRoots.get(el);
@@ -75,7 +105,7 @@ function roots(scope = document) {
   return found;
 }
 
-const all = (css, scope) => roots(scope).flatMap((root) => [...root.querySelectorAll(css)]);
+const all = (css, scope) => (scope ? roots(scope) : onceIfFrozen("roots", roots)).flatMap((root) => [...root.querySelectorAll(css)]);
 
 function isVisible(el) {
   if (el.localName === "option" && el.closest("select")) return isVisible(el.closest("select"));

@@ -63,9 +63,12 @@ function addressOf(link) {
   const url = href && href !== "#" && URL.parse(href, link.baseURI);
   if (!url || url.protocol === "javascript:") return "";
   let address = url.href;
-  if (url.origin === ([...location.ancestorOrigins].at(-1) ?? location.origin) && /^http/.test(url.protocol)) {
-    const samePath = self === top && url.pathname === location.pathname;
-    if (samePath && url.search === location.search && url.hash) address = url.hash;
+  const here = onceIfFrozen("location", () => ({
+    origin: [...location.ancestorOrigins].at(-1) ?? location.origin, path: self === top && location.pathname, search: location.search,
+  }));
+  if (url.origin === here.origin && /^http/.test(url.protocol)) {
+    const samePath = url.pathname === here.path;
+    if (samePath && url.search === here.search && url.hash) address = url.hash;
     else address = (samePath && url.search ? "" : url.pathname) + url.search + url.hash;
   }
   // The query goes whole or not at all, since half of a secret could not be masked.
@@ -128,6 +131,11 @@ function inlineNode(node) {
   return content ? `${line} (${content})` : line;
 }
 
+// room is how many more characters write may add, and lastWritten is where it stopped.
+let room = Infinity;
+/** @type {Element | null} */
+let lastWritten = null;
+
 /**
  * write adds a node's lines to out.
  * @param {OutlineNode | string} node
@@ -136,6 +144,7 @@ function inlineNode(node) {
  * @param {(line: string) => boolean} [keep] Adds only the lines that pass, and those that they are under.
  */
 function write(node, indent, out, keep) {
+  if (room < 0 && allowance < 0) return;
   if (isText(node)) {
     for (const line of linesOf(node)) if (!keep || keep(line)) out.push(`${indent}text: ${line}`);
     return;
@@ -152,6 +161,8 @@ function write(node, indent, out, keep) {
   const label = out.at(-1)?.startsWith(indent + "text: ") && out.at(-1).slice(indent.length + "text: ".length);
   if (label && kept && FIELD_ROLES.has(node.role) && line.startsWith(`${node.role} ${JSON.stringify(label)}`)) out.pop();
   const start = out.push(indent + line);
+  if (line !== node.role) room -= indent.length + line.length + 1;
+  lastWritten = node.el;
   if (node.role === "iframe") out.push(indent + "  " + markOf(node.el));
   const keepsAll = kept && (node.role === "row" || node.clickable);
   for (const child of children) write(child, indent + "  ", out, keepsAll ? null : keep);
@@ -182,15 +193,26 @@ const delay = (milliseconds) => new Promise((done) => setTimeout(done, milliseco
  */
 async function snapshot({ query, enough, still }) {
   if (still) await stillness();
+  return whileFrozen(() => snapshotStart(query, enough));
+}
+
+/**
+ * @param {string} query
+ * @param {number} enough
+ */
+function snapshotStart(query, enough) {
   const MARGIN = 3000; // the last lines are of elements that were cut short
   const layers = topLayers();
   const about = { blocked: !!layers?.blocks, ...documentsShown() };
   for (let limit = enough && !query ? enough / 8 : Infinity; ; limit *= 3) {
     allowance = limit;
+    room = enough + MARGIN;
     listedOptions.clear();
     const text = bounded(snapshotLines(query, layers).join("\n"));
     if (allowance >= 0) return { ...about, text };
-    if (text.length > enough + MARGIN) return { ...about, text, unread: Math.max(1, Math.round(text.length * (all("*").length / limit - 1))) };
+    if (text.length < enough + MARGIN) continue;
+    const elements = all("*"), passed = Math.min(limit, (room < 0 && elements.indexOf(lastWritten) + 1) || limit);
+    return { ...about, text, unread: Math.max(1, Math.round(text.length * (elements.length / passed - 1))) };
   }
 }
 

@@ -73,7 +73,11 @@ function showsAnotherRecord({ row, texts }) {
  */
 function noteRecordOf(el) {
   const row = reusableRowOf(el);
-  if (!row) return;
+  if (row) statesOfRefs.set(el, onceIfFrozen(row, () => currentStateOf(row)));
+}
+
+/** @param {Element} row */
+function currentStateOf(row) {
   let state = rowStates.get(row);
   // A row of icons has no text, and a row that is still loading has none yet.
   if (state && !state.texts.length) state.texts = identifyingTexts(row);
@@ -81,7 +85,7 @@ function noteRecordOf(el) {
     state = { row, texts: identifyingTexts(row) };
     rowStates.set(row, state);
   }
-  statesOfRefs.set(el, state);
+  return state;
 }
 
 /**
