@@ -1,22 +1,58 @@
 package page
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"strings"
+
+	"github.com/go-rod/rod/lib/input"
 )
+
+// maxTurns is how many months a calendar is turned before a shorter way is tried.
+const maxTurns = 24
 
 // calendarStep is what to click next in a calendar: the day, if it is no months away.
 type calendarStep struct {
 	Ref        string
 	MonthsAway int
+	// YearField is the ref of a list or field that turns the calendar to a distant year at once.
+	YearField string
 }
 
-// fillDate sets a date picker that a page draws itself. It types the date, and
-// ends the entry by leaving the field or else with Enter. An ISO date that
-// cannot be typed is picked from the calendar.
+// fillDate sets a date picker that a page draws itself, and closes a calendar
+// that would go on covering the next fields.
 func (p *Page) fillDate(ctx context.Context, t *tab, e *Element, text string) error {
+	if err := p.enterDate(ctx, t, e, text); err != nil {
+		return err
+	}
+	closed, err := poll(ctx, openLimit, func() (bool, error) {
+		var open bool
+		err := e.Frame.call(ctx, "calendarIsInTheWay", &open, e.Ref)
+		return !open, err
+	})
+	if closed || err != nil {
+		return unlessGone(err)
+	}
+	if err = e.Frame.call(ctx, "focus", nil, e.Ref); err == nil {
+		err = p.pressIn(ctx, t, e.Frame, "Escape")
+	}
+	var mismatch *struct{ Holds string }
+	if err == nil {
+		err = e.Frame.call(ctx, "dateMismatch", &mismatch, e.Ref, text)
+	}
+	if mismatch != nil {
+		return refusal(fmt.Sprintf("the page dropped the date when its calendar closed, and the field holds %q", p.shorten(mismatch.Holds, 100)))
+	}
+	return unlessGone(err)
+}
+
+// enterDate types a date, and ends the entry by leaving the field or else with
+// Enter. An ISO date that cannot be typed is picked from the calendar.
+func (p *Page) enterDate(ctx context.Context, t *tab, e *Element, text string) error {
 	var plan struct {
-		Typed                        string
+		Typed, Before                string
 		ReadOnly, IsISO, KnownFormat bool
 	}
 	if err := e.Frame.call(ctx, "planDate", &plan, e.Ref, text); err != nil {
@@ -57,7 +93,15 @@ func (p *Page) fillDate(ctx context.Context, t *tab, e *Element, text string) er
 		}
 	}
 	if plan.IsISO {
-		if err := p.pickDate(ctx, t, e, text); err != nil {
+		err := p.pickDate(ctx, t, e, text, !plan.ReadOnly)
+		if reason, ok := errors.AsType[refusal](err); ok && !plan.ReadOnly {
+			// What was typed on the way must not stay as the date.
+			if err = p.edit(ctx, t, e, "prepareDate", plan.Before, replacing(plan.Before)); err == nil {
+				err = p.leaveField(ctx, t, e.Frame)
+			}
+			return cmp.Or[error](unlessGone(err), reason)
+		}
+		if err != nil {
 			return err
 		}
 		if ok, err := kept(); ok || err != nil {
@@ -68,7 +112,7 @@ func (p *Page) fillDate(ctx context.Context, t *tab, e *Element, text string) er
 }
 
 // pickDate turns a field's calendar to a date, and clicks the day. It does nothing if no calendar opens.
-func (p *Page) pickDate(ctx context.Context, t *tab, e *Element, date string) error {
+func (p *Page) pickDate(ctx context.Context, t *tab, e *Element, date string, typable bool) error {
 	var step *calendarStep
 	isOpen := func() (bool, error) {
 		step = nil
@@ -88,12 +132,30 @@ func (p *Page) pickDate(ctx context.Context, t *tab, e *Element, date string) er
 			open, err = poll(ctx, openLimit, isOpen)
 		}
 	}
+	year := strings.TrimSpace(date)[:4]
+	if open && err == nil && step.YearField != "" {
+		if err = p.setYear(ctx, t, &Element{Ref: step.YearField, Frame: e.Frame}, year); err == nil {
+			open, err = isOpen()
+		}
+	}
+	// The first of January reads the same in either order, and a calendar follows what is typed.
+	for _, newYear := range []string{"01/01/", "01.01.", "01-01-"} {
+		if !open || err != nil || !typable || max(step.MonthsAway, -step.MonthsAway) <= maxTurns {
+			break
+		}
+		if err = p.retype(ctx, t, e, newYear+year); err == nil {
+			open, err = isOpen()
+		}
+	}
 	for open && err == nil {
 		if step.Ref == "" {
 			return refusal("its calendar has no button that turns to that month")
 		}
 		away := step.MonthsAway
-		if err := p.clickRef(ctx, t, step.Ref); err != nil || away == 0 {
+		if away == 0 {
+			return p.clickRef(ctx, t, step.Ref)
+		}
+		if err := p.turnCalendar(ctx, t, &Element{Ref: step.Ref, Frame: e.Frame}); err != nil {
 			return err
 		}
 		open, err = poll(ctx, confirmLimit, func() (bool, error) {
@@ -105,4 +167,74 @@ func (p *Page) pickDate(ctx context.Context, t *tab, e *Element, date string) er
 		}
 	}
 	return err
+}
+
+// turnCalendar clicks a calendar's button with no wait for the page's timers, since
+// it may take hundreds of clicks and the caller sees the effect of each.
+func (p *Page) turnCalendar(ctx context.Context, t *tab, button *Element) error {
+	at, err := p.aim(ctx, t, button, true)
+	if _, ok := errors.AsType[obstacle](err); ok {
+		return p.clickRef(ctx, t, button.Ref)
+	}
+	if err != nil {
+		return err
+	}
+	return p.perform(ctx, t, button.Frame, 0, func() error { return p.input(ctx, t, clickEvents(at.X, at.Y, "", heldKeys{})...) })
+}
+
+func (p *Page) setYear(ctx context.Context, t *tab, field *Element, year string) error {
+	var kind string
+	if err := field.Frame.call(ctx, "fieldKind", &kind, field.Ref); err != nil {
+		return err
+	}
+	if kind == "list" {
+		return p.edit(ctx, t, field, "prepareSelect", []string{year}, keyStroke(input.ArrowDown))
+	}
+	return p.retype(ctx, t, field, year)
+}
+
+// retype replaces the text of a picker's field key by key, since some listen only for keys.
+func (p *Page) retype(ctx context.Context, t *tab, field *Element, text string) error {
+	return p.editBy(ctx, t, field, "prepareDate", text, func(readiness) error { return p.typeKeys(ctx, t, text) })
+}
+
+// fillSegments types into a date field that has a spin button for each part. The
+// year goes first and the day last, since they decide which days there are.
+func (p *Page) fillSegments(ctx context.Context, t *tab, e *Element, text string) error {
+	var segments []struct{ Ref, Text string }
+	if err := e.Frame.call(ctx, "planSegments", &segments, e.Ref, text); err != nil {
+		return err
+	}
+	if err := p.clickRef(ctx, t, segments[0].Ref); err != nil {
+		return err
+	}
+	// As one action, or the page's complaints about half a date would be reported.
+	err := p.perform(ctx, t, e.Frame, 0, func() error {
+		for _, segment := range segments {
+			err := e.Frame.call(ctx, "focusSegment", nil, segment.Ref)
+			if err == nil && segment.Text == "" {
+				err = p.input(ctx, t, keyStroke(input.Delete)...)
+			}
+			if err == nil {
+				err = p.typeKeys(ctx, t, segment.Text)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return e.Frame.call(ctx, "leaveField", nil)
+	})
+	if err != nil {
+		return err
+	}
+	for _, segment := range segments {
+		var mismatch *struct{ Holds string }
+		if err := e.Frame.call(ctx, "segmentMismatch", &mismatch, segment.Ref, segment.Text); err != nil {
+			return unlessGone(err)
+		}
+		if mismatch != nil {
+			return refusal(fmt.Sprintf("the page did not take %.20q, and that part holds %q", segment.Text, p.shorten(mismatch.Holds, 100)))
+		}
+	}
+	return nil
 }

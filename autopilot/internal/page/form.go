@@ -87,6 +87,10 @@ func (p *Page) fillAs(ctx context.Context, t *tab, e *Element, kind, text string
 		return p.tick(ctx, t, e, text)
 	case "date":
 		return p.fillDate(ctx, t, e, text)
+	case "segments":
+		return p.fillSegments(ctx, t, e, text)
+	case "number":
+		return p.fillNumber(ctx, t, e, text)
 	case "list":
 		return p.choose(ctx, t, e, []string{text})
 	case "slider":
@@ -102,6 +106,20 @@ func (p *Page) fillText(ctx context.Context, t *tab, e *Element, text string) er
 		p.update(func() { p.concealed = true })
 	}
 	return p.edit(ctx, t, e, "prepareFill", text, replacing(text))
+}
+
+// fillNumber types key by key into a number field that takes text in no other way.
+func (p *Page) fillNumber(ctx context.Context, t *tab, e *Element, text string) error {
+	return p.editBy(ctx, t, e, "prepareFill", text, func(readiness) error {
+		if err := p.input(ctx, t, replacing(text)...); err != nil {
+			return err
+		}
+		var ignored bool
+		if err := e.Frame.call(ctx, "ignoredText", &ignored); err != nil || !ignored {
+			return err
+		}
+		return p.typeKeys(ctx, t, strings.Join(strings.Fields(text), ""))
+	})
 }
 
 // replacing gives the events that put a text in place of the selection.
@@ -132,6 +150,16 @@ func (e *Element) reachFrame(ctx context.Context) error {
 
 // edit has the script get a field ready, and then sends the input, if any is needed.
 func (p *Page) edit(ctx context.Context, t *tab, e *Element, method string, value any, events []proto.Request) error {
+	return p.editBy(ctx, t, e, method, value, func(ready readiness) error {
+		if ready.Editor {
+			events = append(selectAll(), events...)
+		}
+		return p.input(ctx, t, events...)
+	})
+}
+
+// editBy is edit with a function that sends the input.
+func (p *Page) editBy(ctx context.Context, t *tab, e *Element, method string, value any, send func(readiness) error) error {
 	if err := e.reachFrame(ctx); err != nil {
 		return err
 	}
@@ -144,10 +172,7 @@ func (p *Page) edit(ctx context.Context, t *tab, e *Element, method string, valu
 		if err != nil || ready.Done {
 			return err
 		}
-		if ready.Editor {
-			events = append(selectAll(), events...)
-		}
-		return p.input(ctx, t, events...)
+		return send(ready)
 	})
 	return errors.Join(unready, err)
 }
@@ -238,6 +263,9 @@ func (p *Page) editCell(ctx context.Context, t *tab, cell *Element, set func(fie
 	}
 	if alwaysEditing {
 		return set(field)
+	}
+	if err := cell.Frame.call(ctx, "beginCellEdit", nil, cell.Ref); err != nil {
+		return err
 	}
 	if _, err := p.click(ctx, t, cell.Ref, "point", "double"); err != nil {
 		return err

@@ -176,14 +176,18 @@ func (p *Page) Type(ctx context.Context, text string) (*Element, error) {
 			if utf8.RuneCountInString(text) > maxKeystrokes {
 				return p.input(ctx, t, proto.InputInsertText{Text: text})
 			}
-			for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
-				if err := p.input(ctx, t, characterEvents(r)...); err != nil {
-					return err
-				}
-			}
-			return nil
+			return p.typeKeys(ctx, t, strings.ReplaceAll(text, "\r\n", "\n"))
 		})
 	})
+}
+
+func (p *Page) typeKeys(ctx context.Context, t *tab, text string) error {
+	for _, r := range text {
+		if err := p.input(ctx, t, characterEvents(r)...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // focused follows the focus down through frames.

@@ -54,7 +54,7 @@ func (p *Page) choose(ctx context.Context, t *tab, e *Element, values []string) 
 }
 
 func (p *Page) chooseInWidget(ctx context.Context, t *tab, f *Frame, ref string, values []string) error {
-	if _, err := f.prepare(ctx, "beginChoice", ref); err != nil {
+	if _, err := f.prepare(ctx, "beginChoice", ref, values); err != nil {
 		return err
 	}
 	w := &widget{page: p, tab: t, frame: f, values: values}

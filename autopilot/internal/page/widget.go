@@ -33,11 +33,13 @@ type widget struct {
 	// hasOthers is set once a multiple list has been seen to hold more than the values.
 	hasOthers bool
 	searched  bool
+	// erased is set once Backspace has been tried on the earlier choices.
+	erased bool
 }
 
 type listState struct {
 	Open, InDialog, More bool
-	Kept, Sample         []string
+	Shown, Kept, Sample  []string
 	Typed, TypedBefore   string
 }
 
@@ -313,6 +315,12 @@ func (w *widget) dropOthers(ctx context.Context) error {
 		if err := w.frame.call(ctx, "unwantedChoice", &other, w.values); err != nil {
 			return err
 		}
+		if other.Ref == "" && len(others) > 0 && w.sight.Search != "" && !w.erased {
+			if err := w.erase(ctx, others); err != nil {
+				return err
+			}
+			continue
+		}
 		if other.Ref == "" || other.Label == previous {
 			if held := cmp.Or(strings.Join(others, ", "), other.Label); held != "" {
 				w.page.Note(Notice, fmt.Sprintf("The list also still holds %q.", w.page.shorten(held, 200)))
@@ -324,6 +332,42 @@ func (w *widget) dropOthers(ctx context.Context) error {
 		}
 		previous, w.hasOthers = other.Label, !other.IsLast
 	}
+}
+
+// erase presses Backspace in the empty search field, which removes the last choice,
+// until some earlier ones have gone. It then chooses the values that went with them.
+func (w *widget) erase(ctx context.Context, others []string) error {
+	w.erased = true
+	before, err := w.state(ctx)
+	if err != nil {
+		return err
+	}
+	isOther := func(label string) bool { return slices.Contains(others, label) }
+	for went := true; went && slices.ContainsFunc(before.Shown, isOther); {
+		if _, err := w.frame.prepare(ctx, "prepareSearch", w.sight.Search); err != nil {
+			return err
+		}
+		if err := w.page.pressIn(ctx, w.tab, w.frame, "Backspace"); err != nil {
+			return err
+		}
+		count := len(before.Shown)
+		went, err = poll(ctx, openLimit, func() (_ bool, err error) {
+			before, err = w.state(ctx)
+			return len(before.Shown) < count, err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	if err := w.frame.call(ctx, "forgetErased", nil); err != nil {
+		return err
+	}
+	for _, value := range w.values {
+		if err := w.pick(ctx, value); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // close reports whether the list is closed. Some apply their choices only then.

@@ -47,6 +47,19 @@ func TestSnapshotIsTrue(t *testing.T) {
 		d.outline("dialog \"Tip\"\n  text: Blocks nothing\nbutton \"Pay\" [ref]")
 	})
 
+	r.run(t, "what only dresses a field is left out", func(_ *testing.T, d driver) {
+		d.open(`<div style="position:relative"><label id=name style="position:absolute">Client</label><div role=combobox aria-labelledby=name style="height:30px"></div>
+			<fieldset aria-hidden=true style="position:absolute;inset:0"><legend>Client</legend></fieldset></div>
+			<div class=gutter aria-hidden=true>1</div><div class="editor editor-focused notes" contenteditable>Hi</div>
+			<p style="position:absolute;opacity:0;pointer-events:none">Upload failed</p>`)
+		d.outline("combobox \"Client\" [ref]\ntextbox [ref] [\"editor notes\"] = \"Hi\"")
+	})
+
+	r.run(t, "a list that is marked twice is one", func(_ *testing.T, d driver) {
+		d.open(`<div role=combobox><label for=keys>Client</label> <span>Acme</span><input id=keys role=combobox></div>`)
+		d.outline(`combobox "Client" [ref] = "Acme"`)
+	})
+
 	r.run(t, "what is inert, folded or off screen is left out", func(_ *testing.T, d driver) {
 		d.open(`<div style="height:0;overflow:hidden"><a href=#x>Folded</a><button style="position:fixed;top:99px">Escapes</button></div>
 			<p inert><button>Inert</button></p><nav style="position:fixed;left:-400px;width:300px"><a href=#y>Drawer</a></nav>`)
@@ -151,6 +164,13 @@ func TestRepliesSayWhatChanged(t *testing.T) {
 		}
 		d.click(regexp.MustCompile(`"Undo" \[ref=(e\d+)`).FindStringSubmatch(reply)[1], `- button "Undo"`)
 		d.click("text=Next", `button "Arrived" [ref=`)
+	})
+
+	r.run(t, "once a shadow root has faded", func(_ *testing.T, d driver) {
+		d.open(`<p id=note>Draft</p><button onclick="fade()">Close</button><script>
+			note.attachShadow({mode: "open"}).innerHTML = "<div><slot></slot></div>";
+			const fade = () => note.shadowRoot.firstChild.animate({opacity: 0}, 250).finished.then(() => note.hidden = true)</script>`)
+		d.click("text=Close", "- text: Draft")
 	})
 
 	r.run(t, "within a bound, and masked", func(t *testing.T, d driver) {

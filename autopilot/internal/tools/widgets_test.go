@@ -53,6 +53,56 @@ func TestAnyList(t *testing.T) {
 		d.js("list.value + window.cleared", "Plumundefined")
 	})
 
+	r.run(t, "over a list that is out of use", func(_ *testing.T, d driver) {
+		d.open(pageHelpers + `<div role=combobox aria-expanded=false style="position:relative;min-height:30px" onclick="drop.hidden = !drop.hidden; ariaExpanded = !drop.hidden">
+			<select id=list multiple style="position:absolute;opacity:0;pointer-events:none"><option>Acme<option>Birch</select><div id=tags role=listbox></div>
+			<div id=drop hidden role=listbox aria-multiselectable=true style="position:absolute;top:40px"><div role=option class=highlighted aria-selected=true>Acme</div><div role=option>Birch</div></div></div><script>
+			const model = [];
+			drop.onclick = e => { model.push(e.target.textContent); draw(tags, model, "option aria-selected=true") }</script>`)
+		d.do("select_option", choose("Acme"), `= "Acme"`)
+		d.js("model", `["Acme"]`)
+	})
+
+	r.run(t, "tags that only Backspace removes, beside a narrow field", func(t *testing.T, d driver) {
+		d.open(`<div><span id=said aria-live=polite style="position:absolute;width:1px;height:1px;overflow:hidden"></span>
+			<div style="border:1px solid" onmousedown="show(); list.focus(); return false"><div style="display:flex"><div id=tags style="display:flex"></div><input id=list role=combobox aria-label=Tags style="width:2px;padding:0;border:0" onblur="items.innerHTML = ''"></div></div>
+			<div id=items style="position:absolute"></div></div><script>
+			const model = ["Cedar", "Dale"], paint = () => tags.innerHTML = model.map(text => "<div class=tag>" + text + "</div>").join("");
+			const show = () => { items.innerHTML = ["Acme", "Cedar", "Dale"].filter(text => !model.includes(text)).map(text => "<div role=option>" + text + "</div>").join(""); said.innerHTML = "<span>Use the arrow keys</span>" };
+			items.onmousedown = () => false;
+			items.onclick = e => { model.push(e.target.textContent); paint(); show() };
+			list.onkeydown = e => { if (e.key == "Backspace" && !list.value) { model.pop(); paint(); show() } };
+			paint()</script>`)
+		d.outline(`combobox "Tags" [ref] = "Cedar, Dale"`)
+		lacks(t, d.do("select_option", choose("Acme", "Cedar")), "arrow keys")
+		d.js("model.sort()", `["Acme","Cedar"]`)
+	})
+
+	r.run(t, "choices that are folded into a count", func(t *testing.T, d driver) {
+		d.open(`<div id=list role=combobox onclick="items.hidden = !items.hidden"><span class=tag>Cedar</span> <span class=tag>+ 1</span></div>
+			<ul id=items role=listbox hidden><li role=option>Acme<li role=option>Birch<li role=option aria-selected=true class=selected>Cedar<li role=option aria-selected=true class=selected>Dale</ul><script>
+			const model = () => [...items.querySelectorAll(".selected")].map(item => item.innerText);
+			items.onclick = e => { e.target.ariaSelected = e.target.classList.toggle("selected"); list.firstChild.textContent = model()[0]; list.lastChild.textContent = "+ " + (model().length - 1) }</script>`)
+		lacks(t, d.do("select_option", choose("Acme", "Birch")), "still holds")
+		d.js("model()", `["Acme","Birch"]`)
+	})
+
+	r.run(t, "a button that joins its choices", func(_ *testing.T, d driver) {
+		d.open(`<button id=list aria-label=Firms aria-haspopup=listbox onclick="items.hidden = !items.hidden">Birch, Dale</button>
+			<ul id=items role=listbox aria-multiselectable=true hidden><li role=option>Acme<li role=option aria-selected=true>Birch<li role=option aria-selected=true>Dale</ul><script>
+			items.onclick = e => { e.target.ariaSelected = e.target.ariaSelected != "true"; list.textContent = [...items.querySelectorAll("[aria-selected=true]")].map(item => item.innerText).join(", ") }</script>`)
+		d.outline(`button "Firms" [ref] = "Birch, Dale"`)
+		d.do("select_option", choose("Acme", "Birch"))
+		d.js("list.textContent", "Acme, Birch")
+	})
+
+	r.run(t, "one that opens with a cell's editor", func(_ *testing.T, d driver) {
+		d.open(`<div role=grid><div role=row><div id=list role=gridcell tabindex=0 ondblclick="innerHTML = '<input readonly aria-haspopup=listbox>'; firstChild.focus(); items.hidden = false">Open</div></div></div>
+			<div id=items hidden style="position:absolute" onclick="list.textContent = event.target.textContent; hidden = true"><div>Open</div><div>Shut</div></div>`)
+		d.do("fill", args{"target": "#list", "text": "Shut"})
+		d.js("list.textContent", "Shut")
+	})
+
 	r.run(t, "multiple", func(_ *testing.T, d driver) {
 		d.open(`<ul id=list role=listbox aria-multiselectable=true onclick="event.target.ariaSelected = event.target.ariaSelected != 'true'">
 			<li role=option aria-selected=true>North<li role=option aria-selected=true>South<li role=option>East</ul>`)
@@ -124,6 +174,51 @@ func TestAnyField(t *testing.T) {
 		d.js("model", "a:\n  b: 2\nc: 3\n")
 		d.js("limit = 4", "4")
 		d.fails("fill", args{"target": "#view", "text": "too long"}, `now holds "too "`)
+	})
+
+	r.run(t, "a date in segments", func(_ *testing.T, d driver) {
+		d.open(`<div id=born role=group aria-label=Born></div><script>
+			for (const [name, max] of [["Day", 31], ["Month", 12], ["Year", 9999]]) {
+				const part = born.appendChild(Object.assign(document.createElement("span"), {role: "spinbutton", ariaLabel: name, ariaValueMax: max, tabIndex: 0, textContent: "--"}));
+				part.onfocus = () => part.typed = "";
+				part.onkeydown = e => part.textContent = Math.min(part.typed += e.key, max);
+			}</script>`)
+		d.do("fill", args{"target": d.ref(`group "Born"`), "text": "2031-02-03"})
+		d.js("[...born.children].map(part => part.textContent)", `["3","2","2031"]`)
+		d.fails("fill", args{"target": d.ref(`"Day"`), "text": "45"}, `holds "31"`)
+		d.fails("fill", args{"target": "#born", "text": "soon"}, "2031-12-24")
+	})
+
+	r.run(t, "a calendar that stays open", func(_ *testing.T, d driver) {
+		d.open(`<input id=day placeholder=DD.MM.YYYY onfocus="panel.hidden = false" onkeydown="panel.hidden = event.key == 'Escape'">
+			<div id=panel hidden style="position:absolute">May 2031 <p id=days></div><script>for (let n = 1; n <= 31; n++) days.innerHTML += "<b>" + n + "</b> "</script>`)
+		d.do("fill", args{"target": "#day", "text": "2031-05-03"})
+		d.js("day.value + panel.hidden", "03.05.2031true")
+	})
+
+	r.run(t, "a distant date", func(_ *testing.T, d driver) {
+		const page = `<label for=kept>Born</label><input id=kept type=hidden><input id=day class=datepicker onfocus="panel.hidden = false">
+			<div id=panel hidden><b>January</b> <input id=year value=2030><div id=days></div></div><script>
+			for (let n = 1; n <= 31; n++) days.append(Object.assign(document.createElement("button"), {textContent: n, disabled: n == 9, onclick() { day.value = n + ".1." + year.value; panel.hidden = true }}));
+			day.onkeyup = () => year.value = /^01\.01\.(\d{4})$/.exec(day.value)?.[1] ?? year.value</script>`
+		d.open(page)
+		d.do("fill", args{"target": "text=Born", "text": "1975-01-03"})
+		d.js("day.value", "3.1.1975")
+		d.js("year.readOnly = true", "true")
+		d.do("fill", args{"target": "#day", "text": "1999-01-02"})
+		d.fails("fill", args{"target": "#day", "text": "1950-01-09"}, "does not offer that day")
+		d.js("day.value", "2.1.1999")
+	})
+
+	r.run(t, "fields that take a value in one way only", func(_ *testing.T, d driver) {
+		d.open(`<input id=amount role=spinbutton oninput="value = this.kept ?? ''" onkeypress="value = this.kept = (this.kept ?? '') + event.key; return false">
+			<span style="display:block;position:relative;width:20px;height:20px;background:blue"><input id=level type=range style="position:absolute;width:100%;margin:0;clip:rect(0 0 0 0)"></span>
+			<div id=size><input type=radio name=s aria-label=Small><input id=large type=radio name=s aria-label=Large></div>
+			<script>size.attachShadow({mode: "open"}).innerHTML = "<div role=radiogroup><slot></slot></div>"</script>`)
+		d.do("fill", args{"target": "#amount", "text": "12.5"})
+		d.do("fill", args{"target": "#level", "text": "35"})
+		d.do("fill", args{"target": "role=radiogroup", "text": "Large"})
+		d.js("[amount.kept, level.value, large.checked]", `["12.5","35",true]`)
 	})
 
 	r.run(t, "dates", func(t *testing.T, d driver) {

@@ -83,7 +83,7 @@ function aim(el, { enabled, typing }) {
   if (enabled && closest(el, (e) => e.localName !== "fieldset" && isDisabled(e))) return { wait: "is disabled" };
   const inner = el.localName === "label" ? el.control : shadowOf(el) && controlFor(el, "button, input");
   if (enabled && inner && isDisabled(inner)) return { wait: "is disabled" };
-  const faces = [el, ...labelsOf(el), ...facesOf(el)].filter(isVisible);
+  const faces = [el, ...facesOf(el), ...labelsOf(el)].filter(isVisible);
   if (!faces.length) return { wait: "is not visible" };
   if (!typing && isMoving(el)) return { wait: "is still moving" };
   let cover = null;

@@ -6,7 +6,7 @@ const CALENDAR_LANGUAGES = ["en", "de", "fr", "es", "it", "pt", "nl", "pl", "ru"
 function isDatePicker(el) {
   if (el.localName !== "input" || el.type !== "text") return false;
   if (/^(grid|dialog)$/.test(attr(el, "aria-haspopup")) || dateFormatOf(el)) return true;
-  const marks = [el, parentOf(el), parentOf(parentOf(el) ?? el)].map((part) => part && attr(part, "class"));
+  const marks = [el, parentOf(el), parentOf(parentOf(el) ?? el), el.previousElementSibling?.type === "hidden" && el.previousElementSibling].map((part) => part && attr(part, "class"));
   const named = /date.?(time.?)?(range.?)?(pick|editor)|calendar|flatpickr|-picker\b/i.test([...marks, attr(el, "aria-roledescription"), attr(el, "data-provide")].join(" "));
   return named || (el.readOnly && /date|datum|fecha/i.test([nameOf(el, "textbox"), el.name, el.id, ...marks].join(" ")));
 }
@@ -60,7 +60,7 @@ function planDate(ref, text) {
   if (el.readOnly && !date) throw new Refusal("it takes a date only from its calendar; write it like 2031-12-24");
   const [year, month, day] = text.trim().split("-");
   const typed = date && format ? format.replace("yyyy", year).replace("yy", year.slice(2)).replace("mm", month).replace("dd", day) : text;
-  return { typed, readOnly: el.readOnly, isISO: !!date, knownFormat: !!format };
+  return { typed, before: el.value, readOnly: el.readOnly, isISO: !!date, knownFormat: !!format };
 }
 
 /**
@@ -97,16 +97,29 @@ function dateMismatch(ref, text) {
 function monthIn(text) {
   const numbered = /(\d{1,2})\s*[月월]/.exec(text);
   if (numbered) return Number(numbered[1]);
+  const months = monthNames(/^[a-z]{2,3}\b/i.exec(document.documentElement.lang)?.[0]);
+  return (text.toLowerCase().match(/\p{L}+/gu) ?? []).map((word) => months.get(word)).find(Boolean) ?? 0;
+}
+
+/** @type {Map<string | undefined, Map<string, number>>} */
+const monthNamesByLanguage = new Map();
+
+/**
+ * monthNames has the number of each month by its names, which are slow to work out.
+ * @param {string | undefined} pageLanguage
+ */
+function monthNames(pageLanguage) {
+  if (monthNamesByLanguage.has(pageLanguage)) return monthNamesByLanguage.get(pageLanguage);
   /** @type {Map<string, number>} */
   const months = new Map();
-  const pageLanguage = /^[a-z]{2,3}\b/i.exec(document.documentElement.lang)?.[0];
   for (const language of [pageLanguage, ...CALENDAR_LANGUAGES].filter(Boolean).reverse()) {
     for (const month of /** @type {const} */ (["short", "long"])) {
       const format = new Intl.DateTimeFormat(language, { month });
       for (let i = 0; i < 12; i++) months.set(format.format(new Date(2001, i, 15)).toLowerCase().replace(".", ""), i + 1);
     }
   }
-  return (text.toLowerCase().match(/\p{L}+/gu) ?? []).map((word) => months.get(word)).find(Boolean) ?? 0;
+  monthNamesByLanguage.set(pageLanguage, months);
+  return months;
 }
 
 /**
@@ -141,7 +154,7 @@ function calendarNear(field) {
  * calendarStep says what to click next: the day, or a button that turns the calendar towards it.
  * @param {string} ref
  * @param {string} text An ISO date.
- * @returns {{ref?: string, monthsAway: number} | null} Null if no calendar is open.
+ * @returns {{ref?: string, yearField?: string, monthsAway: number} | null} Null if no calendar is open.
  */
 function calendarStep(ref, text) {
   const field = element(ref), date = parseISODate(text), calendar = calendarNear(field);
@@ -156,7 +169,11 @@ function calendarStep(ref, text) {
   /** @param {Element} el */
   const turnsYears = (el) => /year|super|double|jahr|année|año/i.test(aboutOf(el)) || (buttons.length > 1 && /[«»]/.test(el.textContent));
   const button = (Math.abs(monthsAway) >= 12 && buttons.find(turnsYears)) || buttons.find((el) => !turnsYears(el));
-  return { ref: button && refOf(button), monthsAway };
+  /** @param {any} el */
+  const setsYear = (el) => el !== field && isDrawn(el) && !el.disabled && !el.readOnly && valueOf(el, "") === String(calendar.year) &&
+    (el.localName === "input" || optionsFor(el, String(date.year)).length > 0);
+  const yearField = Math.abs(monthsAway) >= 12 && all("select, input", calendar.root).find(setsYear);
+  return { ref: button && refOf(button), yearField: yearField ? refOf(yearField) : "", monthsAway };
 }
 
 /**
@@ -184,6 +201,15 @@ function calendarButton(ref) {
   return button && refOf(button);
 }
 
+/**
+ * calendarIsInTheWay reports whether a calendar floats open by a field, where Escape can close it and no dialog.
+ * @param {string} ref
+ */
+function calendarIsInTheWay(ref) {
+  const field = element(ref), root = !closest(field, (el) => el.matches(DIALOGS)) && calendarNear(field)?.root;
+  return !!root && !!closest(root, (el) => !within(field, el) && /fixed|absolute/.test(getComputedStyle(el).position));
+}
+
 /** holdSubmit keeps the Enter key that ends an entry from also sending the form. */
 function holdSubmit() {
   /** @param {Event} event */
@@ -200,4 +226,4 @@ function holdSubmit() {
   setTimeout(() => held.abort(), 2000);
 }
 
-expose({ planDate, prepareDate, dateMismatch, calendarStep, calendarButton, holdSubmit });
+expose({ planDate, prepareDate, dateMismatch, calendarStep, calendarButton, calendarIsInTheWay, holdSubmit });

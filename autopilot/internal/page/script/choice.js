@@ -4,6 +4,7 @@
 /**
  * @typedef {object} Choosing
  * @property {any} control
+ * @property {string[]} values All that the list is to hold.
  * @property {Set<Element>} seen What was drawn before the list opened.
  * @property {Element[]} popups
  * @property {string[]} shownBefore
@@ -25,14 +26,17 @@ function isDrawn(el) {
   return box.width > 1 && box.height > 1 && box.right > -900 && box.bottom + scrollY > -900;
 }
 
-/** @param {string} ref */
-function beginChoice(ref) {
+/**
+ * @param {string} ref
+ * @param {string[]} values
+ */
+function beginChoice(ref, values) {
   const control = element(ref);
   if (closest(control, (el) => el.localName !== "fieldset" && isDisabled(el))) return { wait: "is disabled" };
   const face = isVisible(control) ? control : faceOf(control);
   if (!isVisible(face)) return { wait: "is not visible" };
   choosing = {
-    control, seen: new Set(all("*").filter(isDrawn)), popups: [], shownBefore: [], labels: new Set(),
+    control, values, seen: new Set(all("*").filter((el) => isDrawn(el) && !cameWithEditor(el, control))), popups: [], shownBefore: [], labels: new Set(),
     typedBefore: isField(control) ? control.value : "", faceHeight: faceOf(control).getBoundingClientRect().height,
   };
   choosing.shownBefore = shownChoices(control, findPopups());
@@ -81,7 +85,7 @@ function findPopups() {
  */
 function mayBePopup(el) {
   const face = faceOf(choosing.control), box = el.getBoundingClientRect(), near = face.getBoundingClientRect();
-  if (within(choosing.control, el) || /^(alert|status|tooltip)$/.test(roleOf(el))) return false;
+  if (within(choosing.control, el) || /^(alert|status|tooltip)$/.test(roleOf(el)) || closest(el, narratesList)) return false;
   const middle = box.top + box.height / 2;
   if (box.height <= choosing.faceHeight + 4 && middle > near.top && middle < near.top + choosing.faceHeight) return false;
   if (ITEM_ROLES.has(roleOf(el)) || all("[role=option], [role^=menuitem], [role=treeitem]", el).length) return true;
@@ -108,6 +112,17 @@ function looksChosen(el) {
 }
 
 /**
+ * isMarkedWithOthers reports whether an item is one of several that are marked as
+ * chosen. Some lists use aria-selected for their highlight, which is on one item at most.
+ * @param {Element} el
+ */
+function isMarkedWithOthers(el) {
+  const list = el.closest("[role=listbox]");
+  const marked = "[aria-selected=true]" + (list?.matches("[aria-multiselectable=true]") ? ":not([class*=highlight])" : "[class*=selected]");
+  return !!list && el.matches(marked) && list.querySelectorAll(marked).length > 1;
+}
+
+/**
  * isChosen tells a choice of several that is made from one that is only highlighted.
  * @param {Item} item
  */
@@ -116,9 +131,11 @@ function isChosen({ el, label }) {
   if (hasTick) return [el, ...all("input, [aria-checked]", el)].some(tickOf);
   if (/(^|[\s_-])checked(\s|$)/.test(attr(el, "class") ?? "")) return true;
   if (!looksChosen(el)) return false;
+  if (isMarkedWithOthers(el)) return true;
   const marksChoices = !!el.closest("[aria-multiselectable=true]") && isAlwaysOpen();
   const tags = shownChoices(choosing.control, choosing.popups).filter((text) => text !== squeeze(choosing.control.value ?? ""));
-  return marksChoices || tags.includes(label) || (!!el.closest("[aria-multiselectable=true]") && !tags.length);
+  const isHighlighted = /highlight/i.test(attr(el, "class") ?? "");
+  return marksChoices || tags.includes(label) || (!!el.closest("[aria-multiselectable=true]") && !tags.length && !isHighlighted);
 }
 
 /** searchField finds where typing narrows the list. */
@@ -260,7 +277,7 @@ function chosenBesides(items, values) {
 }
 
 /** @param {Item} item */
-const isOneOfSeveral = ({ el }) => !!(el.closest("[aria-multiselectable=true]") || el.matches(".checked, [role=menuitemcheckbox]") || el.querySelector("input[type=checkbox], [role=checkbox]"));
+const isOneOfSeveral = ({ el }) => isMarkedWithOthers(el) || !!(el.closest("[aria-multiselectable=true]") || el.matches(".checked, [role=menuitemcheckbox]") || el.querySelector("input[type=checkbox], [role=checkbox]"));
 
 /**
  * unwantedChoice finds a drawn item that is chosen, and is none of some values.
@@ -285,15 +302,31 @@ function unwantedTag(values) {
   const shown = shownChoices(control, popups), face = faceOf(control);
   if (!shown.some((text) => wanted.includes(text.toLowerCase()))) return {};
   /** @param {Element} el */
-  const removes = (el) => isDrawn(el) && /remove|delete|close|^ *[×✕✖x] *$/im.test([attr(el, "class"), givenName(el), fallbackName(el), el.textContent].join("\n"));
+  const removes = (el) => isDrawn(el) && isRemover(el);
   for (const label of shown.filter((text) => shownBefore.includes(text) && !wanted.includes(text.toLowerCase()))) {
     const text = textNodesIn(face).find((node) => squeeze(node.data) === label);
-    const holdsOnlyIt = (/** @type {Element} */ el) => el !== face && squeeze(drawnLabel(el).replace(/[×✕✖]/g, "")) === label;
+    const holdsOnlyIt = (/** @type {Element} */ el) => el !== face && squeeze(textNodesIn(el, isRemoveButton).map((node) => node.data).join("").replace(/[×✕✖]/g, "")) === label;
     const tag = text && closest(drawnParentOf(text), (el) => !holdsOnlyIt(el) || all("*", el).some(removes));
     const button = tag && holdsOnlyIt(tag) && all("*", tag).find((el) => removes(el) && !within(drawnParentOf(text), el));
     if (button) return { ref: refOf(button), label };
   }
   return {};
+}
+
+/**
+ * tagsLike lists the texts on a list's face that are drawn as one of some values is.
+ * A multiple list may stop offering what is chosen, so that its tags are the only sign.
+ * @param {string[]} values
+ */
+function tagsLike(values) {
+  const { control, popups } = choosing;
+  const nodes = textNodesIn(faceOf(control), (el) => popups.includes(el));
+  /** @param {Text} node */
+  const kindOf = (node) => [parentOf(node), parentOf(parentOf(node))].map((el) => el && el.localName + "." + el.classList[0]).join();
+  const isCount = (/** @type {string} */ text) => text.startsWith("+"); // as in "+2 more"
+  const tag = nodes.find((node) => values.some((value) => squeeze(value).toLowerCase() === squeeze(node.data).toLowerCase()));
+  if (!tag || !parentOf(tag).classList.length) return [];
+  return nodes.filter((node) => parentOf(node) !== parentOf(tag) && kindOf(node) === kindOf(tag)).map((node) => squeeze(node.data)).filter((text) => !isCount(text));
 }
 
 /** listState is what the server needs to leave a list as it should be. */
@@ -303,11 +336,13 @@ function listState() {
   const alwaysOpen = isAlwaysOpen();
   const shown = alwaysOpen ? [] : shownChoices(control, choosing.popups);
   const stillDrawn = choosing.popups.some((popup) => popup.isConnected && isDrawn(popup));
+  const tags = alwaysOpen ? [] : tagsLike([...choosing.values, choosing.picked?.item.label ?? choosing.values[0]]);
   return {
+    shown,
     open: !alwaysOpen && stillDrawn && expandedState() !== "false",
     inDialog: !!closest(control, (el) => el.matches(DIALOGS)),
     // The options that it showed before and still shows: in a multiple list, earlier choices.
-    kept: shown.filter((text) => shownBefore.includes(text) && labels.has(text)),
+    kept: shown.filter((text) => shownBefore.includes(text) && (labels.has(text) || tags.includes(text))),
     typedBefore, typed: isField(control) ? control.value : "",
     sample: [...labels].slice(0, MAX_SAMPLE), more: labels.size > MAX_SAMPLE,
   };
@@ -325,6 +360,11 @@ function prepareSearch(ref) {
   return {};
 }
 
+/** forgetErased takes what the list shows now as what it held to begin with. */
+function forgetErased() {
+  choosing.shownBefore = shownChoices(choosing.control, choosing.popups);
+}
+
 /** focusList lets an open list hear a key. */
 function focusList() {
   focus(searchField() ?? choosing.control);
@@ -337,4 +377,4 @@ async function leaveField() {
   await nextFrame();
 }
 
-expose({ beginChoice, lookAtList, listOpeners, scrollList, notePick, judgePick, unwantedChoice, unwantedTag, listState, prepareSearch, focusList, leaveField });
+expose({ beginChoice, lookAtList, listOpeners, scrollList, notePick, judgePick, unwantedChoice, unwantedTag, listState, prepareSearch, forgetErased, focusList, leaveField });

@@ -12,7 +12,10 @@ const TICKS = "[role=checkbox], [role=switch], [role=radio], [role=menuitemcheck
  * @returns {Element}
  */
 function fieldFor(el) {
+  if (roleOf(el) === "group" && dateSegmentsIn(el)) return el;
   if (el.isContentEditable || el.editContext || el.matches(TICKS + ", select, [role=gridcell], [role=radiogroup], [role=combobox]:not(:has(input))")) return el;
+  const standIn = labelledBy(el)?.matches("input[type=hidden]") && labelledBy(el).nextElementSibling;
+  if (standIn && isField(standIn)) return standIn;
   const face = !isField(el) && closest(el, (outer) => editorFaces().has(outer));
   if (face) return editorFaces().get(face);
   const field = dropDownAround(el) ?? controlFor(el, `${EDITABLE}, ${TICKS}, select, [role=combobox]`);
@@ -31,7 +34,7 @@ function editorInPlaceOf(area) {
 }
 
 /** @param {Element} el */
-const radiosIn = (el) => all("input[type=radio], [role=radio]", el).filter((radio) => !radio.querySelector("input[type=radio]"));
+const radiosIn = (el) => drawnElements(el).slice(1).filter((part) => part.matches("input[type=radio], [role=radio]") && !part.querySelector("input[type=radio]"));
 
 /**
  * fieldKind says how a value gets into an element.
@@ -43,9 +46,12 @@ function fieldKind(ref) {
   if (isFrame(el)) return "frame";
   if (el.type === "file" || (role === "button" && fileInputFor(el) !== el)) return "file";
   if (el.matches(TICKS) || tickOf(el) !== null || (!isField(el) && radiosIn(el).length > 1)) return "tick";
+  if ((role === "group" && dateSegmentsIn(el)) || (role === "spinbutton" && !isField(el))) return "segments";
+  if (role === "spinbutton" && el.type === "text") return "number";
   if (el.isContentEditable || el.editContext || feedsEditor(el)) return "editor";
   if (isDatePicker(el)) return "date";
   if (el.localName === "select" || role === "listbox" || ((role === "combobox" || role === "menu") && !typable)) return "list";
+  if (isField(el) && el.readOnly && attr(el, "aria-haspopup") === "listbox") return "list";
   if (!isField(el) && el.matches("[aria-haspopup]:not([aria-haspopup=false], [aria-haspopup=dialog])")) return "list";
   if (role === "combobox" && !el.list) return "suggestions";
   if (role === "gridcell" || role === "cell") return "cell";
@@ -80,10 +86,21 @@ function prepareFill(ref, text) {
     announce(el);
     return { ...point, done: true };
   }
-  watch.fill = { el, text };
+  watch.fill = { el, text, before: el.value };
   el.select();
   // A text area may belong to an editor that keeps its own selection.
   return { ...point, editor: el.localName === "textarea" };
+}
+
+/**
+ * ignoredText reports whether the field being filled has put back what it held, and then selects that again.
+ */
+async function ignoredText() {
+  const { el, text, before } = watch.fill;
+  await nextFrame();
+  if (el.value !== before || before === text) return false;
+  el.select();
+  return true;
 }
 
 /**
@@ -142,15 +159,31 @@ function isTicked(ref) {
   return el.indeterminate || attr(el, "aria-checked") === "mixed" ? null : !!tickOf(el);
 }
 
+/** @type {{grid: Element, drawn: WeakSet<Element>, editor?: Element} | null} The last cell edit, with what was drawn before it. */
+let cellEdit = null;
+
+/** @param {string} ref */
+function beginCellEdit(ref) {
+  const grid = closest(element(ref), (el) => GRIDS.has(roleOf(el)));
+  cellEdit = grid && { grid, drawn: new WeakSet(all("*").filter(isDrawn)) };
+}
+
+/**
+ * cameWithEditor reports whether an element appeared outside a grid when a cell's editor opened, as its list may.
+ * @param {Element} el
+ * @param {Element} editor
+ */
+const cameWithEditor = (el, editor) => cellEdit?.editor === editor && !cellEdit.drawn.has(el) && !within(el, cellEdit.grid) && !within(editor, el) && !within(el, editor);
+
 /**
  * cellEditor finds the field that a grid has opened for a cell.
  * @param {string} ref
  */
 function cellEditor(ref) {
   const cell = element(ref), active = focused();
-  const inside = all(`${FIELDS}, ${TICKS}`, cell).find(isVisible);
-  if (inside) return describe([inside])[0];
-  return active?.matches(FIELDS) && overlaps(active, cell) ? describe([active])[0] : null;
+  const editor = all(`${FIELDS}, ${TICKS}`, cell).find(isVisible) ?? (active?.matches(FIELDS) && overlaps(active, cell) ? active : null);
+  if (editor && cellEdit) cellEdit.editor ??= editor;
+  return editor && describe([editor])[0];
 }
 
 /**
@@ -170,4 +203,4 @@ function editableBody() {
   return describe(editors)[0];
 }
 
-expose({ fieldKind, prepareFill, tickFor, isTicked, cellEditor, sliderValue, editableBody });
+expose({ fieldKind, prepareFill, ignoredText, tickFor, isTicked, beginCellEdit, cellEditor, sliderValue, editableBody });

@@ -112,6 +112,21 @@ function isOutOfReach(el, style) {
 }
 
 /**
+ * isDecoration reports whether an element only draws a field's border or an editor's line numbers.
+ * @param {Element} el
+ */
+function isDecoration(el) {
+  if (attr(el, "aria-hidden") !== "true") return false;
+  return el.localName === "fieldset" ? !el.querySelector(FIELDS) : /gutter|line-?number/i.test(attr(el, "class") ?? "") && !/\p{L}/u.test(el.textContent);
+}
+
+/**
+ * isFadedOut reports whether an element waits, unseen, over the page for its moment.
+ * @param {CSSStyleDeclaration} style
+ */
+const isFadedOut = (style) => style.position === "absolute" && style.opacity === "0" && style.pointerEvents === "none";
+
+/**
  * isFolded reports whether an element has no room, and clips what it holds.
  * @param {Element} el
  * @param {CSSStyleDeclaration} style

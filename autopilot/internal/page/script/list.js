@@ -42,7 +42,7 @@ function optionsFor(select, value) {
 }
 
 /** @param {HTMLSelectElement} select */
-const isDressed = (select) => !isVisible(select) || select.offsetWidth <= 1;
+const isDressed = (select) => !isVisible(select) || isOutOfUse(select);
 
 /**
  * widgetOf finds what a page draws in place of a hidden list.
@@ -51,7 +51,8 @@ const isDressed = (select) => !isVisible(select) || select.offsetWidth <= 1;
 function widgetOf(select) {
   const around = parentOf(select)?.closest("[role=combobox]");
   if (around) return around;
-  const next = select.nextElementSibling, parent = parentOf(select);
+  const hidden = parentOf(select)?.childElementCount === 1 && isClippedAway(parentOf(select)) ? parentOf(select) : select;
+  const next = hidden.nextElementSibling, parent = parentOf(hidden);
   const inNext = next && [next, ...all(LIST_ROLES, next)].find((el) => el.matches(LIST_ROLES) && isVisible(el));
   return inNext || (parent && isControl(parent) ? parent : null);
 }
@@ -118,6 +119,8 @@ function prepareSelect(ref, values) {
   }
   prepareKeys();
   wantedOptions.set(el, options.map((option) => option.value));
+  const differs = options.length !== el.selectedOptions.length || options.some((option) => !option.selected);
+  facesBefore.set(el, dressed && differs && widgetOf(el) ? textsOn(widgetOf(el)).join("\n") : null);
   if (dressed || el.multiple || el.size > 1 || options[0].hidden || navigator.platform.startsWith("Mac") || !focus(el)) {
     choose(el, options);
     return { ...point, done: true };
@@ -130,6 +133,11 @@ function prepareSelect(ref, values) {
 
 /** @type {WeakMap<Element, string[]>} The values last chosen in each native list. */
 const wantedOptions = new WeakMap();
+/** @type {WeakMap<Element, string | null>} What the widget for a list showed before a choice that changed the list. */
+const facesBefore = new WeakMap();
+
+/** @param {Element} widget */
+const textsOn = (widget) => textNodesIn(faceOf(widget)).map((node) => squeeze(node.data)).filter(Boolean);
 
 /**
  * @param {HTMLSelectElement} select
@@ -152,9 +160,11 @@ function checkChoice(ref) {
   const kept = wanted.every((value) => held.includes(value)) && held.every((value) => wanted.includes(value));
   const labels = wanted.map((value) => squeeze([...el.options].find((option) => option.value === value)?.label ?? value));
   const widget = isDressed(el) && widgetOf(el);
-  const pieces = widget ? textNodesIn(faceOf(widget)).map((node) => squeeze(node.data)) : [];
+  const pieces = widget ? textsOn(widget) : [];
   const showsOther = [...el.options].some((option) => !wanted.includes(option.value) && pieces.includes(squeeze(option.label)));
-  const unheard = widget && (!kept || (showsOther && !labels.every((label) => pieces.includes(label))));
+  // A list of pictures shows no text either way.
+  const unchanged = pieces.join("\n") === facesBefore.get(el) && (pieces.length > 0 || el.multiple);
+  const unheard = widget && (!kept || unchanged || (showsOther && !labels.every((label) => pieces.includes(label))));
   return { kept, holds: valueOf(el, ""), reset: el.selectedIndex <= 0 && !el.value, widget: unheard ? refOf(widget) : "", labels };
 }
 

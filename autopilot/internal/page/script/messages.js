@@ -23,7 +23,7 @@ let lastBlocks = null;
  * @param {Element} el @param {Map<Element, string>} blocks @param {{left: number, marked: boolean}} search
  */
 function addBlocks(el, blocks, search) {
-  if (search.left-- <= 0 || UNDRAWN.has(el.localName) || el.matches(NOT_A_MESSAGE)) return;
+  if (search.left-- <= 0 || UNDRAWN.has(el.localName) || el.matches(NOT_A_MESSAGE) || narratesList(el)) return;
   if (!search.marked && el.matches("label, a[href], li, tbody:has(> tr:nth-child(3)), thead, [role=row], [role=grid]")) return;
   if (!el.checkVisibility({ visibilityProperty: true }) && getComputedStyle(el).display !== "contents") return;
   /** @type {Element[]} */

@@ -211,7 +211,7 @@ function generatedText(el, pseudo) {
 
 const MAX_HINT = 40;
 // Class names that say how a thing is styled, and nothing of what it is for.
-const STYLING_CLASS = /^(ui|btn|button|icon|svg|fa[bslr]?|glyphicon|material-icons.*|(css|sc|jsx|ng|tw|[mp][xytblr]?|[wh])-.*)$|\d{3}|[:[]/;
+const STYLING_CLASS = /^(ui|btn|button|icon|svg|fa[bslr]?|glyphicon|material-icons.*|(css|sc|jsx|ng|tw|[mp][xytblr]?|[wh])-.*)$|\d{3}|[:[]|[-_](focus|focused|hover)$/;
 
 /**
  * hintOf tells an element with no name from its like by what its author called it.

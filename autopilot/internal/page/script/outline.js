@@ -69,7 +69,7 @@ function outline(el, into, outer = {}) {
     for (const hidden of el.querySelectorAll("input[type=file]")) into.push({ el: hidden, role: "button", children: [] });
     return;
   }
-  if (isOutOfReach(el, style) || isBehindWidget(el)) return;
+  if (isOutOfReach(el, style) || isBehindWidget(el) || isDecoration(el) || narratesList(el)) return;
   if (isFolded(el, style)) return outlineFolded(el, el, into);
   const editor = editorFaces().get(el);
   if (editor) {
@@ -90,11 +90,13 @@ function outline(el, into, outer = {}) {
       else if (child instanceof Text && !textless && allowance >= 0) addText(children, child.data.replace(/[\s\0]+/g, " "));
     });
   }
+  if (!role && children.length && isFadedOut(style) && !holdsActive(children)) return;
   const node = { el, role, children };
   if (shown && !CONTROLS.has(role)) refine(node, style, outer.cursor);
   else if (role === "listbox") noteExtent(node);
   const isDropDown = role === "combobox" || (role === "menu" && attr(el, "aria-expanded") !== null);
   if (isDropDown && !LEAVES.has(el.localName)) showAsValue(node, node);
+  if (role === "combobox" && !givenName(el)) yieldToField(node);
   const idleGroup = role === "group" && !isActive(node) && !node.addressed && !givenName(el);
   if (node.role && !idleGroup) into.push(node);
   else addContent(into, node, outer.inRow ? "inline-block" : display);
@@ -149,6 +151,8 @@ function refine(node, style, parentCursor) {
   }
   const certain = looksClickable(el, style, parentCursor);
   if (certain || mayReact(el, style, parentCursor)) markClickable(node, certain);
+  else if (!role && children.some((child) => !isText(child) && child.role === "combobox" && boxAround(child.el) === el)) unwrapField(node);
+  if (role === "group" && dateSegmentsIn(el)) node.addressed = true;
   if (style.overflowY !== "visible" && el.clientHeight > 0 && scrolls(el, "y")) {
     node.role ||= "pane";
     node.addressed = true;
@@ -209,12 +213,23 @@ function showAsValue(list, face) {
 }
 
 /**
+ * yieldToField leaves one list where a page marks both a field and its face as one.
+ * @param {OutlineNode} face
+ */
+function yieldToField(face) {
+  const field = nodesIn(face.children).find((child) => child.role === "combobox" && isField(child.el));
+  if (!field) return;
+  field.value = face.value ?? field.value;
+  face.role = "";
+}
+
+/**
  * isOneThing tells a row or an icon from a container that listens for what it holds.
  * @param {OutlineNode} node
  */
 function isOneThing({ el, role, children }) {
   if (STRUCTURES.has(role) || !isVisible(el)) return false;
-  const resizesColumn = getComputedStyle(el).cursor.endsWith("resize") && !!el.closest("table, [role=grid], [role=treegrid]");
+  const resizesColumn = (getComputedStyle(el).cursor.endsWith("resize") || /resize.?handle|resizer/i.test(attr(el, "class") ?? "")) && !!el.closest("table, [role=grid], [role=treegrid]");
   if (resizesColumn) return false;
   if (!holdsActive(children)) return el.getBoundingClientRect().height < innerHeight * 0.8;
   const isRow = role === "row" || role === "listitem" || role === "article";

@@ -20,7 +20,7 @@ function headline(node) {
   let line = role + (name ? " " + JSON.stringify(name) : "");
   if (isActive(node) || node.addressed) line += ` [ref=${refOf(el)}]`;
   const states = CELLS.has(role) || role === "row" ? selectionOf(el) : statesOf(el, role);
-  const value = node.value ?? valueOf(el, role);
+  const value = node.value ?? (role === "button" && attr(el, "aria-haspopup") === "listbox" ? choiceBeyond(name, node) : valueOf(el, role));
   const hint = isActive(node) && !node.value && !hasText(children) && !/[\p{L}\p{N}]/u.test(name) && role !== "row" && hintOf(el);
   if (hint) states.unshift(JSON.stringify(hint));
   if (node.extent) states.push(node.extent);
@@ -30,6 +30,16 @@ function headline(node) {
   const address = role === "link" && addressOf(el);
   if (address) line += " -> " + address;
   return { line, children };
+}
+
+/**
+ * choiceBeyond is the text of a button that opens a list, unless its name holds that.
+ * @param {string} name
+ * @param {OutlineNode} button
+ */
+function choiceBeyond(name, button) {
+  const text = squeeze(plainText(button));
+  return name.includes(text) || holdsActive(button.children) || !/[\p{L}\p{N}]/u.test(text) ? "" : text;
 }
 
 /** @param {Element} el */
@@ -176,9 +186,9 @@ function write(node, indent, out, keep) {
 async function stillness(longest = 500) {
   /** @param {any} animation */
   const showsOrHides = ({ playState, effect }) =>
-    playState === "running" && effect?.target?.textContent.trim() && !effect.pseudoElement && effect.getComputedTiming().endTime <= longest &&
+    playState === "running" && (effect?.target?.textContent.trim() || effect?.target?.querySelector("slot")) && !effect.pseudoElement && effect.getComputedTiming().endTime <= longest &&
     effect.getKeyframes().some((/** @type {object} */ frame) => Object.keys(frame).some((key) => /^(opacity|visibility|transform|translate|height|maxHeight)$/.test(key)));
-  const running = document.getAnimations().filter(showsOrHides);
+  const running = roots().flatMap((root) => root.getAnimations()).filter(showsOrHides);
   if (!running.length || !runsTasks()) return;
   await Promise.race([Promise.allSettled(running.map((animation) => animation.finished)), delay(longest)]);
   await nextFrame();

@@ -17,7 +17,7 @@ const NOT_IDENTIFYING = "button, select, textarea, style, script, time, [role=bu
  * @param {Element} el
  */
 function reusableRowOf(el) {
-  const isEntry = el.matches("select, textarea, input:not([type=checkbox], [type=radio], [type=button], [type=submit])");
+  const isEntry = el.matches("select, textarea, [role=spinbutton], input:not([type=checkbox], [type=radio], [type=button], [type=submit])");
   const item = closest(el, (e) => (isEntry ? isGridRow(e) : e.matches(RECORD_ITEM)));
   if (item || isEntry) return item && !hasMoreElementsThan(item, 400) ? item : null;
   let card = parentOf(el);

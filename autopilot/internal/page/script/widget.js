@@ -7,9 +7,45 @@ const FIELDS = "input:not([type=hidden]), textarea, select, [role=combobox], [ro
  * @param {any} el
  */
 function isBehindWidget(el) {
-  if (el.localName === "select") return el.offsetWidth <= 1 && (attr(el, "aria-hidden") === "true" || !!widgetOf(el));
+  if (el.localName === "select") return isOutOfUse(el) && (attr(el, "aria-hidden") === "true" || !!widgetOf(el));
   return attr(el, "aria-hidden") === "true" && el.localName === "input" && el.type === "text" && el.tabIndex < 0;
 }
+
+/** @param {Element} el */
+const isClippedAway = (el) => el.clientWidth <= 1 && getComputedStyle(el).overflowX !== "visible";
+
+/**
+ * isOutOfUse reports whether a list can be neither seen nor clicked. One that is only
+ * transparent lies over a styled face, and takes its clicks.
+ * @param {HTMLSelectElement} select
+ */
+function isOutOfUse(select) {
+  if (select.offsetWidth <= 1 || isClippedAway(parentOf(select))) return true;
+  const style = getComputedStyle(select);
+  return style.opacity === "0" && style.pointerEvents === "none";
+}
+
+/**
+ * narratesList reports whether an element only reads out the keys and options of a list to a screen reader.
+ * @param {Element} el
+ */
+function narratesList(el) {
+  if (attr(el, "aria-live") === null || !isClippedAway(el)) return false;
+  const widget = parentOf(el);
+  return !!widget && widget !== document.body && !widget.querySelector("label") && all(FIELDS, widget).every((field) => roleOf(field) === "combobox") && !!widget.querySelector("[role=combobox]");
+}
+
+/**
+ * isRemover reports whether an element is marked as the button that takes a choice away.
+ * @param {Element} el
+ */
+const isRemover = (el) => /remove|delete|close|^ *[×✕✖x] *$/im.test([attr(el, "class"), givenName(el), fallbackName(el), el.textContent].join("\n"));
+
+/**
+ * isRemoveButton is isRemover for a true button, whose words are no part of a choice.
+ * @param {Element} el
+ */
+const isRemoveButton = (el) => el.localName === "button" && !el.matches(LIST_ROLES + ", [aria-expanded]") && /remove|delete/i.test(givenName(el));
 
 /**
  * @param {Element} one
@@ -46,7 +82,27 @@ function faceOf(control) {
     if (!reacts && !hasBorder(outer) && textNodesIn(outer, (el) => el !== outer && isList(el)).some(standsApart)) break;
     face = outer;
   }
-  return face;
+  const box = boxAround(control);
+  return box && within(face, box) ? box : face;
+}
+
+/** @type {WeakMap<Element, Element>} A field grows as it is typed in, and keeps its box. */
+const boxesAround = new WeakMap();
+
+/**
+ * boxAround finds the border around a field that is too narrow to be a control by itself.
+ * @param {any} field
+ */
+function boxAround(field) {
+  if (boxesAround.get(field)?.contains(field)) return boxesAround.get(field);
+  if (field.localName !== "input" || field.offsetWidth > 10 || roleOf(field) !== "combobox") return null;
+  for (let box = parentOf(field), level = 0; box && level < 4; box = parentOf(box), level++) {
+    if (box.clientHeight > 200 || all(FIELDS + ", label", box).some((el) => el !== field && isVisible(el))) break;
+    if (!hasBorder(box)) continue;
+    boxesAround.set(field, box);
+    return box;
+  }
+  return null;
 }
 
 /**
@@ -56,6 +112,7 @@ function faceOf(control) {
  */
 function isOwnFace(cover, control) {
   if (feedsEditor(control)) return within(cover, editorFaceOf(control));
+  if (control.matches("input[type=range]")) return cover === parentOf(control);
   if (roleOf(control) !== "combobox" || control.localName === "select") return false;
   const face = faceOf(control);
   const part = closest(cover, (el) => el === face || CONTROLS.has(roleOf(el)) || getComputedStyle(el).position === "fixed");
@@ -141,20 +198,35 @@ function drawnLines(face) {
 }
 
 /**
+ * isListOfChoices tells the list box in which a drop-down shows what is chosen from the one that it opens.
+ * @param {Element} el
+ * @param {Element} control
+ */
+function isListOfChoices(el, control) {
+  if (roleOf(el) !== "listbox" || roleOf(control) !== "combobox" || all("[role=listbox]", control).length < 2) return false;
+  const floats = closest(el, (outer) => outer === control || /absolute|fixed/.test(getComputedStyle(outer).position)) !== control;
+  return !floats && !el.querySelector("[role=option]:not([aria-selected=true])");
+}
+
+/**
  * shownChoices lists the texts that a drop-down list shows while it is closed.
  * @param {any} control
  * @param {Element[]} [popups] Its open parts, which do not count.
  */
 function shownChoices(control, popups = []) {
   /** @param {Element} el */
-  const isAside = (el) => popups.includes(el) || (el !== control && /^(listbox|menu|tree|status|alert)$/.test(roleOf(el))) ||
-    attr(el, "aria-live") !== null || /^(?!.*selected).*placeholder|invisible|sr-only/i.test(attr(el, "class") ?? "");
+  const isFloatingLabel = (el) => el.localName === "label" && !within(control, el) &&
+    (within(labelledBy(el), control) || (referencesOf(control, "aria-labelledby")[0] === el && getComputedStyle(el).position === "absolute"));
+  /** @param {Element} el */
+  const isAside = (el) => popups.includes(el) || (el !== control && /^(listbox|menu|tree|status|alert)$/.test(roleOf(el)) && !isListOfChoices(el, control)) ||
+    isRemoveButton(el) || isDecoration(el) || isFloatingLabel(el) || attr(el, "aria-live") !== null || /^(?!.*selected).*placeholder|invisible|sr-only/i.test(attr(el, "class") ?? "");
   /** @param {Element} el */
   const textsIn = (el) => textNodesIn(el, isAside).filter((node) => boxesOf(node).length && /[\p{L}\p{N}]/u.test(node.data)).map((node) => node.data);
   const inputs = [control, ...all("input", control)].filter((el) => el.localName === "input" && !NOT_TEXT.has(el.type) && !isBehindWidget(el) && el.checkVisibility());
   const own = textsIn(control);
   const texts = own.length || roleOf(control) === "menu" ? own : textsIn(faceOf(control));
-  return [...new Set([...inputs.map((el) => el.value), ...texts].map(squeeze))].filter(Boolean);
+  const values = inputs.map((el) => el.value).filter((value) => value !== texts.join(", "));
+  return [...new Set([...values, ...texts].map(squeeze))].filter(Boolean);
 }
 
 /**
