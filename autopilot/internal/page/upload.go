@@ -109,7 +109,7 @@ func (p *Page) giveFiles(ctx context.Context, t *tab, f *Frame, field proto.Runt
 		return refusal(text)
 	}
 	p.update(func() { t.chooser = nil })
-	return p.perform(ctx, t, f, 0, func() error {
+	return p.perform(ctx, t, f, timerLimit, func() error {
 		if p.options.Remote {
 			_, err := f.invoke(ctx, "function(...args) { this.methods.giveFiles(...args) }", handle, files)
 			return err

@@ -90,6 +90,9 @@ func TestGestures(t *testing.T) {
 		d.do("attach_file", args{"selector": "#photo", "path": paths[1]})
 		d.do("attach_file", args{"selector": "#zone", "paths": paths})
 		d.do("wait_for", args{"text": "a.txt+b.png"})
+
+		d.open(`<input id=late type=file onchange="setTimeout(() => out.textContent = 'Queued ' + files[0].name, 150)"><p id=out></p>`)
+		d.do("attach_file", args{"selector": "#late", "path": paths[0]}, "Queued a.txt")
 	})
 }
 
