@@ -96,6 +96,10 @@ func (p *Page) responseReceived(s *session, event networkEvent) {
 	}
 	if r.status >= http.StatusBadRequest && !strings.HasSuffix(r.url, "/favicon.ico") {
 		p.problem("request failed: %s %s: HTTP %d", r.method, withoutValues(r.url), r.status)
+		// A feed often ends with a 404.
+		if p.awaited[awaitedRequest(event.RequestID)] && r.status != http.StatusNotFound {
+			p.failedFetches++
+		}
 		if event.RequestID == s.tab.fetching && s.tab == p.current {
 			p.note(LoadFailed, "HTTP status: %d %s.", r.status, http.StatusText(r.status))
 			p.noteDemandForLogin(s.tab, r.status, event.Response.Headers.Challenge)

@@ -67,6 +67,8 @@ type Page struct {
 	dialogs   []*dialog
 	unblocked context.Context
 	block     context.CancelCauseFunc
+	// failedFetches counts the awaited requests that a site could not or would not answer.
+	failedFetches int
 	// awaited is what the latest action set going and has not yet finished.
 	awaited   map[awaited]bool
 	popupURL  string

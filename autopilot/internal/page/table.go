@@ -5,8 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -16,6 +16,10 @@ const (
 	// redrawLimit is how long a table gets to show other rows after a click or a
 	// scroll, once no request is in flight.
 	redrawLimit = 3 * time.Second
+	// loadingLimit is how long it gets while the page shows that it is loading.
+	loadingLimit = 8 * time.Second
+	// restLimit is how long a table that seems to have ended is watched for more.
+	restLimit = time.Second
 	// tableReserve is kept back from a deadline, to answer with the rows so far.
 	tableReserve = 3 * time.Second
 )
@@ -58,14 +62,8 @@ type tableReader struct {
 	headings map[string]string
 	rows     []tableRow
 	pager    pagerState
-}
-
-// pagerState is the script's answer to nextPage.
-type pagerState struct {
-	Ref, Pager string
-	Number     int
-	// Spent means that the control is there but switched off.
-	Spent bool
+	// doubt is a reason, met on the way, to think that rows are missing.
+	doubt string
 }
 
 var errTableTime = errors.New("time ran out (AUTOPILOT_TOOL_TIMEOUT_SECONDS, or a playbook's own limit)")
@@ -79,6 +77,8 @@ func (p *Page) ExtractTable(ctx context.Context, query TableQuery) (Table, error
 	}
 	query = r.TableQuery
 	r.MaxRows = cmp.Or(r.MaxRows, DefaultTableRows)
+	// From here on, a request in flight may be bringing rows.
+	p.update(func() { p.beginAction(false) })
 	end, err := r.readPages(ctx)
 	if err != nil && (len(r.rows) == 0 || ctx.Err() != nil) {
 		return Table{}, err
@@ -86,6 +86,7 @@ func (p *Page) ExtractTable(ctx context.Context, query TableQuery) (Table, error
 	if err != nil {
 		end.Partial, end.Interrupted = fmt.Sprintf("stopped on page %d: %v", end.Pages, err), true
 	}
+	end.Partial = cmp.Or(end.Partial, r.doubt)
 	if len(r.rows) > r.MaxRows {
 		r.rows = r.rows[:r.MaxRows]
 		end.Partial, end.Interrupted = fmt.Sprintf("stopped at max_rows=%d; there are more", r.MaxRows), false
@@ -96,6 +97,9 @@ func (p *Page) ExtractTable(ctx context.Context, query TableQuery) (Table, error
 			end.Partial, end.Interrupted = "the other rows were not reached by scrolling; if it has pages, give next", r.Next != ""
 		}
 		end.Partial += fmt.Sprintf(" (the table says that it has about %d rows)", total)
+	}
+	if hidden := r.view.HiddenColumns; len(hidden) > 0 {
+		end.Note = strings.TrimPrefix(end.Note+"; columns that the page hides were not read: "+p.shorten(strings.Join(hidden, ", "), 300), "; ")
 	}
 	table := tabulate(r.headings, r.view.Cards, r.rows, r.view.Footer, p.options.Mask)
 	table.Query, table.Pages, table.Interrupted = query, end.Pages, end.Interrupted
@@ -201,6 +205,10 @@ func (r *tableReader) await(ctx context.Context, limit time.Duration, ready func
 			idle = time.Now()
 		}
 		if time.Since(idle) > limit && looks > 0 {
+			// A request that has outlasted one wait, such as a long poll, holds up no other.
+			if time.Since(started) > r.page.options.Timeout/2 {
+				r.page.update(func() { r.page.beginAction(false) })
+			}
 			return isReady, nil
 		}
 		if err := r.nextFrame(ctx); err != nil {
@@ -226,251 +234,4 @@ func (r *tableReader) nextFrame(ctx context.Context) error {
 // call runs a method of the script in the table's frame.
 func (r *tableReader) call(ctx context.Context, method string, result any, args ...any) error {
 	return r.page.do(ctx, func(ctx context.Context, _ *tab) error { return r.frame.call(ctx, method, result, args...) })
-}
-
-// readPages gathers r.rows, and returns a table that only says how the reading ended.
-func (r *tableReader) readPages(ctx context.Context) (end Table, err error) {
-	if r.Next != "" {
-		var earlier int
-		if err := r.call(ctx, "earlierPages", &earlier, r.Next); err != nil {
-			return end, badTarget(r.Next, err)
-		}
-		if earlier > 0 {
-			end.Partial = fmt.Sprintf("reading began at page %d; go to the first page for the earlier rows", earlier+1)
-		}
-	}
-	var first, before []tableRow
-	for {
-		end.Pages++
-		known := len(r.rows)
-		rows, err := r.readPage(ctx, len(before))
-		if end.Pages > 2 && sameRows(rows, first) {
-			end.Pages-- // the pager has gone round to the first page
-			return end, nil
-		}
-		r.rows = append(r.rows, newOnPage(before, rows)...)
-		if len(rows) == 1 && rows[0].Spans {
-			r.rows, end.Note = r.rows[:known], "the table says: "+rows[0].Cells[0].Text
-		}
-		if err != nil || len(r.rows) > r.MaxRows {
-			return end, err
-		}
-		if r.Next == "" {
-			return end, r.noteOtherPages(ctx, &end)
-		}
-		if end.Pages == 1 {
-			first = rows
-		}
-		before = rows
-		if turned, err := r.turn(ctx, &end); err != nil || !turned {
-			return end, err
-		}
-	}
-}
-
-func (r *tableReader) noteOtherPages(ctx context.Context, end *Table) error {
-	var next string
-	err := r.call(ctx, "signOfMore", &next, r.Target, r.asCards)
-	if next != "" {
-		end.Partial = fmt.Sprintf("only this page was read, and there seem to be others; pass next=%q", next)
-	}
-	return err
-}
-
-// turn goes to the next page, and reports whether there is one.
-func (r *tableReader) turn(ctx context.Context, end *Table) (bool, error) {
-	var next pagerState
-	if err := r.call(ctx, "nextPage", &next, r.Next, r.pager.Pager, r.pager.Number); err != nil {
-		return false, fmt.Errorf("next %.200q: %w", r.Next, err)
-	}
-	if next.Ref == "" {
-		if end.Pages > 1 || next.Spent {
-			return false, nil
-		}
-		end.Note = fmt.Sprintf("next %q matches nothing, so one page was read", r.Next)
-		return false, r.noteOtherPages(ctx, end)
-	}
-	r.pager = next
-	old, address := r.view, r.page.URL()
-	if _, err := r.page.Click(ctx, next.Ref, ""); err != nil {
-		return false, err
-	}
-	changed, err := r.await(ctx, redrawLimit, func() bool { return r.view.hasData() && !sameRows(old.Rows, r.view.Rows) })
-	switch {
-	case err != nil:
-		return false, err
-	case changed && !r.view.Cards && !sameHeadings(old.Headings, r.view.Headings):
-		r.view = old
-		return false, errors.New("next led to a table with other columns")
-	case changed:
-		return true, nil
-	}
-	found, err := r.look(ctx)
-	switch {
-	case err != nil:
-		return false, err
-	case !found:
-		return false, fmt.Errorf("next led to %s, which does not show the table", r.page.URL())
-	case !r.view.hasData():
-		end.Note = "the page after the last has no rows"
-	case r.page.URL() == address && r.view.Total > 0 && r.view.Total <= len(r.rows):
-		// The table's own count shows that this is the last page.
-	default:
-		end.Partial = fmt.Sprintf("next is not disabled on page %d, but brought no other rows; that is the last page, or the site did not answer", end.Pages)
-	}
-	return false, nil
-}
-
-// sameHeadings compares the columns that both views draw.
-func sameHeadings(a, b map[string]string) bool {
-	for key, name := range a {
-		if other, drawn := b[key]; drawn && other != name {
-			return false
-		}
-	}
-	return true
-}
-
-// readPage scrolls through the current page and returns its rows, even with an
-// error. Up to repeats of them may be known already, and do not count towards MaxRows.
-func (r *tableReader) readPage(ctx context.Context, repeats int) ([]tableRow, error) {
-	rows, err := r.scan(ctx, r.MaxRows-len(r.rows)+repeats)
-	blank := 0
-	for i, row := range rows {
-		if row.isBlank() && row.Index > 0 && slices.ContainsFunc(rows[i:], func(r tableRow) bool { return !r.isBlank() }) {
-			blank++
-		}
-	}
-	if err == nil && blank > 0 && r.view.Total > len(r.view.Rows) {
-		err = fmt.Errorf("%d rows stayed empty", blank)
-	}
-	return slices.DeleteFunc(rows, tableRow.isBlank), err
-}
-
-// scan scrolls from the top until no rows are left, or it has more than most.
-func (r *tableReader) scan(ctx context.Context, most int) (seen []tableRow, err error) {
-	if r.view.Scrolled > 0 {
-		if _, err := r.scroll(ctx, "y", nil); err != nil {
-			return nil, err
-		}
-	}
-	for step := 1.0; ; {
-		count := len(seen)
-		var gap bool
-		if seen, gap, err = r.join(ctx, seen); err != nil || len(seen) > most {
-			return seen, err
-		}
-		if gap && step < 0.1 {
-			return seen, errors.New("scrolling passes over rows")
-		}
-		distance := step * r.stride()
-		if gap {
-			step /= 2
-			distance = -distance / 2
-		}
-		moved, err := r.scroll(ctx, "y", &distance)
-		if err != nil {
-			return seen, err
-		}
-		// The window may go on far below a table that has ended.
-		drawn := r.view.Rows
-		passed := len(seen) == count && len(drawn) > 0 && drawn[len(drawn)-1].Top < r.view.Scrolled && r.view.Total <= len(seen)
-		if (!moved || passed) && !gap {
-			if more, err := r.awaitMore(ctx); err != nil || !more {
-				return seen, err
-			}
-		}
-	}
-}
-
-// stride is how far to scroll so that the last row drawn comes to the top of the pane.
-func (r *tableReader) stride() float64 {
-	v := r.view
-	least := 0.75 * v.Pane
-	if len(v.Rows) == 0 {
-		return least
-	}
-	return max(least, v.Rows[len(v.Rows)-1].Top-v.Scrolled-v.Pane/4)
-}
-
-// join adds the drawn rows to those seen, unless rows between them were passed over.
-func (r *tableReader) join(ctx context.Context, seen []tableRow) (joined []tableRow, gap bool, err error) {
-	maps.Copy(r.headings, r.view.Headings)
-	if !r.view.isIndexed() {
-		if joined, gap = joinScrolled(seen, r.view.Rows); gap {
-			return seen, true, nil
-		}
-		return joined, false, nil
-	}
-	if len(seen) > 0 && r.view.Rows[0].Index > seen[len(seen)-1].Index+1 {
-		return seen, true, nil
-	}
-	seen = joinIndexed(seen, r.view.Rows)
-	if r.view.Width <= len(r.view.Headings) {
-		return seen, false, nil
-	}
-	first := r.view.Rows[0].Index
-	lacksCells := func(row tableRow) bool { return row.Index >= first && !row.isBlank() && row.lacks(r.headings) }
-	// A grid may draw its cells some frames after a scroll.
-	const sweeps = 3
-	for range sweeps {
-		var moved bool
-		if seen, moved, err = r.sweep(ctx, seen); err != nil || !moved || !slices.ContainsFunc(seen, lacksCells) {
-			return seen, false, err
-		}
-	}
-	return seen, false, errors.New("the grid did not draw every column of its rows")
-}
-
-// sweep scrolls from side to side, for a grid that draws only the columns in view.
-func (r *tableReader) sweep(ctx context.Context, seen []tableRow) (_ []tableRow, scrolls bool, err error) {
-	for by := (*float64)(nil); ; by = new(1.0) {
-		moved, err := r.scroll(ctx, "x", by)
-		if err != nil || !moved && by != nil {
-			return seen, scrolls, err
-		}
-		scrolls = scrolls || moved
-		maps.Copy(r.headings, r.view.Headings)
-		seen = joinIndexed(seen, r.view.Rows)
-	}
-}
-
-// scroll moves the table's pane, or with no distance takes it to the start, and
-// waits for the rows that belong there.
-func (r *tableReader) scroll(ctx context.Context, axis string, by *float64) (moved bool, err error) {
-	old := r.view
-	err = r.page.do(ctx, func(ctx context.Context, t *tab) error {
-		r.page.update(func() { r.page.beginAction(false) })
-		return r.frame.call(ctx, "scrollTable", &moved, r.Target, r.asCards, axis, by)
-	})
-	if err != nil || !moved {
-		return false, err
-	}
-	// A grid that says it has undrawn rows or columns will redraw. Any other may have no reason to.
-	limit := time.Duration(0)
-	if axis == "x" || old.Total > len(old.Rows) {
-		limit = redrawLimit / 6
-	}
-	_, err = r.await(ctx, limit, func() bool {
-		unfinished := func(row tableRow) bool { return row.isBlank() || row.lacks(r.view.Headings) }
-		loaded := !r.view.isIndexed() || !slices.ContainsFunc(r.view.Rows, unfinished)
-		return loaded && (limit == 0 || !sameRows(old.Rows, r.view.Rows))
-	})
-	return true, err
-}
-
-// awaitMore reports whether a list that has been scrolled to its end grows.
-func (r *tableReader) awaitMore(ctx context.Context) (bool, error) {
-	old := r.view
-	if old.Scrolled == 0 || r.Next != "" && old.Total <= len(old.Rows) {
-		return false, nil
-	}
-	const growLimit = 500 * time.Millisecond
-	grew := func() bool {
-		return len(r.view.Rows) > 0 && (len(r.view.Rows) > len(old.Rows) || r.view.Rows[len(r.view.Rows)-1].Top > old.Rows[len(old.Rows)-1].Top+1)
-	}
-	if len(old.Rows) == 0 {
-		return false, nil
-	}
-	return r.await(ctx, growLimit, grew)
 }

@@ -21,6 +21,10 @@ type tableView struct {
 	// Total and Width are the rows and columns that the table says it has, or 0.
 	Total, Width int
 	Busy         bool
+	// HiddenColumns are the headings that are in the markup but not drawn.
+	HiddenColumns []string
+	// Document differs from one loaded document to the next.
+	Document float64
 	// Scrolled and Pane are the position and the height of what scrolls the rows.
 	Scrolled, Pane float64
 }
@@ -39,8 +43,11 @@ type tableRow struct {
 
 type tableCell struct{ Column, Text, Link string }
 
+// equal disregards a card's markup, which changes under the pointer.
 func (r tableRow) equal(other tableRow) bool {
-	return r.Identity == other.Identity && slices.Equal(r.Cells, other.Cells)
+	return r.Identity == other.Identity && slices.EqualFunc(r.Cells, other.Cells, func(a, b tableCell) bool {
+		return a.Text == b.Text && a.Link == b.Link && cardName(a.Column) == cardName(b.Column)
+	})
 }
 
 func (r tableRow) isBlank() bool {
@@ -76,8 +83,36 @@ func (v *tableView) isIndexed() bool {
 }
 
 // hasData is false while a table shows nothing, or only a message.
-func (v *tableView) hasData() bool {
-	return slices.ContainsFunc(v.Rows, func(r tableRow) bool { return !r.Spans && !r.isBlank() })
+func (v *tableView) hasData() bool { return v.records() > 0 }
+
+func (r tableRow) isRecord() bool { return !r.Spans && !r.isBlank() }
+
+// records counts the rows that are neither empty nor a message.
+func (v *tableView) records() (count int) {
+	for _, row := range v.Rows {
+		if row.isRecord() {
+			count++
+		}
+	}
+	return count
+}
+
+// reach is how far down the last record is drawn.
+func (v *tableView) reach() float64 {
+	for _, row := range slices.Backward(v.Rows) {
+		if row.isRecord() {
+			return row.Top
+		}
+	}
+	return 0
+}
+
+// message is the text of the first row that spans the table.
+func (v *tableView) message() string {
+	if at := slices.IndexFunc(v.Rows, func(r tableRow) bool { return r.Spans }); at >= 0 {
+		return v.Rows[at].Cells[0].Text
+	}
+	return ""
 }
 
 // joinIndexed puts a view's rows among those seen so far, by index. A row keeps
@@ -147,9 +182,58 @@ func newOnPage(before, page []tableRow) []tableRow {
 	return page
 }
 
+// cardName is the name in the key of a card's field, without the markup that follows it.
+func cardName(key string) string {
+	name, _, _ := strings.Cut(key, "\n")
+	return name
+}
+
+// mergeNamesakes gives one key to fields of one name that no card has together:
+// they are one field, styled by its value.
+func mergeNamesakes(rows []tableRow) {
+	var keys []string
+	holders := map[string][]int{}
+	for i, row := range rows {
+		for _, cell := range row.Cells {
+			if holders[cell.Column] == nil {
+				keys = append(keys, cell.Column)
+			}
+			holders[cell.Column] = append(holders[cell.Column], i)
+		}
+	}
+	type column struct {
+		key    string
+		filled map[int]bool
+	}
+	byName := map[string][]column{}
+	merged := map[string]string{}
+	for _, key := range keys {
+		name := cardName(key)
+		at := slices.IndexFunc(byName[name], func(c column) bool {
+			return !slices.ContainsFunc(holders[key], func(row int) bool { return c.filled[row] })
+		})
+		if at < 0 {
+			at = len(byName[name])
+			byName[name] = append(byName[name], column{key: key, filled: map[int]bool{}})
+		}
+		merged[key] = byName[name][at].key
+		for _, row := range holders[key] {
+			byName[name][at].filled[row] = true
+		}
+	}
+	for _, row := range rows {
+		for i, cell := range row.Cells {
+			row.Cells[i].Column = merged[cell.Column]
+		}
+	}
+}
+
 // tabulate lays rows out under columns. A column with links gets a second one, at
 // the end, for their addresses. A column with no name and no value is left out.
 func tabulate(headings map[string]string, cards bool, rows, footer []tableRow, mask func(string) string) Table {
+	if cards {
+		mergeNamesakes(rows)
+	}
 	var keys []string
 	filled, linked := map[string]bool{}, map[string]bool{}
 	for _, row := range rows {
@@ -187,7 +271,7 @@ func tabulate(headings map[string]string, cards bool, rows, footer []tableRow, m
 	for i, key := range keys {
 		name := cmp.Or(headings[key], fmt.Sprintf("column %d", i+1))
 		if cards {
-			name = strings.Replace(key, " #", " ", 1)
+			name = cardName(key)
 		}
 		textAt[key] = addColumn(name)
 	}

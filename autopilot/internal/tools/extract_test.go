@@ -166,6 +166,69 @@ func TestExtractTable(t *testing.T) {
 			want: ids(25),
 		},
 		{
+			name:  "pages that come in parts, with next disabled meanwhile",
+			html:  pagedPage(nextButton, `const go = () => { at += 10; draw(at, at + 2); next.disabled = true; setTimeout(() => { draw(at, at + 10); next.disabled = at == 20 }, 300) }`),
+			given: args{"next": "#next"}, want: ids(25),
+		},
+		{
+			name: "a list that says it is loading",
+			html: `<style>td{height:100px}</style>` + pagedPage("<p id=sign hidden>Loading…</p>", `onscroll = () => {
+				if (at++ == 0) { sign.hidden = false; setTimeout(() => { draw(0, 25); sign.textContent = "25 of 25 rows" }, 1600) } }`),
+			want: ids(25),
+		},
+		{
+			name:  "the next page is an error",
+			html:  pagedPage(nextButton, `const go = () => rows.innerHTML = "<tr><td colspan=2>Could not load"; document.querySelector("th").colSpan = 2; rows.querySelectorAll("tr").forEach(r => r.insertCell())`),
+			given: args{"next": "#next"}, partial: `says "Could not load"`,
+			want: numberedLines("Id|Id 2", 10, func(i int) string { return fmt.Sprint("R", i, "|") }),
+		},
+		{name: "a pager in German", html: pagedPage(`<a href=#>Weiter »</a>`, ""), want: ids(10), partial: "Weiter"},
+		{name: "a stated range", html: pagedPage(`<p>Zeige 1 bis 10 von 1.025 Einträgen`, ""), want: ids(10), partial: "1 bis 10 von 1.025"},
+		{name: "a range that is met", html: pagedPage(`<p>1–10 of 10</p>`+nextButton, ""), want: ids(10)},
+		{name: "a later page", html: pagedPage(`<p>21–30 of 30`, ""), want: ids(10), partial: "reading began"},
+		{
+			name: "next is spent too soon", html: pagedPage(`<p>Page 1 of 3</p><button disabled>Next</button>`, ""),
+			given: args{"next": "text=Next"}, want: ids(10), partial: "Page 1 of 3",
+		},
+		{
+			name: "a pager in a row, under a header of plain cells",
+			html: `<table id=t></table><script>const go = (n) => t.innerHTML = "<tr><td><b>Id</b><td><b>Qty</b><tr><td>R" + n + "<td>1<tr><td colspan=2>Note " + n +
+				" <a href=#>Show more</a><tr><td colspan=2>" + [1, 2].map(i => i == n ? "<span>" + i + "</span>" : "<a href=# onclick=go(" + i + ")>" + i + "</a>").join(" "); go(1)</script>`,
+			given: args{"next": `role=link[name="2"]`},
+			want:  []string{"Id|Qty", "R1|1", "Note 1 Show more|Note 1 Show more", "R2|1", "Note 2 Show more|Note 2 Show more"},
+		},
+		{
+			name: "a header apart, with a copy and a row for measuring",
+			html: `<div><table><thead><tr><th>A<th>B</table></div><div><table style="border-spacing:0"><thead><tr><th>A<th>B<tbody>
+				<tr aria-hidden=true style="font-size:0"><td style="padding:0">A<td style="padding:0">B<tr><td>1<td>2</table></div>`,
+			want: []string{"A|B", "1|2"},
+		},
+		{
+			name: "a row that is level with the header",
+			html: `<div role=grid><div><div role=row><span role=columnheader>A</span></div></div>
+				<div style="margin-top:-20px"><div role=row><span role=gridcell>1</span></div><div role=row><span role=gridcell>2</span></div></div></div>
+				<style>[role=row]{height:20px}</style>`,
+			want: []string{"A", "1", "2"},
+		},
+		{
+			name: "rows of plain elements",
+			html: `<style>.r{display:flex}.r>*{width:90px}</style><div><div class="r head"><p>Id<p>Note<p>Qty</div>
+				<div class=r><p>R1<p><p>4</div><div class=r><p>R2<p>late<p>5</div></div>`,
+			want: []string{"Id|Note|Qty", "R1||4", "R2|late|5"},
+		},
+		{
+			name: "plain elements under a table that is only a header",
+			html: `<style>.r{display:flex}.r>*,th{width:90px}</style><div><table><tr><th>Id<th>Qty</table></div>
+				<div><div><div class=r><p>R1<p>4</div><div class=r><p>R2<p>5</div></div></div>`,
+			want: []string{"Id|Qty", "R1|4", "R2|5"},
+		},
+		{
+			name: "cards whose fields share a class",
+			html: `<div class=card><div><p class="text gray">Lamp<p class="text bold">9</div><i class="state ok">In</i></div>
+				<div class=card><div><p class="text red">Sale<p class="text gray">Desk<p class="text bold">80</div><i class="state bad">Out</i></div>`,
+			want: []string{"text|text 2|state|text 3", "Lamp|9|In|", "Desk|80|Out|Sale"},
+		},
+		{
 			name: "more than a reply holds",
 			html: `<table><tr><th>Id</tr><tbody id=rows></table><script>rows.innerHTML = Array.from({length: 3000}, (_, i) => "<tr><td>R" + i).join("")</script>`,
 			want: ids(3000),
@@ -190,9 +253,9 @@ func TestExtractTable(t *testing.T) {
 		d.fails("extract_table", args{"target": "#a", "path": filepath.Join(r.dataDir, "rows.csv")}, "refused")
 	})
 	r.run(t, "to a file", func(t *testing.T, d driver) {
-		d.open(`<table><tr><th>Code<tr><td>007<tr><td>=1+1</table>`)
+		d.open(`<table><tr><th>Code<th hidden>Cost<tr><td>007<tr><td>=1+1</table>`)
 		path := filepath.Join(t.TempDir(), "rows.xlsx")
-		d.do("extract_table", args{"path": path}, `"total":2`)
+		d.do("extract_table", args{"path": path}, `"total":2`, "hides were not read: Cost")
 		written, err := sheet.Read(path, "", []string{"code"})
 		if err != nil || fmt.Sprint(written.Rows) != "[{2 [007]} {3 [=1+1]}]" {
 			t.Errorf("got %v, %v", written, err)

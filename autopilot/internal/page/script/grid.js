@@ -59,7 +59,9 @@ function joinRows(rows) {
   const byIndex = new Map();
   for (const row of placed) {
     const last = groups.at(-1);
-    const isBeside = last?.every((other) => Math.abs(other.box.top - row.box.top) < 2 && !(other.index && row.index) && other.el.parentNode !== row.el.parentNode);
+    const isLevel = last?.every((other) => Math.abs(other.box.top - row.box.top) < 2 && !(other.index && row.index) && other.el.parentNode !== row.el.parentNode);
+    // A row that has been scrolled under the header is level with it too.
+    const isBeside = isLevel && (isHeaderPart(last[0].el) === isHeaderPart(row.el) || !row.el.textContent.trim() || !last[0].el.textContent.trim());
     // Some grids number the header and the body each from 1.
     const namesake = byIndex.get(row.index);
     const isSameRow = namesake && isHeaderPart(namesake[0].el) === isHeaderPart(row.el);

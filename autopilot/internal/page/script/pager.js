@@ -36,10 +36,32 @@ function currentPageIn(pager) {
   return current ? pageNumberOf(current) : 0;
 }
 
+const NEXT_WORDS = "next|older|weiter|vor|nächste|suivante?|siguiente|seguinte|próxim[ao]|successiv[ao]|avanti|volgende|nästa|neste|næste|seuraava|" +
+  "następna|další|következő|sonraki|далее|следующая|впер[её]д|次へ?|下一[页頁]|다음|التالي";
+const PAGE_WORDS = "page|seite|p[aá]gina|sida|side|sivu|strona|stran[ak]+|oldal|sayfa|страница";
+const MORE_WORDS = "(load|show|view|see) more\\b.*|more results|(mehr|weitere)( \\p{L}+)? (laden|anzeigen)|(voir|afficher|charger) plus.*|(ver|cargar|mostrar|carregar) (más|mais).*|" +
+  "(carica|mostra) altr[io].*|meer (laden|tonen)|(показать|загрузить) ещ[её].*|もっと見る|加载更多|더 ?보기";
+const SAYS_PAGES = new RegExp(`^((${PAGE_WORDS})[sn]?|first|last|prev(ious)?|${NEXT_WORDS}|\\P{L})*$`, "iu");
+const SAYS_NEXT = new RegExp(`^\\P{L}*((${PAGE_WORDS}) )?(${NEXT_WORDS}|${MORE_WORDS})( (${PAGE_WORDS}|\\d+))?\\P{L}*$|(${NEXT_WORDS}) (${PAGE_WORDS})|^[›»>→❯]$`, "iu");
+
 /** @param {Element} el */
 function saysNext(el) {
-  const name = nameOf(el, shownRole(el));
-  return /\bnext\b/i.test(attr(el, "rel") ?? "") || /^\W*(next( page)?|(load|show) more\b.*|older)\W*$|\bnext page\b|^[›»>→]$/i.test(name);
+  const isCalledNext = /(^|\s)(\S*pag\w*[-_]+|btn-)?next(\s|$)/i.test(attr(el, "class") ?? "");
+  return /\bnext\b/i.test(attr(el, "rel") ?? "") || SAYS_NEXT.test(nameOf(el, shownRole(el))) || isCalledNext;
+}
+
+/**
+ * isPagerRow reports whether a row of a table is one wide cell that holds its pager.
+ * @param {Element[]} cells
+ */
+function isPagerRow(cells) {
+  const [cell] = cells;
+  if (cells.length !== 1 || !(cell instanceof HTMLTableCellElement) || cell.colSpan < 2 || cell.textContent.length > 200) return false;
+  const controls = all("a, button, input, [role=button]", cell);
+  const turnsPage = (/** @type {Element} */ el) => saysNext(el) || /^\W*prev(ious)?( page)?\W*$/i.test(el.textContent) || (pageNumberOf(el) && pagerAround(cell));
+  // A record's own text may end in "Show more".
+  const prose = squeeze(textNodesIn(cell, (el) => controls.includes(el)).map((node) => node.data).join(" "));
+  return controls.some(turnsPage) && (!/\p{L}{3}/u.test(prose) || SHOWN_RANGE.test(prose) || SHOWN_PAGE.test(prose) || SAYS_PAGES.test(prose));
 }
 
 /**
@@ -71,30 +93,6 @@ function nextPage(target, pagerSelector, number) {
 }
 
 /**
- * signOfMore looks near a table for a way to further rows, and gives a target for it.
- * @param {string} target
- * @param {boolean} asCards
- * @returns {string}
- */
-function signOfMore(target, asCards) {
-  const source = findSource(target, asCards);
-  if (!source) return "";
-  const rows = new Set(source.cards ?? [source.root]);
-  const isInRows = (/** @type {Element} */ el) => !!closest(el, (outer) => rows.has(outer) || roleOf(outer) === "row");
-  for (let scope = source.root, level = 0; scope && level < 6; scope = drawnParentOf(scope), level++) {
-    // A pager further out may be another table's.
-    if (!source.cards && tablesIn(scope).length > 1) break;
-    const controls = all("a, button, [role=button], [role=link], [onclick], [tabindex]", scope)
-      .filter((el) => isControl(el) && !isInRows(el) && isVisible(el) && !isSpent(el));
-    const next = controls.find(saysNext);
-    if (next) return roleOf(next) ? `role=${roleOf(next)}[name=${JSON.stringify(nameOf(next, roleOf(next)))}]` : selectorOf(next);
-    const pager = controls.filter(pageNumberOf).map(pagerAround).find((found) => found && !within(source.root, found));
-    if (pager) return selectorOf(pager);
-  }
-  return "";
-}
-
-/**
  * earlierPages counts the pages before the one that a numbered pager is at.
  * @param {string} target The control that leads to the next page.
  */
@@ -104,4 +102,4 @@ function earlierPages(target) {
   return pager && !pager.querySelector(TABLE_CSS) ? Math.max(0, currentPageIn(pager) - 1) : 0;
 }
 
-expose({ nextPage, signOfMore, earlierPages });
+expose({ nextPage, earlierPages });

@@ -12,6 +12,7 @@
  * @typedef {object} TableSource
  * @property {Element} root The table, or what holds the cards.
  * @property {Element[]} [cards]
+ * @property {Element[]} [header] The cells that head the cards, if those are rows of columns.
  * @property {Element[]} [only] The rows to read, if the target chose some.
  */
 
@@ -38,22 +39,47 @@ function tablesIn(scope) {
 
 /**
  * separateHeader finds the table that holds the header of one that scrolls under it.
+ * That one may have a copy of the header, out of sight.
  * @param {Element} table
  */
 function separateHeader(table) {
-  if (!(table instanceof HTMLTableElement) || drawnRows(table).some((row) => row.isHeader)) return null;
+  if (!(table instanceof HTMLTableElement)) return null;
   /** @type {Element} */
   let outer = table;
-  for (let level = 0; level < 4 && outer.parentElement; level++) {
+  for (let level = 0; level < 7 && outer.parentElement; level++) {
     outer = outer.parentElement;
     const tables = [...outer.querySelectorAll("table")].filter(isVisible);
     const before = tables[tables.indexOf(table) - 1];
     if (!before) continue;
+    if (before.rows.length > 5 || table.parentElement.getBoundingClientRect().top - before.getBoundingClientRect().bottom >= 30) return null;
     const rows = drawnRows(before);
-    const gap = table.parentElement.getBoundingClientRect().top - before.getBoundingClientRect().bottom;
-    return rows.length && rows.every((row) => row.isHeader) && gap < 30 ? before : null;
+    if (!rows.length || !rows.every((row) => row.isHeader)) return null;
+    const own = drawnRows(table).find((row) => row.isHeader);
+    const isCopy = own && table.parentElement !== before.parentElement && [textOfRow(rows[0]), ""].includes(textOfRow(own));
+    return !own || isCopy ? before : null;
   }
   return null;
+}
+
+/** @param {GridRow} row */
+const textOfRow = (row) => row.cells.map(headingText).join("\n").trim();
+
+/**
+ * looksLikeHeader reports whether a first row without heading cells is set apart
+ * from the second as a header is.
+ * @param {Element[]} first Its cells.
+ * @param {Element[]} second
+ */
+function looksLikeHeader(first, second) {
+  const isBold = (/** @type {Text} */ node) => Number(getComputedStyle(drawnParentOf(node)).fontWeight) >= 600;
+  const isCalledHead = (/** @type {Element} */ el) => /head/i.test(attr(el, "class") ?? "");
+  /** @param {Element[]} cells */
+  const standsOut = (cells) => isCalledHead(drawnParentOf(cells[0])) || cells.every(isCalledHead) ||
+    cells.flatMap((cell) => textNodesIn(cell)).filter((node) => node.data.trim()).every(isBold);
+  const texts = first.map(headingText).filter(Boolean);
+  // A record can be bold too, as an unread message is, but seldom lacks a number or a date.
+  const areNames = texts.length > 1 && texts.every((text) => text.length < 60 && /\p{L}/u.test(text) && !/\d\d/.test(text));
+  return areNames && first.length === second.length && standsOut(first) && !standsOut(second);
 }
 
 /**
@@ -63,7 +89,7 @@ function separateHeader(table) {
  * @returns {GridRow[]}
  */
 function drawnRows(table) {
-  const rows = table instanceof HTMLTableElement ? [...table.rows].filter(isRendered).map(htmlRow) : gridRows(table);
+  const rows = table instanceof HTMLTableElement ? [...table.rows].filter((row) => isRendered(row) && !isForMeasuring(row)).map(htmlRow) : gridRows(table);
   for (const row of rows) {
     const headings = row.cells.filter((cell) => roleOf(cell) === "columnheader" && attr(cell, "scope") !== "row");
     const allHeadings = headings.length > 0 && row.cells.every((cell) => headings.includes(cell) || !cell.textContent.trim());
@@ -72,6 +98,7 @@ function drawnRows(table) {
     const startsRow = headings.length === 1 && row.cells.length > 1 && attr(headings[0], "scope") !== "col" && row.cells[0] === headings[0];
     row.isHeader = declared || (allHeadings && !startsRow);
   }
+  if (table instanceof HTMLTableElement && rows.length > 1 && !rows.some((row) => row.isHeader)) rows[0].isHeader = looksLikeHeader(rows[0].cells, rows[1].cells);
   // A scrolled grid draws rows above its header, out of sight.
   if (!(table instanceof HTMLTableElement)) {
     const firstHeader = rows.findIndex((row) => row.isHeader);
@@ -85,6 +112,9 @@ function drawnRows(table) {
 
 /** @param {Element} el */
 const isRendered = (el) => el.checkVisibility({ visibilityProperty: true }) || getComputedStyle(el).display === "contents";
+
+/** @param {Element} row */
+const isForMeasuring = (row) => attr(row, "aria-hidden") === "true" && row.getBoundingClientRect().height < 2;
 
 /** @param {HTMLTableRowElement} row */
 const htmlRow = (row) => ({ index: rowIndexOf(row), parts: [row], cells: [...row.cells].filter(isRendered), isHeader: false });
@@ -108,15 +138,68 @@ function findSource(target, asCards) {
   const headers = new Set(tables.map(separateHeader));
   const whole = tables.filter((candidate) => !headers.has(candidate));
   if (whole.length > 1) throw new Refusal(`${whole.length} tables match; give one as target:${whole.slice(0, 10).map(sketchTable).join("")}`);
-  if (whole.length) return { root: whole[0] };
+  if (whole.length) return stripsUnder(whole[0]) ?? { root: whole[0] };
   if (table) return { root: table };
   const cards = repeatedIn(matched[0]);
   if (cards.length) return { ...cardSource(cards), root: matched[0] };
   return target ? cardSource(matched) : null;
 }
 
-/** @param {Element[]} cards */
-const cardSource = (cards) => ({ root: drawnParentOf(cards[0]), cards });
+/**
+ * @param {Element[]} cards
+ * @returns {TableSource}
+ */
+function cardSource(cards) {
+  const root = drawnParentOf(cards[0]);
+  const [above, ...rest] = [cards[0].previousElementSibling, ...cards];
+  if (isHeaderOf(cards[0], cards.slice(1))) return { root, cards: cards.slice(1), header: stripCells(cards[0]) };
+  const header = [above, root?.previousElementSibling].find((el) => el && isHeaderOf(el, rest));
+  return { root, cards, header: header && stripCells(header) };
+}
+
+/** @param {Element} strip A row that is made of plain elements. */
+const stripCells = (strip) => [...strip.children].filter(isRendered);
+
+/**
+ * standUnder reports whether each strip has one cell under each of a header's.
+ * @param {Element[]} header
+ * @param {Element[]} strips
+ */
+function standUnder(header, strips) {
+  const lefts = header.map((cell) => cell.getBoundingClientRect().left);
+  const isUnder = (/** @type {Element} */ cell, /** @type {number} */ i) => Math.abs(cell.getBoundingClientRect().left - lefts[i]) < 20;
+  return strips.length > 0 && new Set(lefts).size > 1 && strips.map(stripCells).every((cells) => cells.length === lefts.length && cells.every(isUnder));
+}
+
+/**
+ * @param {Element} el
+ * @param {Element[]} strips
+ */
+const isHeaderOf = (el, strips) => standUnder(stripCells(el), strips) && looksLikeHeader(stripCells(el), stripCells(strips[0]));
+
+/**
+ * stripsUnder finds the rows of a table that is only a header, where they are plain elements below it.
+ * @param {Element} table
+ * @returns {TableSource | null}
+ */
+function stripsUnder(table) {
+  if (!(table instanceof HTMLTableElement) || table.tBodies[0]?.rows.length > 1) return null;
+  const rows = drawnRows(table);
+  const body = table.nextElementSibling ?? table.parentElement?.nextElementSibling;
+  if (!body || !rows.length || !rows.every((row) => row.isHeader)) return null;
+  const header = placeCells(rows).at(-1);
+  const root = [body, ...all("*", body)].find((el) => standUnder(header, stripCells(el)));
+  return root ? { root, cards: stripCells(root), header } : null;
+}
+
+/**
+ * @param {TableSource} source
+ * @param {(el: Element) => object} place
+ */
+function viewStrips({ cards, header }, place) {
+  const rows = cards.map((strip) => ({ cells: stripCells(strip).map((cell, i) => ({ column: String(i), ...cellValue(cell) })), ...place(strip) }));
+  return { headings: headingsOf([header]), rows };
+}
 
 /** @param {Element} table */
 function sketchTable(table) {
@@ -177,23 +260,26 @@ function headingsOf(header) {
  */
 function viewRows({ root, only }, place) {
   const above = separateHeader(root);
-  const rows = [...(above ? drawnRows(above) : []), ...drawnRows(root)];
+  const own = drawnRows(root);
+  const rows = above ? [...drawnRows(above), ...own.filter((row) => row.parts[0].parentElement?.localName !== "thead")] : own;
   const placed = placeCells(rows);
   const firstData = rows.findIndex((row) => !row.isHeader);
   const header = placed.slice(0, firstData < 0 ? rows.length : firstData);
   const width = Math.max(0, ...header.map((cells) => cells.length));
-  const textOfRow = (/** @type {GridRow} */ row) => row.cells.map(headingText).join("\n");
   const headerTexts = new Set(rows.slice(0, header.length).map(textOfRow));
   const chosen = only && new Set(only);
   const view = { headings: headingsOf(header), rows: [], footer: [], total: gridTotal(root, rows), width: Number(attr(root, "aria-colcount")) };
   rows.forEach((row, r) => {
     if (r < header.length || (row.isHeader && headerTexts.has(textOfRow(row)))) return;
+    if (isPagerRow(row.cells)) return;
     if (chosen && !row.parts.some((part) => chosen.has(part))) return;
     const cells = placed[r].flatMap((cell, column) => ({ column: String(column), ...cellValue(cell) }));
     if (row.parts[0].parentElement?.localName === "tfoot") view.footer.push({ cells });
     else view.rows.push({ cells, index: row.index, spans: width > 1 && row.cells.length === 1 && cells.length >= width, ...place(row.parts[0]) });
   });
-  return view;
+  const lastHeader = rows[header.length - 1]?.parts[0];
+  const hidden = lastHeader instanceof HTMLTableRowElement ? [...lastHeader.cells].filter((cell) => !isRendered(cell)) : [];
+  return { ...view, hiddenColumns: hidden.map((cell) => squeeze(cell.textContent)).filter(Boolean) };
 }
 
 /**
@@ -201,11 +287,13 @@ function viewRows({ root, only }, place) {
  * @param {TableSource} source
  * @param {"x" | "y"} axis
  */
-function tablePane({ root, cards }, axis) {
+function tablePane({ root, cards, header }, axis) {
   const isPlain = cards || (root.localName === "table" && !root.hasAttribute("aria-rowcount"));
   const inner = cards ? cards[0] : root.querySelector(":scope > tbody > tr");
   const pane = isPlain ? scrollerAround(inner ?? root, axis) : scrollerOf(root, axis);
-  return pane ?? document.scrollingElement ?? document.documentElement;
+  // A virtual list may hide its overflow and draw a scroll bar of its own.
+  const clipped = header && axis === "y" && closest(root, (el) => el === pane || scrolls(el, axis, /hidden/));
+  return clipped || (pane ?? document.scrollingElement ?? document.documentElement);
 }
 
 /**
@@ -223,10 +311,10 @@ function viewTable(target, asCards) {
     const box = el.getBoundingClientRect();
     return { top: box.top - origin, height: box.height, identity: identityOfRow(el) };
   };
-  const view = source.cards ? viewCards(source.cards, place) : viewRows(source, place);
+  const view = source.header ? viewStrips(source, place) : source.cards ? viewCards(source.cards, place) : viewRows(source, place);
   const busy = !!closest(source.root, (el) => attr(el, "aria-busy") === "true") || !!source.root.querySelector("[aria-busy=true]");
   const matchedCards = !!source.cards && !!target && select(target).includes(source.cards[0]);
-  return { ...view, busy, matchedCards, scrolled: pane.scrollTop, pane: pane.clientHeight };
+  return { ...view, busy, matchedCards, document: performance.timeOrigin, scrolled: pane.scrollTop, pane: pane.clientHeight };
 }
 
 /**

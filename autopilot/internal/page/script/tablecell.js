@@ -129,12 +129,13 @@ function alike(siblings) {
 
 /**
  * cardFields lists the parts of a card that hold a value, each under a name: its
- * label, or else what the page's author called it.
+ * label, or else what the page's author called it. A second line of the key tells
+ * namesakes apart by their markup, so that one which a card lacks shifts no other.
  * @param {Element} card
  * @returns {TableCell[]}
  */
 function cardFields(card) {
-  /** @type {(TableCell & {parent: Element})[]} */
+  /** @type {(TableCell & {el: Element})[]} */
   const fields = [];
   let label = "";
   /**
@@ -151,11 +152,9 @@ function cardFields(card) {
     if (labelled && (!name || el.firstElementChild?.textContent.trim().endsWith(":"))) [, label, text] = labelled;
     const column = label || name || (roleOf(el) === "heading" ? "title" : roleOf(el) || "text");
     label = "";
-    const same = fields.filter((field) => field.column === column || field.column.startsWith(column + " #"));
-    const parent = drawnParentOf(el);
-    const isListItem = (el.localName === "li" || (name && el.classList.length)) && same.at(-1)?.parent === parent && parent !== card;
-    if (isListItem) same.at(-1).text += ", " + text;
-    else fields.push({ column: same.length ? `${column} #${same.length + 1}` : column, text, link, parent });
+    const before = fields.findLast((field) => field.column === column);
+    if (before && (name || el.localName === "li") && isSameList(before.el, el, card)) before.text += ", " + text;
+    else fields.push({ column, text, link, el });
   };
   /**
    * @param {Element} el
@@ -167,7 +166,7 @@ function cardFields(card) {
     const control = el instanceof HTMLLabelElement ? el.control : held && el;
     if (el.localName === "label" && control && !el.contains(control)) return;
     if (control) return add(control, givenName(control) || attr(control, "name") || outerName);
-    const given = attr(el, "itemprop") || attr(el, "data-field") || attr(el, "data-label") || attr(el, "data-testid") || el.classList[0];
+    const given = attr(el, "itemprop") || attr(el, "data-field") || attr(el, "data-label") || attr(el, "data-testid") || classNameOf(el);
     const name = (el !== card && given) || (roleOf(el) === "heading" ? "title" : outerName);
     const children = [];
     let hasText = false;
@@ -182,14 +181,40 @@ function cardFields(card) {
     }
     if (hasText) {
       const own = [...el.childNodes].filter((child) => child instanceof Text).map((child) => child.data);
-      fields.push({ column: name || "text", text: squeeze(own.join(" ")), parent: el });
+      fields.push({ column: name || "text", text: squeeze(own.join(" ")), el });
     }
     const first = fields.length;
     for (const child of children) visit(child, name);
     if (el.matches("a[href]") && fields[first]) fields[first].link ??= linkTarget(el);
   };
   visit(card, "");
-  return fields.filter(({ text, link }) => text || link).map(({ column, text, link }) => ({ column, text, link }));
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  const cells = fields.map(({ column, text, link, el }) => {
+    const outer = el === card || drawnParentOf(el) === card ? "card" : attr(drawnParentOf(el), "class");
+    const kind = `${column}\n${el.localName} ${attr(el, "class")} in ${outer}`;
+    counts.set(kind, (counts.get(kind) ?? 0) + 1);
+    return { column: `${kind} ${counts.get(kind)}`, text, link };
+  });
+  return cells.filter(({ text, link }) => text || link);
+}
+
+/**
+ * classNameOf is an element's first class. Several on a heading only style it.
+ * @param {Element} el
+ */
+const classNameOf = (el) => (el.classList.length > 1 && roleOf(el) === "heading" ? "" : el.classList[0]);
+
+/**
+ * isSameList reports whether two parts of a card are items of one value, as tags are.
+ * @param {Element} a
+ * @param {Element} b
+ * @param {Element} card
+ */
+function isSameList(a, b, card) {
+  const parent = drawnParentOf(a);
+  if (parent !== drawnParentOf(b) || parent === card || a.localName !== b.localName) return false;
+  return a.localName === "li" || (a.classList.length > 0 && (attr(a, "class") === attr(b, "class") || getComputedStyle(a).display.startsWith("inline")));
 }
 
 /**
