@@ -115,12 +115,54 @@ func isTotal(row sheet.Row, used []int) bool {
 	return len(words) == 1 && totalWord.MatchString(words[0]) && slices.ContainsFunc(used, func(i int) bool { return row.Cells[i] == "" })
 }
 
+var (
+	bracketed = regexp.MustCompile(`^[(\[].*[)\]]$`)
+	numeric   = regexp.MustCompile(`^\P{L}*\d\P{L}*$`)
+)
+
+// hasUnitsRow spots a first row that explains the columns, as "EUR" or "yyyy-mm-dd"
+// does: it has no digit, and words only in brackets or above numbers and dates.
+func (in *input) hasUnitsRow() bool {
+	first, rest := in.Rows[0], in.Rows[1:]
+	aboveNumbers := false
+	for i, cell := range first.Cells {
+		switch {
+		case cell == "":
+		case strings.ContainsFunc(cell, unicode.IsDigit):
+			return false
+		case len(rest) > 0 && !slices.ContainsFunc(rest, func(row sheet.Row) bool { return row.Cells[i] != "" && !numeric.MatchString(row.Cells[i]) }):
+			aboveNumbers = aboveNumbers || rest[0].Cells[i] != ""
+		case !bracketed.MatchString(cell):
+			return false
+		}
+	}
+	return aboveNumbers && len(first.Cells) > 1
+}
+
+// hasFootnote spots a last row such as "Exported on 31 January": one cell, wordier
+// than any above it, under rows that all have several.
+func (in *input) hasFootnote() bool {
+	above, last := in.Rows[:len(in.Rows)-1], in.Rows[len(in.Rows)-1]
+	isLone := func(row sheet.Row) bool {
+		return !slices.ContainsFunc(row.Cells[1:], func(cell string) bool { return cell != "" })
+	}
+	words := len(strings.Fields(last.Cells[0]))
+	isLike := func(row sheet.Row) bool { return isLone(row) || len(strings.Fields(row.Cells[0]))+1 >= words }
+	return len(above) > 0 && isLone(last) && !slices.ContainsFunc(above, isLike)
+}
+
 func (in *input) checkRows() error {
 	if len(in.Rows) == 0 {
 		return errors.New("it has no rows under its header")
 	}
 	used := slices.Sorted(maps.Values(in.columnOf))
 	var faults []string
+	if in.hasUnitsRow() {
+		faults = append(faults, fmt.Sprintf("row %d gives units or formats, not a record", in.Rows[0].Number))
+	}
+	if in.hasFootnote() {
+		faults = append(faults, fmt.Sprintf("row %d is a note, not a record", in.Rows[len(in.Rows)-1].Number))
+	}
 	firstWith := make(map[[sha256.Size]byte]int, len(in.Rows))
 	for _, row := range in.Rows {
 		if at := slices.IndexFunc(used, func(i int) bool { return cellError.MatchString(row.Cells[i]) }); at >= 0 {

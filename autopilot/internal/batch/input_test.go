@@ -24,12 +24,17 @@ func readText(t *testing.T, text, key string) (*input, error) {
 func TestRowsThatAreRefused(t *testing.T) {
 	const header = "Number,Due date,Amount\n"
 	for rows, want := range map[string]string{
-		"1,x,5\nTotal,,5\n":        "row 3 is a total",
-		"Total,2027-01-31,5\n":     "",
-		"1,x,5\n1,x,5\n":           "row 3 repeats row 2",
-		"1,x,5\n1,x,6\n":           "",
-		"1,x,#REF!\n":              "",
-		strings.Repeat("1,x\n", 9): "and 3 more",
+		"1,x,5\nTotal,,5\n":                "row 3 is a total",
+		"Total,2027-01-31,5\n":             "",
+		"1,x,5\n1,x,5\n":                   "row 3 repeats row 2",
+		"1,x,5\n1,x,6\n":                   "",
+		",dd/mm/yy,EUR\nA1,31/01/27,5\n":   "row 2 gives units",
+		"(code),,[kg]\nA1,x,5\n":           "row 2 gives units",
+		"Ann,soon,\nBo,31/01/27,5\n":       "",
+		"A1,x,5\nExported on 31 January\n": "row 3 is a note",
+		"A1,x,5\nA2\n":                     "",
+		"1,x,#REF!\n":                      "",
+		strings.Repeat("1,x\n", 9):         "and 3 more",
 	} {
 		_, err := readText(t, header+rows, "")
 		if (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(err), want) {

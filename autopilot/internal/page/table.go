@@ -98,6 +98,9 @@ func (p *Page) ExtractTable(ctx context.Context, query TableQuery) (Table, error
 		}
 		end.Partial += fmt.Sprintf(" (the table says that it has about %d rows)", total)
 	}
+	if r.view.Cards && r.Target == "" && end.Note == "" {
+		end.Note = "the page has no table, so its largest list was read; for another, give target"
+	}
 	if hidden := r.view.HiddenColumns; len(hidden) > 0 {
 		end.Note = strings.TrimPrefix(end.Note+"; columns that the page hides were not read: "+p.shorten(strings.Join(hidden, ", "), 300), "; ")
 	}
@@ -144,8 +147,26 @@ func (r *tableReader) lasting(ctx context.Context, target string) (string, error
 	return found[0].Selector, nil
 }
 
-// look reads the table in the first frame that has one, and reports whether any has.
+// look is [tableReader.lookOnce], with patience for a table that has been read
+// before: while it is redrawn, its parts may seem to be several tables.
 func (r *tableReader) look(ctx context.Context) (found bool, err error) {
+	for started := time.Now(); ; {
+		found, err = r.lookOnce(ctx)
+		reason, refused := errors.AsType[refusal](err)
+		switch {
+		case !refused:
+			return found, err
+		case r.view == nil || time.Since(started) > restLimit:
+			return false, errors.New(r.page.shorten(fmt.Sprintf("target %q: %s", r.Target, reason), 2000))
+		}
+		if err := pause(ctx, started); err != nil {
+			return false, err
+		}
+	}
+}
+
+// lookOnce reads the table in the first frame that has one, and reports whether any has.
+func (r *tableReader) lookOnce(ctx context.Context) (found bool, err error) {
 	if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) < tableReserve && len(r.rows) > 0 {
 		return false, errTableTime
 	}
@@ -173,9 +194,6 @@ func (r *tableReader) look(ctx context.Context) (found bool, err error) {
 			return top.walk(ctx, false, try)
 		})
 	})
-	if reason, ok := errors.AsType[refusal](err); ok {
-		return false, errors.New(r.page.shorten(fmt.Sprintf("target %q: %s", r.Target, reason), 2000))
-	}
 	if err != nil || best == nil {
 		return false, err
 	}
@@ -189,6 +207,10 @@ func (r *tableReader) look(ctx context.Context) (found bool, err error) {
 func (r *tableReader) await(ctx context.Context, limit time.Duration, ready func() bool) (bool, error) {
 	started, idle := time.Now(), time.Now()
 	var previous []tableRow
+	// A page that asks again and again is polling, and is not waited for.
+	const maxBursts = 4
+	var bursts int
+	var fetching bool
 	for looks := 0; ; looks++ {
 		found, err := r.look(ctx)
 		if err != nil {
@@ -201,7 +223,11 @@ func (r *tableReader) await(ctx context.Context, limit time.Duration, ready func
 		if found {
 			previous = r.view.Rows
 		}
-		if !isReady && (found && r.view.Busy || peek(r.page, r.page.isFetching)) && time.Since(started) < r.page.options.Timeout/2 {
+		wasFetching := fetching
+		if fetching = peek(r.page, r.page.isFetching); fetching && !wasFetching {
+			bursts++
+		}
+		if !isReady && (found && r.view.Busy || fetching && bursts <= maxBursts) && time.Since(started) < r.page.options.Timeout/2 {
 			idle = time.Now()
 		}
 		if time.Since(idle) > limit && looks > 0 {

@@ -147,10 +147,17 @@ func (r *tableReader) turn(ctx context.Context, signs tableSigns, end *Table) (b
 	if _, err := r.page.Click(ctx, next.Ref, ""); err != nil {
 		return false, err
 	}
-	isNew := func() bool { return r.view.hasData() && !sameRows(old.Rows, r.view.Rows) }
+	differs := func() bool { return r.view.hasData() && !sameRows(old.Rows, r.view.Rows) }
+	isNew := func() bool { return differs() && (r.page.URL() != address || !sameRecords(old.Rows, r.view.Rows)) }
 	changed, err := r.awaitLoaded(ctx, redrawLimit, isNew)
 	if err == nil && !changed && r.doubt == "" && (signs.RowsAfter || r.isNextSpent(ctx)) {
 		changed, err = r.await(ctx, loadingLimit-redrawLimit, isNew)
+	}
+	if err == nil && !changed && signs.Says != "" && r.view.hasData() {
+		// Rows much like the last page's are new if the page says that it has moved on.
+		var now tableSigns
+		now, err = r.signs(ctx, r.view.records())
+		changed = now.Says != "" && now.Says != signs.Says && differs()
 	}
 	switch {
 	case err != nil:

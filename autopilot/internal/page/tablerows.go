@@ -72,6 +72,37 @@ func (r tableRow) isIdentified() bool {
 
 func sameRows(a, b []tableRow) bool { return slices.EqualFunc(a, b, tableRow.equal) }
 
+// sameRecords reports whether two views differ only as live values do: of the
+// cells that tell a row from the others, most are as they were.
+func sameRecords(a, b []tableRow) bool {
+	if len(a) != len(b) || len(a) < 3 {
+		return false
+	}
+	counts := map[tableCell]int{}
+	for _, row := range a {
+		for _, cell := range row.Cells {
+			counts[cell]++
+		}
+	}
+	var kept, changed int
+	for i, row := range a {
+		if row.Identity != b[i].Identity || len(row.Cells) != len(b[i].Cells) {
+			return false
+		}
+		for c, cell := range row.Cells {
+			switch {
+			case cell.Link != b[i].Cells[c].Link:
+				return false
+			case cell.Text != b[i].Cells[c].Text:
+				changed++
+			case counts[cell] == 1:
+				kept++
+			}
+		}
+	}
+	return kept > changed
+}
+
 // isIndexed reports whether each row has an index of its own.
 func (v *tableView) isIndexed() bool {
 	for i, row := range v.Rows {

@@ -199,3 +199,33 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestXLSXCellsThatOnlySeemEmpty(t *testing.T) {
+	content := workbook(t, func(book *excelize.File) {
+		for i, row := range [][]any{{"Customer", "Net", "Gross"}, {"Acme", 1}, {nil, 2}, {nil, 3}} {
+			check(t, book.SetSheetRow("Sheet1", fmt.Sprint("A", i+1), &row))
+		}
+		check(t, book.MergeCell("Sheet1", "A2", "A3"))
+		check(t, book.SetCellFormula("Sheet1", "C3", "B3*2"))
+	})
+	table, err := parse(content, "", []string{"customer", "net"})
+	check(t, err)
+	if got, want := fmt.Sprint(table.Rows), "[{2 [Acme 1 ]} {3 [Acme 2 ]} {4 [ 3 ]}]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	if _, err := parse(content, "", []string{"gross"}); !strings.Contains(fmt.Sprint(err), "C3 has a formula with no saved value") {
+		t.Errorf("got %v", err)
+	}
+	for cell, want := range map[string]bool{
+		`<c r="A1"><f>1+1</f><v /></c>`:          true,
+		`<c r="A1"><f>1+1</f><v></v></c>`:        true,
+		`<c r="A1"><f t="shared"/><v>2</v></c>`:  false,
+		`<c r="A1" t="str"><f>""</f><v></v></c>`: false,
+	} {
+		var found marks
+		check(t, found.search(strings.NewReader("<row>"+cell+"</row>")))
+		if found.uncalculated != want {
+			t.Errorf("%s: uncalculated is %t", cell, found.uncalculated)
+		}
+	}
+}

@@ -42,6 +42,16 @@ func readXLSX(content []byte, sheetName string, wanted []string) (_ *Table, err 
 		return nil, err
 	}
 	table.finishDates()
+	found, err := findMarks(content)
+	if err == nil && found.mergedDown {
+		err = table.spreadMerged(book, head.sheet)
+	}
+	if err == nil && found.uncalculated {
+		err = table.checkCalculated(book, head.sheet, wanted)
+	}
+	if err != nil {
+		return nil, err
+	}
 	return table, nil
 }
 

@@ -182,6 +182,13 @@ func TestExtractTable(t *testing.T) {
 			given: args{"next": "#next"}, partial: `says "Could not load"`,
 			want: numberedLines("Id|Id 2", 10, func(i int) string { return fmt.Sprint("R", i, "|") }),
 		},
+		{
+			name: "a live value is no new page",
+			html: `<table><tr><th>Id<tbody id=rows></table>` + nextButton + `<script>
+				const draw = (from) => rows.innerHTML = [0, 1, 2, 3].map(i => "<tr><td>R" + (from + i)).join(""); draw(0);
+				const go = () => { rows.rows[3].cells[0].append("*"); setTimeout(() => { draw(4); next.remove() }, 600) }</script>`,
+			given: args{"next": "#next"}, want: ids(8),
+		},
 		{name: "a pager in German", html: pagedPage(`<a href=#>Weiter »</a>`, ""), want: ids(10), partial: "Weiter"},
 		{name: "a stated range", html: pagedPage(`<p>Zeige 1 bis 10 von 1.025 Einträgen`, ""), want: ids(10), partial: "1 bis 10 von 1.025"},
 		{name: "a range that is met", html: pagedPage(`<p>1–10 of 10</p>`+nextButton, ""), want: ids(10)},
@@ -221,6 +228,18 @@ func TestExtractTable(t *testing.T) {
 			html: `<style>.r{display:flex}.r>*,th{width:90px}</style><div><table><tr><th>Id<th>Qty</table></div>
 				<div><div><div class=r><p>R1<p>4</div><div class=r><p>R2<p>5</div></div></div>`,
 			want: []string{"Id|Qty", "R1|4", "R2|5"},
+		},
+		{
+			name: "pinned columns in tables of their own",
+			html: `<style>.panes{display:flex}td,th{width:80px}</style><div class=panes><div><table><tr><th>Id</table></div><div><table><tr><th>Name<th>Qty</table></div></div>
+				<div class=panes><div><table><tr><td>R1<tr><td>R2</table></div><div><table><tr><td>Acme<td>4<tr><td>Birch<td>5</table></div></div>`,
+			want: []string{"Id|Name|Qty", "R1|Acme|4", "R2|Birch|5"},
+		},
+		{
+			name: "sections are no cards",
+			html: `<div class=box><h1>A long introduction to the shop</h1><blockquote>It goes on</blockquote></div>
+				<div class=box><ul><li><b class="big item-name">Lamp</b><li><b class="big item-name">Desk</b></ul></div>`,
+			want: []string{"item-name", "Lamp", "Desk"},
 		},
 		{
 			name: "cards whose fields share a class",

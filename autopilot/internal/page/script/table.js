@@ -13,6 +13,7 @@
  * @property {Element} root The table, or what holds the cards.
  * @property {Element[]} [cards]
  * @property {Element[]} [header] The cells that head the cards, if those are rows of columns.
+ * @property {Element[]} [panes] The tables that each draw some columns, if there are several. The widest is the root.
  * @property {Element[]} [only] The rows to read, if the target chose some.
  */
 
@@ -49,7 +50,11 @@ function separateHeader(table) {
   for (let level = 0; level < 7 && outer.parentElement; level++) {
     outer = outer.parentElement;
     const tables = [...outer.querySelectorAll("table")].filter(isVisible);
-    const before = tables[tables.indexOf(table) - 1];
+    // The header of another pane stands to one side.
+    const left = table.getBoundingClientRect().left;
+    const earlier = tables.slice(0, tables.indexOf(table));
+    const before = earlier.slice(-3).findLast((other) => Math.abs(other.getBoundingClientRect().left - left) < 3) ?? earlier.at(-1);
+    if (before?.rows.length === table.rows.length && Math.abs(before.getBoundingClientRect().top - table.getBoundingClientRect().top) < 2) continue;
     if (!before) continue;
     if (before.rows.length > 5 || table.parentElement.getBoundingClientRect().top - before.getBoundingClientRect().bottom >= 30) return null;
     const rows = drawnRows(before);
@@ -89,6 +94,15 @@ function looksLikeHeader(first, second) {
  * @returns {GridRow[]}
  */
 function drawnRows(table) {
+  if (!rowsDrawn.has(table)) rowsDrawn.set(table, readDrawnRows(table));
+  return rowsDrawn.get(table);
+}
+
+/** @type {Map<Element, GridRow[]>} */
+const rowsDrawn = perCall(new Map());
+
+/** @param {Element} table */
+function readDrawnRows(table) {
   const rows = table instanceof HTMLTableElement ? [...table.rows].filter((row) => isRendered(row) && !isForMeasuring(row)).map(htmlRow) : gridRows(table);
   for (const row of rows) {
     const headings = row.cells.filter((cell) => roleOf(cell) === "columnheader" && attr(cell, "scope") !== "row");
@@ -137,12 +151,48 @@ function findSource(target, asCards) {
   const tables = matched.flatMap((el) => (isDataTable(el) ? [el] : tablesIn(el)));
   const headers = new Set(tables.map(separateHeader));
   const whole = tables.filter((candidate) => !headers.has(candidate));
+  if (arePanesOfOne(whole)) return { root: whole.toSorted((a, b) => b.clientWidth - a.clientWidth)[0], panes: whole };
   if (whole.length > 1) throw new Refusal(`${whole.length} tables match; give one as target:${whole.slice(0, 10).map(sketchTable).join("")}`);
   if (whole.length) return stripsUnder(whole[0]) ?? { root: whole[0] };
   if (table) return { root: table };
   const cards = repeatedIn(matched[0]);
   if (cards.length) return { ...cardSource(cards), root: matched[0] };
   return target ? cardSource(matched) : null;
+}
+
+/**
+ * arePanesOfOne reports whether tables draw the pinned and the other columns of one
+ * grid: their rows are level, and each touches or covers another.
+ * @param {Element[]} tables
+ */
+function arePanesOfOne(tables) {
+  if (tables.length < 2 || tables.length > 3) return false;
+  const boxes = tables.map((table) => table.getBoundingClientRect());
+  const touch = (/** @type {DOMRect} */ a, /** @type {DOMRect} */ b) => a !== b && a.left < b.right + 3 && b.left < a.right + 3 && Math.abs(a.top - b.top) < 2;
+  if (!boxes.every((a) => boxes.some((b) => touch(a, b)))) return false;
+  const tops = tables.map((table) => drawnRows(table).filter((row) => !row.isHeader).map((row) => row.parts[0].getBoundingClientRect().top));
+  return tops.every((own) => own.length === tops[0].length && own.every((top, r) => Math.abs(top - tops[0][r]) < 2));
+}
+
+/**
+ * viewPanes joins the views of a grid's panes, row by row. A column that two of them draw is read once.
+ * @param {Element[]} panes
+ * @param {(el: Element) => object} place
+ */
+function viewPanes(panes, place) {
+  const edgeOf = (/** @type {Element} */ pane) => (scrollerAround(pane, "x") ?? pane).getBoundingClientRect().left;
+  const ordered = panes.toSorted((a, b) => edgeOf(a) - edgeOf(b) || a.clientWidth - b.clientWidth);
+  const [view, ...others] = ordered.map((root) => viewRows({ root }, place));
+  others.forEach((other, p) => {
+    const known = new Set(Object.values(view.headings).filter(Boolean));
+    const keyOf = (/** @type {string} */ column) => String((p + 1) * 100000 + Number(column));
+    for (const [column, name] of Object.entries(other.headings)) if (!known.has(name)) view.headings[keyOf(column)] = name;
+    other.rows.forEach((row, r) => {
+      const cells = row.cells.filter((/** @type {TableCell} */ cell) => !known.has(other.headings[cell.column]));
+      view.rows[r]?.cells.push(...cells.map((/** @type {TableCell} */ cell) => ({ ...cell, column: keyOf(cell.column) })));
+    });
+  });
+  return { ...view, width: 0 };
 }
 
 /**
@@ -297,6 +347,16 @@ function tablePane({ root, cards, header }, axis) {
 }
 
 /**
+ * @param {TableSource} source
+ * @param {(el: Element) => object} place
+ */
+function viewSource(source, place) {
+  if (source.panes) return viewPanes(source.panes, place);
+  if (source.header) return viewStrips(source, place);
+  return source.cards ? viewCards(source.cards, place) : viewRows(source, place);
+}
+
+/**
  * viewTable gives what the server's tableView holds, or null if there is no table.
  * @param {string} target
  * @param {boolean} asCards
@@ -311,7 +371,7 @@ function viewTable(target, asCards) {
     const box = el.getBoundingClientRect();
     return { top: box.top - origin, height: box.height, identity: identityOfRow(el) };
   };
-  const view = source.header ? viewStrips(source, place) : source.cards ? viewCards(source.cards, place) : viewRows(source, place);
+  const view = viewSource(source, place);
   const busy = !!closest(source.root, (el) => attr(el, "aria-busy") === "true") || !!source.root.querySelector("[aria-busy=true]");
   const matchedCards = !!source.cards && !!target && select(target).includes(source.cards[0]);
   return { ...view, busy, matchedCards, document: performance.timeOrigin, scrolled: pane.scrollTop, pane: pane.clientHeight };

@@ -108,10 +108,24 @@ function repeatedIn(scope) {
       const lengths = cards.map((card) => squeeze(card.textContent).length + (shadowOf(card)?.textContent.length ?? 0));
       const score = lengths.reduce((sum, length) => sum + length, 0) - lengths.reduce((a, b) => Math.max(a, b), 0);
       const isList = cards.length > 1 && (scope !== document.body || cards.every((card) => card.firstElementChild));
-      if (isList && score > bestScore) [best, bestScore] = [cards, score];
+      if (isList && score > bestScore && shareShape(cards)) [best, bestScore] = [cards, score];
     }
   }
   return best;
+}
+
+/**
+ * shareShape reports whether siblings are built of much the same parts, as records
+ * are and the sections of a page are not.
+ * @param {Element[]} siblings
+ */
+function shareShape(siblings) {
+  /** @param {Element} el */
+  const partsIn = (el) => new Set(all("*", el).map((part) => `${parentOf(part).localName} ${part.localName}.${part.classList[0] ?? ""}`));
+  const shapes = siblings.slice(0, 20).map(partsIn);
+  const isCommon = (/** @type {string} */ part) => shapes.filter((shape) => shape.has(part)).length * 2 > shapes.length;
+  const parts = shapes.flatMap((shape) => [...shape]);
+  return parts.filter(isCommon).length * 3 >= parts.length;
 }
 
 /**
@@ -200,10 +214,14 @@ function cardFields(card) {
 }
 
 /**
- * classNameOf is an element's first class. Several on a heading only style it.
+ * classNameOf is the class that says what an element holds, or else its first.
+ * Several on a heading only style it.
  * @param {Element} el
  */
-const classNameOf = (el) => (el.classList.length > 1 && roleOf(el) === "heading" ? "" : el.classList[0]);
+function classNameOf(el) {
+  const telling = [...el.classList].find((name) => /(^|[-_])(title|name|price|amount|date|status|author|description)$/.test(name));
+  return telling ?? (el.classList.length > 1 && roleOf(el) === "heading" ? "" : el.classList[0]);
+}
 
 /**
  * isSameList reports whether two parts of a card are items of one value, as tags are.

@@ -7,7 +7,8 @@
  */
 function besideRows(source) {
   const isRecord = (/** @type {GridRow} */ row) => row.cells.length > 1 || (attr(row.cells[0], "colspan") ?? "1") === "1";
-  const rows = source.cards ?? drawnRows(source.root).filter((row) => isRecord(row) && !row.parts[0].closest("tfoot")).flatMap((row) => row.parts);
+  const tables = source.panes ?? [source.root];
+  const rows = source.cards ?? tables.flatMap(drawnRows).filter((row) => isRecord(row) && !row.parts[0].closest("tfoot")).flatMap((row) => row.parts);
   /** @type {Set<Node>} */
   const passed = new Set(rows);
   /** @type {Element[]} */
@@ -20,7 +21,7 @@ function besideRows(source) {
   };
   for (let scope = source.root, level = 0; scope && level < 9; scope = drawnParentOf(scope), level++) {
     // What is further out may be another table's.
-    if (!source.cards && level > 0 && all(TABLE_CSS, scope).length > 1 && tablesIn(scope).length > 1) break;
+    if (!source.cards && level > 0 && all(TABLE_CSS, scope).length > 1 && tablesIn(scope).length > tables.length) break;
     visit(scope);
     passed.add(scope);
   }
