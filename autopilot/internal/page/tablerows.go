@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -48,6 +49,14 @@ func (r tableRow) equal(other tableRow) bool {
 	return r.Identity == other.Identity && slices.EqualFunc(r.Cells, other.Cells, func(a, b tableCell) bool {
 		return a.Text == b.Text && a.Link == b.Link && cardName(a.Column) == cardName(b.Column)
 	})
+}
+
+var saysLoading = regexp.MustCompile(`(?i)^(loading( row| data| more)?( ?(…|\.\.\.))?|…|\.\.\.)$`)
+
+// isPlaceholder reports whether the row says nothing but that its values are to come.
+func (r tableRow) isPlaceholder() bool {
+	isValue := func(c tableCell) bool { return c.Link != "" || c.Text != "" && !saysLoading.MatchString(c.Text) }
+	return !slices.ContainsFunc(r.Cells, isValue) && !r.isBlank()
 }
 
 func (r tableRow) isBlank() bool {
@@ -116,12 +125,25 @@ func (v *tableView) isIndexed() bool {
 // hasData is false while a table shows nothing, or only a message.
 func (v *tableView) hasData() bool { return v.records() > 0 }
 
-func (r tableRow) isRecord() bool { return !r.Spans && !r.isBlank() }
+func (r tableRow) isRecord() bool { return !r.Spans && !r.isBlank() && !r.isPlaceholder() }
 
 // records counts the rows that are neither empty nor a message.
 func (v *tableView) records() (count int) {
 	for _, row := range v.Rows {
 		if row.isRecord() {
+			count++
+		}
+	}
+	return count
+}
+
+// awaitsRows reports whether placeholders are drawn. A single one may be a line of
+// text, or mark the end of a list that grows.
+func (v *tableView) awaitsRows() bool { return countPlaceholders(v.Rows) > 1 }
+
+func countPlaceholders(rows []tableRow) (count int) {
+	for _, row := range rows {
+		if row.isPlaceholder() {
 			count++
 		}
 	}

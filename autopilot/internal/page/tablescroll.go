@@ -22,6 +22,10 @@ func (r *tableReader) readPage(ctx context.Context, repeats int) ([]tableRow, er
 	if err == nil && blank > 0 && r.view.Total > len(r.view.Rows) {
 		err = fmt.Errorf("%d rows stayed empty", blank)
 	}
+	if waiting := countPlaceholders(rows); waiting > 1 {
+		r.doubt = fmt.Sprintf("%d rows were still loading", waiting)
+		rows = slices.DeleteFunc(rows, tableRow.isPlaceholder)
+	}
 	return slices.DeleteFunc(rows, tableRow.isBlank), err
 }
 
@@ -34,6 +38,12 @@ func (r *tableReader) scan(ctx context.Context, most int) (seen []tableRow, err 
 	}
 	failures := peek(r.page, r.page.countFailedFetches)
 	for step := 1.0; ; {
+		// Placeholders that have outlasted one wait get no other.
+		if r.view.awaitsRows() && countPlaceholders(seen) < 2 {
+			if _, err := r.await(ctx, redrawLimit, func() bool { return !r.view.awaitsRows() }); err != nil {
+				return seen, err
+			}
+		}
 		count := len(seen)
 		var gap bool
 		if seen, gap, err = r.join(ctx, seen); err != nil || len(seen) > most {
@@ -76,7 +86,12 @@ func (r *tableReader) stride() float64 {
 func (r *tableReader) join(ctx context.Context, seen []tableRow) (joined []tableRow, gap bool, err error) {
 	maps.Copy(r.headings, r.view.Headings)
 	if !r.view.isIndexed() {
-		if joined, gap = joinScrolled(seen, r.view.Rows); gap {
+		// A growing list keeps "Loading…" as its last row, where the next record will be.
+		drawn := r.view.Rows
+		if n := len(drawn); n > 1 && drawn[n-1].isPlaceholder() && !r.view.awaitsRows() {
+			drawn = drawn[:n-1]
+		}
+		if joined, gap = joinScrolled(seen, drawn); gap {
 			return seen, true, nil
 		}
 		return joined, false, nil
@@ -148,8 +163,8 @@ func (r *tableReader) awaitMore(ctx context.Context, count, failures int) (bool,
 	}
 	limit := restLimit
 	switch last := old.Rows[len(old.Rows)-1]; {
-	case last.isBlank() && last.Index > 0:
-		limit = redrawLimit // a grid keeps an empty row for those that it has asked for
+	case last.isPlaceholder() || last.isBlank() && last.Index > 0:
+		limit = redrawLimit // a grid keeps a row for those that it has asked for
 	case signs.isLast() || old.Total > 0 && old.Total <= count:
 		limit = 0
 	}

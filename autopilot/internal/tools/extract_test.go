@@ -189,6 +189,11 @@ func TestExtractTable(t *testing.T) {
 				const go = () => { rows.rows[3].cells[0].append("*"); setTimeout(() => { draw(4); next.remove() }, 600) }</script>`,
 			given: args{"next": "#next"}, want: ids(8),
 		},
+		{
+			name:  "placeholders are no rows",
+			html:  pagedPage(nextButton, `const go = () => { at += 10; rows.innerHTML = "<tr><td>…".repeat(10); next.hidden = at == 20; setTimeout(() => draw(at, at + 10), 300) }`),
+			given: args{"next": "#next"}, want: ids(25),
+		},
 		{name: "a pager in German", html: pagedPage(`<a href=#>Weiter »</a>`, ""), want: ids(10), partial: "Weiter"},
 		{name: "a stated range", html: pagedPage(`<p>Zeige 1 bis 10 von 1.025 Einträgen`, ""), want: ids(10), partial: "1 bis 10 von 1.025"},
 		{name: "a range that is met", html: pagedPage(`<p>1–10 of 10</p>`+nextButton, ""), want: ids(10)},
