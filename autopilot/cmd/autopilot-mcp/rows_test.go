@@ -1,6 +1,9 @@
 package main
 
 import (
+	"bufio"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"html"
 	"net/http"
@@ -142,6 +145,30 @@ func (c rowsCase) cli(status int, want string, args ...string) {
 	}
 }
 
+// transcriptWithProgress asks another server for the run and its progress, and
+// returns what that sends before its reply.
+func (c rowsCase) transcriptWithProgress() string {
+	c.t.Helper()
+	arguments, err := json.Marshal(c.args("profile", "progress"))
+	cmd := command(c.t, c.settings)
+	stdin, inErr := cmd.StdinPipe()
+	stdout, outErr := cmd.StdoutPipe()
+	if err := errors.Join(err, inErr, outErr, cmd.Start()); err != nil {
+		c.t.Fatal(err)
+	}
+	fmt.Fprintf(stdin, `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-03-26","clientInfo":{"name":"test"}}}
+{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"run_playbook","arguments":%s,"_meta":{"progressToken":"rows"}}}
+`, arguments)
+	var transcript strings.Builder
+	for lines := bufio.NewScanner(stdout); lines.Scan() && !strings.Contains(lines.Text(), `"id":2`); {
+		transcript.WriteString(lines.Text())
+	}
+	if err := errors.Join(stdin.Close(), cmd.Wait()); err != nil {
+		c.t.Error(err)
+	}
+	return transcript.String()
+}
+
 // save stores a playbook that logs in when it has to.
 func (c rowsCase) save(withLookup bool) {
 	args := mcptest.Args{"name": c.name, "start_url": c.site.URL, "steps": `[
@@ -186,6 +213,11 @@ func TestRows(t *testing.T) {
 		c.run("This run tried 0", "key", "code,status")
 		c.run("1 done, 3 pending", "batch", "february", "limit", 1)
 		site.want(c.t, "007 007 c d good")
+	})
+	sub("progress", func(c rowsCase) {
+		c.write("code\na\nb\n")
+		c.holds(c.transcriptWithProgress(), `"message":"1 of 2 rows","progress":1,"progressToken":"rows","total":2`)
+		site.want(c.t, "a b")
 	})
 	sub("refusals", func(c rowsCase) {
 		for text, want := range map[string]string{
