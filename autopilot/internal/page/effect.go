@@ -30,8 +30,11 @@ type Effect struct {
 	// URL is where its tab has got to, and NewDocument says whether by loading one.
 	URL         string
 	NewDocument bool
-	// Status is the HTTP status of that document.
-	Status int
+	// Status is the HTTP status of that document, and Redirected says whether a redirect led to it.
+	Status     int
+	Redirected bool
+	// Closed means that the element last clicked has gone, as with its dialog or its row.
+	Closed bool
 	Sends  []Send
 	// Messages are the texts that appeared, oldest first.
 	Messages []Message
@@ -228,7 +231,7 @@ func (p *Page) AwaitSubmit(ctx context.Context, late time.Duration) error {
 	waitFor(p.options.Timeout, func() bool {
 		submit, sent := o.snapshot().Submit()
 		isTracker := submit.Foreign && !submit.Document
-		return !sent || isTracker || len(p.dialogs) > 0 || !submit.Pending() && o.tab.hasDocument()
+		return !sent || isTracker || len(p.dialogs) > 0 || !submit.Pending() && !submit.unread && o.tab.hasDocument()
 	})
 	if hasWaited {
 		waitFor(laterTimerLimit, func() bool { return false })

@@ -31,6 +31,8 @@ type Message struct {
 	Field string
 	// Banner means that it is in an alert, a toast or the like.
 	Banner bool
+	// Minor means that it is a small part of its banner, such as a title or the time.
+	Minor bool
 	// Seen means that the last look at its document found it too.
 	Seen bool
 	// Carried means that it came with a new document, and the one before had it too.
@@ -50,6 +52,7 @@ type messageView struct {
 	First        bool
 	Messages     []Message
 	AsksForLogin bool
+	Closed       bool
 }
 
 // addView needs p.mu.
@@ -58,6 +61,9 @@ func (p *Page) addView(f *Frame, seen messageView) {
 	o.lookedAt = time.Now()
 	if f.Parent == nil {
 		o.effect.AsksForLogin = seen.AsksForLogin
+	}
+	if f.Parent != nil || o.frame == nil {
+		o.effect.Closed = seen.Closed
 	}
 	earlier := t.texts[f.id]
 	if seen.First || len(earlier) > maxMessages {

@@ -23,7 +23,7 @@ const (
 	bodyGrace = 4 * time.Millisecond
 )
 
-// request is one that is in flight. No header or body is ever kept.
+// request is one that is in flight. No header or body is kept.
 type request struct {
 	session     *session
 	method, url string
@@ -49,9 +49,9 @@ type networkEvent struct {
 	}
 }
 
-// watchNetwork asks for events only: bodies are never read, so the browser need not keep them.
+// watchNetwork has the browser keep only small bodies, for [Page.readAnswer].
 func watchNetwork() proto.Request {
-	return proto.NetworkEnable{MaxTotalBufferSize: new(1), MaxResourceBufferSize: new(1), MaxPostDataSize: new(1)}
+	return proto.NetworkEnable{MaxTotalBufferSize: new(8 * smallBody), MaxResourceBufferSize: new(smallBody), MaxPostDataSize: new(1)}
 }
 
 func (p *Page) requestSent(s *session, event networkEvent) {
@@ -65,6 +65,9 @@ func (p *Page) requestSent(s *session, event networkEvent) {
 	if event.Type == "Document" && event.FrameID == s.tab.session.frameID {
 		s.tab.fetching, s.tab.posting = event.RequestID, ""
 		s.tab.asksForHTTPLogin = false
+		if s.tab == p.observed.tab && event.RedirectResponse.Status != 0 {
+			p.observed.effect.Redirected = true
+		}
 		if event.Request.Method != http.MethodGet {
 			s.tab.posting = event.Request.Method + " " + p.shorten(withoutValues(event.Request.URL), 500)
 		}
@@ -91,6 +94,7 @@ func (p *Page) responseReceived(s *session, event networkEvent) {
 	if r.send != nil {
 		r.send.Status = r.status
 	}
+	p.expectAnswer(r, event.Response.MimeType)
 	if event.RequestID == s.tab.fetching && s.tab == p.observed.tab {
 		p.observed.effect.Status = r.status
 	}
@@ -122,7 +126,14 @@ func (p *Page) requestEnded(s *session, event networkEvent) {
 	if r.send != nil && r.send.Status == 0 && !event.Canceled {
 		r.send.Failure = event.ErrorText
 	}
+	isAwaited := p.awaited[awaitedRequest(event.RequestID)]
 	p.forgetRequest(event.RequestID)
+	if r.send != nil && r.send.unread {
+		if isAwaited {
+			p.expect(s, awaitedRequest(event.RequestID))
+		}
+		go p.readAnswer(s, event.RequestID, r.send)
+	}
 	failed := event.ErrorText != "" && !event.Canceled && r.status < http.StatusBadRequest
 	if failed {
 		p.problem("request failed: %s %s: %s", r.method, withoutValues(r.url), event.ErrorText)
@@ -149,7 +160,7 @@ func (p *Page) requestEnded(s *session, event networkEvent) {
 
 // forgetRequest and forgetRequests need p.mu.
 func (p *Page) forgetRequest(id string) {
-	if r := p.requests[id]; r != nil && r.send != nil && r.send.Pending() {
+	if r := p.requests[id]; r != nil && r.send != nil && r.send.Status == 0 && r.send.Failure == "" {
 		r.send.Abandoned = true
 	}
 	delete(p.requests, id)

@@ -13,7 +13,7 @@ import (
 )
 
 // Send is a request that may change something at a site: a document, fetch or XHR
-// whose method is not GET, HEAD or OPTIONS. Its body is never read.
+// whose method is not GET, HEAD or OPTIONS. Its own body is never read.
 type Send struct {
 	// URL is masked, and has no query values.
 	Method, URL string
@@ -25,12 +25,20 @@ type Send struct {
 	Failure string
 	// Abandoned means that the page went on without waiting for the answer.
 	Abandoned bool
+	// Refused means that the answer was JSON that reports an error, and Complaint is its reason, masked.
+	Refused   bool
+	Complaint string
 
+	// unread means that the answer's headers have come, and its JSON has not.
+	unread bool
 	// followsAnswer means that an earlier request of its action had been answered when it left.
 	followsAnswer bool
 	// reported is what the latest event said of it.
 	reported string
 }
+
+// Unread reports whether the answer has begun, and may yet prove to be a refusal.
+func (s Send) Unread() bool { return s.unread }
 
 // Pending reports whether an answer may still come.
 func (s Send) Pending() bool { return s.Status == 0 && s.Failure == "" && !s.Abandoned }
@@ -45,6 +53,10 @@ func (s Send) NeverLeft() bool {
 func (s Send) String() string {
 	request := s.Method + " " + s.URL
 	switch {
+	case s.Refused && s.Complaint != "":
+		return fmt.Sprintf("%s, answered %d with the error %q", request, s.Status, s.Complaint)
+	case s.Refused:
+		return fmt.Sprintf("%s, answered %d with an error", request, s.Status)
 	case s.Status != 0:
 		return fmt.Sprintf("%s, answered %d", request, s.Status)
 	case s.Failure != "":
@@ -64,7 +76,7 @@ func (e Effect) Submit() (submit Send, found bool) {
 		at = max(0, own)
 	}
 	for _, send := range e.Sends[at:] {
-		wasRefused := submit.Status >= http.StatusBadRequest
+		wasRefused := submit.Status >= http.StatusBadRequest || submit.Refused
 		if !found || wasRefused && send.Method == submit.Method && send.URL == submit.URL {
 			submit, found = send, true
 		}
@@ -118,7 +130,7 @@ func (p *Page) sendEvents() (events Events) {
 	var pending []*Observation
 	for _, o := range slices.Compact(p.unreported) {
 		submit, _ := o.snapshot().Submit()
-		if submit.Pending() {
+		if submit.Pending() || submit.unread {
 			pending = append(pending, o)
 		}
 		text := "Sent " + submit.String() + "."

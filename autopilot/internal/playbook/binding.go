@@ -12,9 +12,9 @@ import (
 
 var (
 	hasDigit   = regexp.MustCompile(`\d`)
-	digitWords = regexp.MustCompile(`[\pL\d_-]*\d[\pL\d_-]*`)
+	digitWords = regexp.MustCompile(`[\p{Lu}\p{Ll}\d_-]*\d[\p{Lu}\p{Ll}\d_-]*`)
 	// separator parts the values that one text lists, as in `INV-7 · Acme` or `Delete "INV-7"?`.
-	separator = regexp.MustCompile(` [·•|–—/-] |[,;:] | ?[("“„«]|[)"”»]`)
+	separator = regexp.MustCompile(` [·•|–—/-] |[,;:] | ?[("“„«（「]|[)"”»）」、，：]`)
 )
 
 // bindRecords ties each recorded step to the record that its element was in, so that a

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -23,6 +22,12 @@ type Checks struct {
 	// Message is a text that appears.
 	Message  string `json:"message,omitempty"`
 	Download bool   `json:"download,omitempty"`
+	// Closes means that the clicked element goes, as with its dialog or its row.
+	Closes bool `json:"closes,omitempty"`
+	// Silent means that a success brings no message, so that any puts it in doubt.
+	Silent bool `json:"silent,omitempty"`
+	// AnyJSON is for a request whose answer reads as an error even when all is well.
+	AnyJSON bool `json:"any_json,omitempty"`
 }
 
 func (c Checks) String() string {
@@ -41,6 +46,12 @@ func (c Checks) String() string {
 	}
 	if c.Download {
 		parts = append(parts, "starts a download")
+	}
+	if c.Closes {
+		parts = append(parts, "makes its element go")
+	}
+	if c.Silent {
+		parts = append(parts, "brings no message")
 	}
 	return strings.Join(parts, ", ")
 }
@@ -94,25 +105,10 @@ func (c Checks) unmet(effect page.Effect) string {
 		return fmt.Sprintf("the page did not show %q", plainPattern(c.Message))
 	case c.Download && (effect.Downloads == 0 || effect.Transferring):
 		return "no download arrived"
+	case c.Closes && !effect.Closed && !effect.NewDocument:
+		return "the element is still there, though it went when the step was recorded"
 	}
 	return ""
-}
-
-// These word lists only ever add to what a page's markup and its HTTP status say.
-var (
-	refusalWords = regexp.MustCompile(`(?i)\b(errors?|invalid|failed|already (exists?|taken|in use|registered)|duplicate|is required|must|cannot|can[’']t|could not|couldn[’']t|unable to|` +
-		`not (allowed|permitted|valid|found|saved|accepted|possible|available)|too (long|short|large|high|low|many)|exceeds?|refused|` +
-		`fehler|ungültig|bereits|erreur|invalide|obligatoire|inv[aá]lid[oa]|obligatorio|errore|ongeldig)\b`)
-	// doubtWords say no only where a success was expected: "rejected" may be one.
-	doubtWords   = regexp.MustCompile(`(?i)\b(rejected|denied|declined|bad|wrong|incorrect|missing|unknown|no such|sorry|please (enter|correct|choose|select|fill|try))\b`)
-	noErrors     = regexp.MustCompile(`(?i)\b(0|no|without) (errors?|failed)\b`)
-	successWords = regexp.MustCompile(`(?i)\b(success\w*|saved|sent|submitted|created|added|updated|changed|deleted|removed|paid|released|approved|closed|done|completed?|thanks?|` +
-		`erfolgreich|gespeichert|enregistré|succès|guardad[oa]|éxito|salvato|opgeslagen)\b`)
-	progressWords = regexp.MustCompile(`(?i)(…|\.\.\.)$|^(please wait|loading|saving|sending|processing)\b`)
-)
-
-func soundsLikeRefusal(m page.Message) bool {
-	return refusalWords.MatchString(noErrors.ReplaceAllString(m.Text, ""))
 }
 
 func ofKind(kind page.MessageKind) func(page.Message) bool {
@@ -147,6 +143,26 @@ func (c Checks) objections(effect page.Effect) []page.Message {
 			return m.Banner || m.Field != "" || !isConfirmed && (isBrief || soundsLikeRefusal(m))
 		}
 		return m.Banner && m.Kind != page.SuccessMessage && soundsLikeRefusal(m)
+	})
+}
+
+// surprises lists the messages that came where a success brings none. They may repeat
+// the values that were entered, which are nobody's objection.
+func (c Checks) surprises(effect page.Effect, values []string) []page.Message {
+	fresh := keep(effect.Messages, func(m page.Message) bool { return !m.Carried && !progressWords.MatchString(m.Text) })
+	if !c.Silent || slices.ContainsFunc(fresh, ofKind(page.SuccessMessage)) {
+		return nil
+	}
+	return keep(fresh, func(m page.Message) bool {
+		for _, value := range values {
+			if len(wordSpans(m.Text, squeeze(value))) > 0 {
+				m.Text = strings.ReplaceAll(m.Text, squeeze(value), " ")
+			}
+		}
+		if m.Banner {
+			return soundsLikeRefusal(m) || !soundsLikeSuccess(m) && strings.TrimSpace(m.Text) != ""
+		}
+		return len(fresh) <= 2*fewLines && soundsLikeRefusal(m)
 	})
 }
 

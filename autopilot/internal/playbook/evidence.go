@@ -41,6 +41,8 @@ func refusedWhenRecorded(step Step) string {
 		return wordsOf(objections)
 	case sent && !submit.Foreign && submit.Status >= http.StatusBadRequest:
 		return submit.String()
+	case submit.Refused && !submit.Foreign && !slices.ContainsFunc(effect.Messages, ofKind(page.SuccessMessage)) && !slices.ContainsFunc(news(effect), soundsLikeSuccess):
+		return submit.String()
 	}
 	return ""
 }
@@ -96,7 +98,7 @@ func addChecks(steps []Step, vars Vars) (warnings []string) {
 		switch {
 		case checks == Checks{} && isLast && step.is(submits) && step.Action != "run_js" && step.Checked == nil:
 			warnings = append(warnings, fmt.Sprintf("step %d (%s) has no check: it sent nothing and no message appeared. If it saves something, add a wait_for step for its result", i, step.Action))
-		case checks.Request != "" && checks.Message == "" && checks.LeadsTo == "" && !checks.Download && !step.IfLoggedOut:
+		case checks.Request != "" && checks.Message == "" && checks.LeadsTo == "" && !checks.Download && !checks.Closes && !step.IfLoggedOut:
 			warnings = append(warnings, fmt.Sprintf("step %d (%s) has no check of a message, since none appeared; only its request and the page's errors are checked", i, step.Action))
 		}
 		if checks == (Checks{}) {
@@ -167,7 +169,10 @@ func (g generaliser) checksOf(step Step, effect page.Effect, isLast bool) (check
 	if !step.is(submits) && !submit.Document || step.Action == "fill_login" {
 		return checks
 	}
-	message := answerIn(effect, sent, isLast)
+	// A link that acts asks first, or leads straight back to its page.
+	isBack := effect.Redirected && pathOf(effect.URL) == pathOf(step.recorded.urlBefore)
+	isActingLink := !sent && effect.NewDocument && isLast && (isBack || step.Action == "handle_dialog")
+	message := answerIn(effect, sent || isActingLink, isLast)
 	// A list may post a search, and any page may post to a tracker.
 	isIncidental := !submit.Document && (submit.Foreign && message == "" || step.is(setsField)) && !isLast
 	if sent && isIncidental || submit.Failure != "" || submit.Foreign && submit.Abandoned || submit.Status >= http.StatusBadRequest {
@@ -176,6 +181,7 @@ func (g generaliser) checksOf(step Step, effect page.Effect, isLast bool) (check
 	if sent {
 		checks.Request = submit.Method + " " + g.path(submit.URL)
 		checks.Status = submit.Status
+		checks.AnyJSON = submit.Refused
 	}
 	if step.IfLoggedOut {
 		return checks // where a login leads depends on where it was asked for
@@ -187,6 +193,10 @@ func (g generaliser) checksOf(step Step, effect page.Effect, isLast bool) (check
 		checks.Message = g.message(message)
 	}
 	checks.Download = effect.Downloads > 0
+	if (sent || isActingLink) && checks.Message == "" && !checks.Download {
+		checks.Closes = step.Action == "click" && effect.Closed && !effect.NewDocument && checks.LeadsTo == ""
+		checks.Silent = len(Checks{Silent: true}.surprises(effect, g.vars.values())) == 0 && !slices.ContainsFunc(news(effect), isBanner)
+	}
 	return checks
 }
 
@@ -197,7 +207,6 @@ func answerIn(effect page.Effect, sent, isLast bool) string {
 	})
 	plain := keep(fresh, ofKind(page.PlainText))
 	isSuccess := func(m page.Message) bool { return successWords.MatchString(m.Text) }
-	isBanner := func(m page.Message) bool { return m.Banner }
 	choices := [][]page.Message{keep(keep(fresh, ofKind(page.SuccessMessage)), isBanner)}
 	if sent || !effect.NewDocument {
 		choices = append(choices, keep(keep(fresh, isBanner), isSuccess))
@@ -209,24 +218,37 @@ func answerIn(effect page.Effect, sent, isLast bool) string {
 		choices = append(choices, keep(plain, isSuccess))
 	}
 	// After a redirect, the lines of the next page are its content.
-	if submit, _ := effect.Submit(); sent && submit.Status/100 != 3 && len(fresh) <= fewLines {
+	if submit, _ := effect.Submit(); sent && submit.Status/100 != 3 && !effect.Redirected && submit.Status != 0 && len(fresh) <= fewLines {
 		choices = append(choices, keep(fresh, isBanner), plain)
 	}
+	// Its only notice is a flash message, in whatever language.
+	notices := keep(fresh, func(m page.Message) bool { return m.Kind == page.NoticeMessage && !m.Minor })
+	if sent && effect.NewDocument && len(notices) == 1 {
+		choices = append(choices, notices)
+	}
 	for _, choice := range choices {
+		// A toast's title or time may be the same whatever it has to say.
+		main := keep(choice, func(m page.Message) bool { return !m.Minor })
+		if len(main) > 0 {
+			return main[len(main)-1].Text
+		}
 		if len(choice) > 0 {
-			return choice[len(choice)-1].Text
+			return slices.MaxFunc(choice, func(a, b page.Message) int { return len(a.Text) - len(b.Text) }).Text
 		}
 	}
 	return ""
 }
 
+func isBanner(m page.Message) bool { return m.Banner }
+
 var (
-	quotation = regexp.MustCompile(`[“„"«‘]([^“”„"«»‘’]+)[”“"»’]`)
+	quotation = regexp.MustCompile(`[“„"«‘「『]([^“”„"«»‘’「」『』]+)[”“"»’」』]`)
 	// calendarWords are the parts of a date or a time that are not digits.
 	calendarWords = regexp.MustCompile(`\b(?:(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\b\.?|(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*\b|[ap]\.m\.|[AP]M\b)`)
 	// count is a number of things. A word follows it.
-	count     = regexp.MustCompile(`(?:^| )([1-9]\d*) \pL`)
-	numerical = regexp.MustCompile(`[\pL\d_-]*\d(?:[\pL\d_-]|[.,:/]\d)*`)
+	count = regexp.MustCompile(`(?:^| |\p{Lo})([1-9]\d*)(?: \pL|[件個个条건])`)
+	// numerical leaves out the scripts that put no space between words, which have no case.
+	numerical = regexp.MustCompile(`[\p{Lu}\p{Ll}\d_-]*\d(?:[\p{Lu}\p{Ll}\d_-]|[.,:/]\d)*`)
 )
 
 // message keeps a message's wording and its variables, and frees the rest: quotations,

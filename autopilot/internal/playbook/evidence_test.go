@@ -19,6 +19,9 @@ func TestAMessageIsGeneralised(t *testing.T) {
 		{"Deleted 3 categories.", "Deleted 1 category.", "Deleted no categories."},
 		{"Paid 12.50 to Acme Holdings", "Paid 7.00 to Birch", "Not paid 7.00 to Birch"},
 		{"Order A7-X9 placed on Dec 26, 2026 at 11:15 PM", "Order B2 placed on Jan 2, 2027 at 9:00 AM", "Order B2 failed"},
+		{"Acme Holdings gespeichert", "Birch gespeichert", "Birch nicht gespeichert"},
+		{"3件を削除しました", "12件を削除しました", "0件を削除しました"},
+		{"注文A7を登録しました", "注文B2を登録しました", "注文B2は重複しています"},
 		{`Saved "Some title"`, `Saved "Another"`, `Saved nothing`},
 	} {
 		pattern, err := other.fill(g.message(c.recorded), messageText)

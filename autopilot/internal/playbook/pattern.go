@@ -62,8 +62,11 @@ var (
 )
 
 // matchesMessage also lets a count change the number of the words around it, as in
-// "1 invoice was" and "3 invoices were".
+// "1 invoice was" and "3 invoices were". No wildcard stands for a "not".
 func matchesMessage(pattern, text string) bool {
+	if strings.Contains(pattern, "*") && !negation.MatchString(pattern) && negation.MatchString(withoutQuotations(text)) {
+		return false
+	}
 	if !strings.Contains(pattern, anyCount) {
 		return matchesPattern(pattern, text)
 	}

@@ -266,7 +266,7 @@ func (r *replay) awaitChecks(ctx context.Context, a *attempt) error {
 	for isFirst := true; ; isFirst = false {
 		effect := a.observation.Effect()
 		submit, sent, _ := checks.submitIn(effect)
-		isBusy := sent && submit.Pending() || effect.Transferring || r.page.Fetching()
+		isBusy := sent && submit.Pending() || submit.Unread() || effect.Transferring || r.page.Fetching()
 		quiet := still.after(effect, isBusy)
 		if quiet >= afterObjection && sent && !effect.NewDocument {
 			// A page need not redraw a message that it shows already.
@@ -280,7 +280,10 @@ func (r *replay) awaitChecks(ctx context.Context, a *attempt) error {
 		switch {
 		case unmet == "" && refusal == nil && checks.isBounced(effect) && !a.isLogin() && checks.Message == "":
 			return checks.mismatch(effect, unmet)
-		case unmet == "" && refusal == nil && (isSettled || isLate || checks.Message != ""):
+		case unmet == "" && refusal == nil && (isSettled || isLate || checks.Message != "" && !submit.Unread()):
+			if doubt := checks.doubt(effect, r.values().values()); doubt != nil {
+				return doubt
+			}
 			return nil
 		case refusal != nil && (isLate || sent && isSettled || !sent && (quiet >= afterObjection || isStopped(effect))):
 			return refusal
@@ -367,7 +370,7 @@ func (a *attempt) judge(effect page.Effect, isEnd, hasFilled bool) (failure erro
 		return nil, false // empty checks say to take any answer
 	case sent && submit.Pending() && isEnd:
 		return &verdict{outcome: Unknown, cause: fmt.Errorf("it sent %s", submit)}, false
-	case sent && submit.Pending():
+	case sent && submit.Pending() || submit.Unread() && !isEnd:
 		return nil, true
 	// Moving on from a field can bring up an error that a later step puts right.
 	case refusal != nil && (sent || isEnd && hasFilled || slices.ContainsFunc(effect.Messages, ofKind(page.InvalidMessage))):

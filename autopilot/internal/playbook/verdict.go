@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 
 	"example.com/rpa-mcp.git/autopilot/internal/page"
 )
@@ -57,7 +58,8 @@ func rejection(cause, said string) *verdict {
 func (c Checks) refusal(effect page.Effect) *verdict {
 	submit, sent, _ := c.submitIn(effect)
 	objections := c.objections(effect)
-	said := cmp.Or(wordsOf(objections), wordsOf(news(effect)))
+	said := cmp.Or(wordsOf(objections), wordsOf(news(effect)), submit.Complaint)
+	isRefusedInJSON := submit.Refused && !c.AnyJSON
 	switch {
 	case !sent && slices.ContainsFunc(objections, ofKind(page.InvalidMessage)):
 		return rejection("the browser did not send the form", said)
@@ -75,8 +77,34 @@ func (c Checks) refusal(effect page.Effect) *verdict {
 		return rejection(fmt.Sprintf("the site refused it with HTTP %d", submit.Status), cmp.Or(said, http.StatusText(submit.Status)))
 	case len(objections) > 0:
 		return rejection("the site refused it", said)
+	case isRefusedInJSON && c.isConfirmedBy(effect):
+		return &verdict{outcome: Unknown, cause: fmt.Errorf("it sent %s", submit), said: said}
+	case isRefusedInJSON && submit.Complaint != "" && !strings.Contains(said, submit.Complaint):
+		return rejection("the site refused it", said+" | "+submit.Complaint)
+	case isRefusedInJSON:
+		return rejection("the site refused it", cmp.Or(said, "its answer reports an error"))
 	}
 	return nil
+}
+
+// isConfirmedBy reports whether the page says that all went well, as some do before they know.
+func (c Checks) isConfirmedBy(effect page.Effect) bool {
+	return slices.ContainsFunc(effect.Messages, func(m page.Message) bool {
+		return m.Kind == page.SuccessMessage && !m.Carried || c.Message != "" && matchesMessage(c.Message, m.Text)
+	})
+}
+
+// doubt is the verdict on an effect that passes the checks, but for a message where none
+// was expected. It is nil if there is no such message.
+func (c Checks) doubt(effect page.Effect, values []string) *verdict {
+	surprises := c.surprises(effect, values)
+	switch {
+	case len(surprises) == 0:
+		return nil
+	case slices.ContainsFunc(surprises, func(m page.Message) bool { return m.Banner && (m.Kind == page.ErrorMessage || soundsLikeRefusal(m)) }):
+		return rejection("the site refused it", wordsOf(surprises))
+	}
+	return &verdict{outcome: Unknown, cause: errors.New("it brought a message, and the recording had none"), said: wordsOf(surprises)}
 }
 
 // mismatch is the verdict on an effect that has ended, and falls short of the checks as unmet says.
@@ -88,7 +116,7 @@ func (c Checks) mismatch(effect page.Effect, unmet string) *verdict {
 	refusals := keep(lines, isRefusal)
 	isAnswered := !sent || submit.Status != 0
 	hasSucceeded := slices.ContainsFunc(lines, func(m page.Message) bool {
-		return m.Kind == page.SuccessMessage || successWords.MatchString(m.Text) && !isRefusal(m)
+		return m.Kind == page.SuccessMessage || soundsLikeSuccess(m) && !isRefusal(m)
 	})
 	// A form that is accepted moves on, and one that is refused comes back.
 	cameBack := c.Status/100 == 3 && submit.Status == http.StatusOK && submit.Document && effect.Downloads == 0

@@ -254,6 +254,7 @@ let lastPressed = null;
 function preparePointer(ref, press) {
   const el = element(ref), point = aim(el, { enabled: press });
   if (press) lastPressed = el;
+  if (press && !point.wait) passOverStandingText();
   listen();
   begin(press && !point.wait ? el : null);
   return point;

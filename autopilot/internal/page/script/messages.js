@@ -1,7 +1,7 @@
 // What a page says: its alerts, its field errors, and its loose lines of text, any
 // of which may be its answer to an action.
 
-/** @typedef {{text: string, kind: string, field?: string, banner?: boolean, seen?: boolean}} PageMessage */
+/** @typedef {{text: string, kind: string, field?: string, banner?: boolean, minor?: boolean, seen?: boolean}} PageMessage */
 
 const MARKED_MESSAGE = "[role=alert], [role=status], [aria-live], output, " +
   ["error", "invalid", "danger", "negative", "success", "warning", "alert", "toast", "flash", "message", "notif", "snackbar"].map((word) => `[class*=${word} i]`).join(", ");
@@ -17,6 +17,7 @@ const BANNER_CLASS = /\b(alert|toast|toastify|flash|message|messagelist|errornot
 
 /** The blocks of text that the last look found, each with its text and first node. @type {Map<Element, {text: string, node: Node}> | null} */
 let lastBlocks = null;
+let lastLookAt = 0;
 
 /**
  * addBlocks finds the elements that hold text of their own.
@@ -47,11 +48,24 @@ function textBlocks() {
   for (const el of all(MARKED_MESSAGE + ", [aria-invalid=true]")) {
     if (attr(el, "aria-invalid") === "true") {
       if (isVisible(el)) blocks.set(el, complaintAbout(el));
-    } else if (!hasMoreElementsThan(el, 40) && !el.querySelector(FORM_CONTROL) && !isRowData(el) && !el.closest(NOT_A_MESSAGE)) {
+    } else if (!hasMoreElementsThan(el, 40) && !showsField(el) && !isRowData(el) && !el.closest(NOT_A_MESSAGE)) {
       if (!closest(el, (e) => blocks.has(e) && e !== document.body && !hasMoreElementsThan(e, 12))) addBlocks(el, blocks, search);
     }
   }
   return blocks;
+}
+
+/** @param {Element} el */
+const showsField = (el) => [...el.querySelectorAll(FORM_CONTROL)].some((field) => field.checkVisibility());
+
+/**
+ * isForScreenReaders spots a box that is clipped to nothing or put off the page.
+ * @param {Element} el
+ */
+function isForScreenReaders(el) {
+  const box = el.getBoundingClientRect(), style = getComputedStyle(el);
+  const isClipped = box.width <= 1 && box.height <= 1 && (style.overflow !== "visible" || style.clip !== "auto" || style.clipPath !== "none");
+  return isClipped || box.right + scrollX < -900;
 }
 
 /**
@@ -87,17 +101,21 @@ function isRed(colour) {
  */
 function classifyBlock(el, text) {
   if (attr(el, "aria-invalid") === "true") return { text, kind: "error", field: fieldLabel(el) };
-  let kind = "", banner = false, red = isRed(getComputedStyle(el).color);
+  let kind = "", banner = false, minor = false, unseen = false, red = isRed(getComputedStyle(el).color);
   for (let part = el, level = 0; part && part !== document.body && level < 5; part = drawnParentOf(part), level++) {
-    if (hasMoreElementsThan(part, 40) || part.querySelector(FORM_CONTROL)) break;
+    if (hasMoreElementsThan(part, 40) || showsField(part)) break;
     const classes = (attr(part, "class") ?? "").replace(/([a-z])([A-Z])/g, "$1 $2").replace(/_/g, " ").toLowerCase();
     if (/\b(badge|tag|chip|pill)\b/.test(classes)) return { text, kind: "" };
     kind ||= MESSAGE_KINDS.find(([, pattern]) => pattern.test(classes))?.[0] ?? "";
-    banner ||= BANNER_CLASS.test(classes) || part.matches("[role=alert], [role=status], [aria-live]:not([aria-live=off]), output");
+    const isBanner = BANNER_CLASS.test(classes) || part.matches("[role=alert], [role=status], [aria-live]:not([aria-live=off]), output");
+    banner ||= isBanner;
+    minor ||= isBanner && part !== el && squeeze(valueText(part)).length > 2 * text.length;
+    unseen ||= isForScreenReaders(part);
     red ||= banner && isRed(getComputedStyle(part).backgroundColor);
   }
+  if (!kind && unseen) return { text, kind };
   if (!kind && red && /\p{L}{2}.*\s/u.test(text)) kind = "error";
-  return { text, kind: kind || (banner ? "notice" : ""), banner, field: kind === "error" ? fieldBeside(el) : "" };
+  return { text, kind: kind || (banner ? "notice" : ""), banner, minor, field: kind === "error" ? fieldBeside(el) : "" };
 }
 
 /** @param {Element} field */
@@ -124,6 +142,7 @@ function newMessages(standing) {
   const MAX_MESSAGES = 150;
   const before = lastBlocks;
   lastBlocks = new Map();
+  lastLookAt = performance.now();
   /** @type {PageMessage[]} */
   const messages = [];
   for (const [el, text] of textBlocks()) {
@@ -136,7 +155,20 @@ function newMessages(standing) {
   const explained = new Set(messages.filter(({ text }) => text !== UNEXPLAINED).map(({ field }) => field));
   const isKept = (/** @type {PageMessage} */ message, /** @type {number} */ i) =>
     message.text === UNEXPLAINED ? !explained.has(message.field) : message.kind !== "" || i < MAX_MESSAGES;
-  return { first: !before, messages: messages.filter(isKept).slice(0, 2 * MAX_MESSAGES), asksForLogin: asksForLogin() };
+  const closed = !!lastPressed && (!lastPressed.isConnected || !isVisible(lastPressed) || hasLeftItsRecord(lastPressed));
+  return { first: !before, closed, messages: messages.filter(isKept).slice(0, 2 * MAX_MESSAGES), asksForLogin: asksForLogin() };
+}
+
+// passOverStandingText comes just before a press. What has appeared since the last look,
+// such as the question of a dialog that faded in, is not its answer. An error may be
+// the reason why it will do nothing, and stays new.
+function passOverStandingText() {
+  const FRESH_MS = 30;
+  if (!lastBlocks || performance.now() - lastLookAt < FRESH_MS) return;
+  for (const [el, text] of textBlocks()) {
+    const isNew = lastBlocks.get(el)?.text !== text;
+    if (isNew && classifyBlock(el, text).kind !== "error") lastBlocks.set(el, { text, node: linkOf(el, "firstChild") });
+  }
 }
 
 function asksForLogin() {
