@@ -13,6 +13,10 @@ type Record struct {
 	Repeated bool
 	// Path is a selector for the element, and then for each element around it.
 	Path []string
+	// Context is what lies beyond the record, such as the heading of its section.
+	Context []Cell
+	// EveryRow is for the box that ticks a whole table: the cells in which all its rows agree.
+	EveryRow []Cell
 }
 
 // Cell is one value of a [Record].
@@ -33,7 +37,8 @@ type CellTest struct {
 	// Pattern is a regular expression that means the same in Go and JavaScript.
 	Pattern string `json:"pattern"`
 	// Hint is a word that every text that passes holds.
-	Hint string `json:"hint"`
+	Hint    string `json:"hint"`
+	AnyCase bool   `json:"anyCase"`
 }
 
 // FindInRecord is [Page.Find] for the elements whose record passes every test.

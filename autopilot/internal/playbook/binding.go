@@ -29,7 +29,12 @@ func bindRecords(steps []Step, vars Vars) (warnings []string) {
 		b := binder{vars: vars, earlier: usedIn(steps[:i], vars), later: usedIn(steps[i:], vars), setsField: step.is(setsField | types)}
 		b.chosen = chosenOnPage(steps[:i], step.recorded.urlBefore)
 		for n, e := range []*page.Element{step.recorded.on, step.recorded.onto} {
-			if e == nil || !step.isSet() || b.bind(step.locators()[n], e) {
+			if e == nil || !step.isSet() {
+				continue
+			}
+			l := step.locators()[n]
+			isTied := b.bind(l, e)
+			if b.bindContext(l, e, b.untied(steps[:i+1]), len(step.recorded.effect.Sends) > 0) || isTied {
 				continue
 			}
 			warnings = append(warnings, fmt.Sprintf("step %d acts in the row %q, which shows no variable's value, so a replay cannot check that it has the right one", i, e.RecordLabel()))
@@ -79,6 +84,9 @@ type binder struct {
 // bind returns false for an element in a row that a variable may have picked, but that shows none.
 func (b binder) bind(l *Locator, e *page.Element) bool {
 	cells, level := b.keyCells(e)
+	if len(cells) == 0 {
+		cells, level = b.cellInAnotherCase(e)
+	}
 	if len(cells) > 0 {
 		b.tie(l, e, cells, level)
 		return true

@@ -26,6 +26,8 @@ type Checks struct {
 	Closes bool `json:"closes,omitempty"`
 	// Silent means that a success brings no message, so that any puts it in doubt.
 	Silent bool `json:"silent,omitempty"`
+	// Despite is an error that the page shows even when all is well.
+	Despite string `json:"despite,omitempty"`
 	// AnyJSON is for a request whose answer reads as an error even when all is well.
 	AnyJSON bool `json:"any_json,omitempty"`
 }
@@ -119,10 +121,15 @@ func keep(messages []page.Message, wanted func(page.Message) bool) []page.Messag
 	return slices.DeleteFunc(slices.Clone(messages), func(m page.Message) bool { return !wanted(m) })
 }
 
+// isGoodNews tells a message of success from green text, such as a status.
+func isGoodNews(m page.Message) bool {
+	return m.Kind == page.SuccessMessage && !m.Carried && (m.Banner || soundsLikeSuccess(m))
+}
+
 // objections lists the messages by which a page or the browser says no.
 func (c Checks) objections(effect page.Effect) []page.Message {
 	submit, sent, _ := c.submitIn(effect)
-	if slices.ContainsFunc(effect.Messages, func(m page.Message) bool { return m.Kind == page.SuccessMessage && !m.Carried }) {
+	if slices.ContainsFunc(effect.Messages, isGoodNews) {
 		return nil
 	}
 	isConfirmed := c.Message != "" && c.unmet(effect) == ""
@@ -130,8 +137,10 @@ func (c Checks) objections(effect page.Effect) []page.Message {
 	wentOn := sent && submit.Status/100 == 3 || !sent && effect.NewDocument
 	return keep(effect.Messages, func(m page.Message) bool {
 		switch {
-		case c.Message != "" && matchesMessage(c.Message, m.Text):
+		case c.Message != "" && matchesMessage(c.Message, m.Text), c.Despite != "" && matchesMessage(c.Despite, m.Text):
 			return false
+		case isConfirmed && sent && (m.Field != "" || !soundsLikeRefusal(m)):
+			return false // a form that was cleared may complain of its empty fields
 		case m.Kind == page.InvalidMessage:
 			return !sent
 		case wentOn && (!m.Banner || !sent):
@@ -150,7 +159,7 @@ func (c Checks) objections(effect page.Effect) []page.Message {
 // the values that were entered, which are nobody's objection.
 func (c Checks) surprises(effect page.Effect, values []string) []page.Message {
 	fresh := keep(effect.Messages, func(m page.Message) bool { return !m.Carried && !progressWords.MatchString(m.Text) })
-	if !c.Silent || slices.ContainsFunc(fresh, ofKind(page.SuccessMessage)) {
+	if !c.Silent || slices.ContainsFunc(fresh, isGoodNews) {
 		return nil
 	}
 	return keep(fresh, func(m page.Message) bool {

@@ -341,6 +341,9 @@ func (r *Recorder) addVariables(steps []Step, chosen Vars, typed *mask.Masker, b
 		if step.Checks != nil && holdsSecret(plainPattern(step.Checks.Message)) {
 			step.Checks.Message = ""
 		}
+		if step.Checks != nil && holdsSecret(plainPattern(step.Checks.Despite)) {
+			step.Checks.Despite = ""
+		}
 		for _, text := range []*string{step.Text, step.Value, &step.Script, &step.URL} {
 			if text == nil || !holdsSecret(placeholder.ReplaceAllString(*text, " ")) {
 				continue

@@ -34,14 +34,15 @@ func refusedWhenRecorded(step Step) string {
 		// A site may show the success of a deletion in red.
 		return m.Kind == page.InvalidMessage || sent && (m.Field != "" || soundsLikeRefusal(m))
 	})
+	isConfirmed := slices.ContainsFunc(news(effect), func(m page.Message) bool { return m.Field == "" && soundsLikeSuccess(m) && !soundsLikeRefusal(m) })
 	switch {
-	case !effect.Pressed:
+	case !effect.Pressed || isConfirmed && sent && submit.Status != 0 && submit.Status < http.StatusBadRequest:
 		return ""
 	case len(objections) > 0:
 		return wordsOf(objections)
 	case sent && !submit.Foreign && submit.Status >= http.StatusBadRequest:
 		return submit.String()
-	case submit.Refused && !submit.Foreign && !slices.ContainsFunc(effect.Messages, ofKind(page.SuccessMessage)) && !slices.ContainsFunc(news(effect), soundsLikeSuccess):
+	case submit.Refused && !submit.Foreign && !slices.ContainsFunc(effect.Messages, isGoodNews):
 		return submit.String()
 	}
 	return ""
@@ -193,6 +194,11 @@ func (g generaliser) checksOf(step Step, effect page.Effect, isLast bool) (check
 		checks.Message = g.message(message)
 	}
 	checks.Download = effect.Downloads > 0
+	shown := checks
+	shown.Message = escapePattern(message)
+	if standing := keep(shown.objections(effect), isBanner); sent && len(standing) > 0 {
+		checks.Despite = g.message(standing[0].Text)
+	}
 	if (sent || isActingLink) && checks.Message == "" && !checks.Download {
 		checks.Closes = step.Action == "click" && effect.Closed && !effect.NewDocument && checks.LeadsTo == ""
 		checks.Silent = len(Checks{Silent: true}.surprises(effect, g.vars.values())) == 0 && !slices.ContainsFunc(news(effect), isBanner)

@@ -80,6 +80,7 @@ func TestVerdicts(t *testing.T) {
 		return page.Effect{Sends: []page.Send{send}, URL: "https://site.example" + path, NewDocument: true, Messages: messages}
 	}
 	added := page.Message{Text: "Added 7", Kind: page.SuccessMessage, Banner: true}
+	plain := page.Message{Text: "Added 7", Kind: page.NoticeMessage, Banner: true}
 	bounced := answered(302, "/login/")
 	bounced.AsksForLogin = true
 	failing := func(failure string) page.Effect {
@@ -91,20 +92,24 @@ func TestVerdicts(t *testing.T) {
 		effect page.Effect
 		want   Outcome
 	}{
-		"as recorded":                   {answered(303, "/list/", added), Completed},
-		"with red text on the list":     {answered(302, "/list/", added, page.Message{Text: "3 are overdue", Kind: page.ErrorMessage}), Completed},
-		"a field's error":               {answered(200, "/add/", page.Message{Text: "No", Kind: page.ErrorMessage, Field: "Due"}), Rejected},
-		"the form again":                {answered(200, "/add/", page.Message{Text: "Numéro déjà pris"}), Rejected},
-		"an error after a redirect":     {answered(302, "/list/", page.Message{Text: "No", Kind: page.ErrorMessage, Banner: true}), Rejected},
-		"a client error":                {answered(422, "/add/"), Rejected},
-		"a login form":                  {bounced, Failed},
-		"no connection":                 {failing("net::ERR_CONNECTION_REFUSED"), Failed},
-		"nothing sent":                  {page.Effect{}, Failed},
-		"a connection that broke":       {failing("net::ERR_CONNECTION_RESET"), Unknown},
-		"a server error":                {answered(502, "/add/"), Unknown},
-		"another success":               {answered(302, "/list/", page.Message{Text: "Saved as a draft", Kind: page.SuccessMessage}), Unknown},
-		"a success with no redirect":    {answered(200, "/add/", added), Unknown},
-		"a redirect with nothing to it": {answered(302, "/elsewhere/"), Unknown},
+		"as recorded":                    {answered(303, "/list/", added), Completed},
+		"with red text on the list":      {answered(302, "/list/", added, page.Message{Text: "3 are overdue", Kind: page.ErrorMessage}), Completed},
+		"a success and a standing alert": {answered(302, "/list/", plain, page.Message{Text: "3 are overdue", Kind: page.ErrorMessage, Banner: true}), Completed},
+		"a success and a cleared form":   {answered(302, "/list/", plain, page.Message{Text: "It is required", Kind: page.ErrorMessage, Banner: true, Field: "Due"}), Completed},
+		"a success and an error":         {answered(302, "/list/", plain, page.Message{Text: "The mail failed", Kind: page.ErrorMessage, Banner: true}), Unknown},
+		"an error and green text":        {answered(200, "/add/", page.Message{Text: "Active", Kind: page.SuccessMessage}, page.Message{Text: "No", Kind: page.ErrorMessage, Field: "Due"}), Rejected},
+		"a field's error":                {answered(200, "/add/", page.Message{Text: "No", Kind: page.ErrorMessage, Field: "Due"}), Rejected},
+		"the form again":                 {answered(200, "/add/", page.Message{Text: "Numéro déjà pris"}), Rejected},
+		"an error after a redirect":      {answered(302, "/list/", page.Message{Text: "No", Kind: page.ErrorMessage, Banner: true}), Rejected},
+		"a client error":                 {answered(422, "/add/"), Rejected},
+		"a login form":                   {bounced, Failed},
+		"no connection":                  {failing("net::ERR_CONNECTION_REFUSED"), Failed},
+		"nothing sent":                   {page.Effect{}, Failed},
+		"a connection that broke":        {failing("net::ERR_CONNECTION_RESET"), Unknown},
+		"a server error":                 {answered(502, "/add/"), Unknown},
+		"another success":                {answered(302, "/list/", page.Message{Text: "Saved as a draft", Kind: page.SuccessMessage}), Unknown},
+		"a success with no redirect":     {answered(200, "/add/", added), Unknown},
+		"a redirect with nothing to it":  {answered(302, "/elsewhere/"), Unknown},
 	} {
 		got := Completed
 		if refusal := checks.refusal(c.effect); refusal != nil {
@@ -115,6 +120,21 @@ func TestVerdicts(t *testing.T) {
 		if got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
+	}
+}
+
+func TestAnAlertThatWasRecordedIsNoRefusal(t *testing.T) {
+	showing := func(text string) page.Effect {
+		send := page.Send{Method: "POST", URL: "https://site.example/add/", Document: true, Status: 302}
+		alert := page.Message{Text: text, Kind: page.ErrorMessage, Banner: true}
+		return page.Effect{Sends: []page.Send{send}, URL: "https://site.example/list/", NewDocument: true, Messages: []page.Message{alert}}
+	}
+	checks := generaliser{}.checksOf(Step{Action: "click"}, showing("3 invoices are overdue"), true)
+	if refusal := checks.refusal(showing("4 invoices are overdue")); refusal != nil {
+		t.Errorf("got %v", refusal)
+	}
+	if checks.refusal(showing("That number is taken")) == nil {
+		t.Error("another alert was no refusal")
 	}
 }
 

@@ -43,7 +43,9 @@ var countDigits = regexp.MustCompile(`\d[\d.,]*`)
 func (l Locator) cellTests() []page.CellTest {
 	tests := slices.Clone(l.wholeValues)
 	for _, cell := range l.Record {
-		tests = append(tests, cellTest(cell.Column, cell.Text))
+		test := cellTest(cell.Column, cell.Text)
+		test.AnyCase = cell.AnyCase
+		tests = append(tests, test)
 	}
 	return tests
 }

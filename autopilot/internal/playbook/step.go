@@ -107,6 +107,8 @@ type Locator struct {
 type Cell struct {
 	Column string `json:"column,omitempty"`
 	Text   string `json:"text"`
+	// AnyCase is for a value that is searched for in one letter case, and shown in another.
+	AnyCase bool `json:"any_case,omitempty"`
 }
 
 // Login is the fields of fill_login.
@@ -143,7 +145,7 @@ func (s *Step) texts() iter.Seq2[*string, syntax] {
 	selectors := []*string{&s.UsernameSelector, &s.PasswordSelector, &s.Next}
 	var patterns, messages []*string
 	if s.Checks != nil {
-		messages = []*string{&s.Checks.Request, &s.Checks.LeadsTo, &s.Checks.Message}
+		messages = []*string{&s.Checks.Request, &s.Checks.LeadsTo, &s.Checks.Message, &s.Checks.Despite}
 	}
 	for _, l := range s.locators() {
 		patterns = append(patterns, &l.NameLike)

@@ -75,6 +75,8 @@ func (c Checks) refusal(effect page.Effect) *verdict {
 		return &verdict{outcome: Failed, cause: fmt.Errorf("%w (%s)", errLoggedOut, submit), said: said}
 	case submit.Status >= http.StatusBadRequest:
 		return rejection(fmt.Sprintf("the site refused it with HTTP %d", submit.Status), cmp.Or(said, http.StatusText(submit.Status)))
+	case len(objections) > 0 && c.Message != "" && c.unmet(effect) == "":
+		return &verdict{outcome: Unknown, cause: errors.New("it brought both its success and an error"), said: wordsOf(news(effect))}
 	case len(objections) > 0:
 		return rejection("the site refused it", said)
 	case isRefusedInJSON && c.isConfirmedBy(effect):
@@ -90,7 +92,7 @@ func (c Checks) refusal(effect page.Effect) *verdict {
 // isConfirmedBy reports whether the page says that all went well, as some do before they know.
 func (c Checks) isConfirmedBy(effect page.Effect) bool {
 	return slices.ContainsFunc(effect.Messages, func(m page.Message) bool {
-		return m.Kind == page.SuccessMessage && !m.Carried || c.Message != "" && matchesMessage(c.Message, m.Text)
+		return isGoodNews(m) || c.Message != "" && matchesMessage(c.Message, m.Text)
 	})
 }
 

@@ -93,7 +93,7 @@ function describe(elements, withRecord) {
       visible: isVisible(el), password: isSecret(el), ticked: tickState(tickBehind(el)),
       loginFields: isSecret(el) && loginFieldCount(el) >= 0 ? loginFieldCount(el) + 1 : 0,
       inRow: !!dataRowOf(el) || !!closest(el, (e) => e.matches("li, article, [role=listitem]")),
-      record: withRecord ? { ...recordAround(el), path: pathInRecord(el) } : undefined,
+      record: withRecord ? wholeRecord(el) : undefined,
     };
   });
 }

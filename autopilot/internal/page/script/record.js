@@ -133,9 +133,20 @@ class CellList {
       const isPair = el instanceof HTMLTableRowElement && el.cells.length === 2 && el.cells[0].localName === "th";
       const isPart = this.level <= 2 && el.localName === "li" && !el.querySelector("a[href], button, input");
       if (isPair) this.add(textOf(el.cells[0]), squeeze(valueText(el.cells[1])));
-      else if (isPart || !el.matches(RECORD_ITEM)) this.addElement(el, prefix + step);
+      else if (isPart || (!el.matches(RECORD_ITEM) && !isCardAmongCards(el))) this.addElement(el, prefix + step);
     }
   }
+}
+
+/**
+ * isCardAmongCards spots a record with no markup to say so, by a button that its neighbour has too.
+ * @param {Element} el
+ */
+function isCardAmongCards(el) {
+  const twin = [el.previousElementSibling, el.nextElementSibling].find((other) => other && shapeOf(other) === shapeOf(el));
+  if (!twin || el.querySelector(FORM_CONTROL)) return false;
+  const [own, other] = [el, twin].map((card) => [...card.querySelectorAll("button, a[href], [role=button]")].at(-1)?.textContent.trim());
+  return !!own && own === other;
 }
 
 /**
@@ -250,6 +261,7 @@ function recordAround(el) {
     if (outer === document.documentElement || hasMoreElementsThan(outer, outer === document.body ? 100 : 1500)) break;
     const { runs, children } = textPartsOf(outer);
     const hasCells = list.cells.length > own;
+    if (inner.localName === "dd" && inner.previousElementSibling?.localName === "dt") list.addElement(inner.previousElementSibling, "dt");
     if (inner.matches(RECORD_ITEM) && hasCells) return { cells: list.cells, repeated: true };
     // The rows of one form hold fields of different names.
     const sameName = !hasCells || isField(el) || el.localName === "select";
@@ -300,19 +312,21 @@ function pathInRecord(el) {
  * inRecord keeps the elements whose record passes every test. A test with a column
  * is of the nearest cell in that column, and one without is of any cell.
  * @param {Element[]} elements
- * @param {{column: string, pattern: string, hint: string}[]} tests
+ * @param {{column: string, pattern: string, hint: string, anyCase: boolean}[]} tests
  */
 function inRecord(elements, tests) {
-  const patterns = tests.map((test) => new RegExp(test.pattern));
+  const patterns = tests.map((test) => new RegExp(test.pattern, test.anyCase ? "i" : ""));
+  const own = tests.filter((test) => !test.column.startsWith(CONTEXT));
   return elements.filter((el) => {
     // Reading the cells of thousands of rows is slow, and their text is not.
     const row = dataRowOf(el);
     const isPlain = row && !attr(row, "aria-rowindex") && !row.querySelector("input:not([type=checkbox], [type=radio], [type=hidden])");
     const text = isPlain ? textOf(row) : "";
-    if (text && text !== textOf(el) && tests.some((test) => !text.includes(test.hint))) return false;
+    if (text && text !== textOf(el) && own.some((test) => !test.anyCase && !text.includes(test.hint))) return false;
     const { cells } = recordAround(el);
+    const beyond = own.length < tests.length ? cellsBeyond(el) : [];
     return tests.every(({ column }, i) => {
-      const candidates = column ? cells.filter((cell) => cell.column === column).slice(0, 1) : cells;
+      const candidates = column ? [...cells, ...beyond].filter((cell) => cell.column === column).slice(0, 1) : cells;
       return candidates.some((cell) => patterns[i].test(cell.text));
     });
   });
