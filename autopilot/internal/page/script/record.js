@@ -143,7 +143,9 @@ class CellList {
  * @param {Element} el
  */
 function isCardAmongCards(el) {
-  const twin = [el.previousElementSibling, el.nextElementSibling].find((other) => other && shapeOf(other) === shapeOf(el));
+  if (el.localName === "dt" && el.nextElementSibling?.localName === "dd") return isCardAmongCards(el.nextElementSibling);
+  const before = el.previousElementSibling, after = el.nextElementSibling;
+  const twin = [before, after, before?.previousElementSibling, after?.nextElementSibling].find((other) => other && shapeOf(other) === shapeOf(el));
   if (!twin || el.querySelector(FORM_CONTROL)) return false;
   const [own, other] = [el, twin].map((card) => [...card.querySelectorAll("button, a[href], [role=button]")].at(-1)?.textContent.trim());
   return !!own && own === other;
