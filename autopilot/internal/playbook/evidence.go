@@ -102,6 +102,9 @@ func addChecks(steps []Step, vars Vars) (warnings []string) {
 		case checks.Request != "" && checks.Message == "" && checks.LeadsTo == "" && !checks.Download && !checks.Closes && !step.IfLoggedOut:
 			warnings = append(warnings, fmt.Sprintf("step %d (%s) has no check of a message, since none appeared; only its request and the page's errors are checked", i, step.Action))
 		}
+		if checks.Despite != "" {
+			warnings = append(warnings, fmt.Sprintf("step %d (%s) led to a page with the error %.200q, which a replay will pass over; if that was a refusal, record the task again", i, step.Action, plainPattern(checks.Despite)))
+		}
 		if checks == (Checks{}) {
 			continue
 		}
@@ -196,7 +199,7 @@ func (g generaliser) checksOf(step Step, effect page.Effect, isLast bool) (check
 	checks.Download = effect.Downloads > 0
 	shown := checks
 	shown.Message = escapePattern(message)
-	if standing := keep(shown.objections(effect), isBanner); sent && len(standing) > 0 {
+	if standing := keep(shown.objections(effect), isBanner); submit.Status/100 == 3 && len(standing) > 0 {
 		checks.Despite = g.message(standing[0].Text)
 	}
 	if (sent || isActingLink) && checks.Message == "" && !checks.Download {
