@@ -19,6 +19,8 @@ type calendarStep struct {
 	MonthsAway int
 	// YearField is the ref of a list or field that turns the calendar to a distant year at once.
 	YearField string
+	// TurnsYear means that the button turns a whole year.
+	TurnsYear bool
 }
 
 // fillDate sets a date picker that a page draws itself, and closes a calendar
@@ -92,23 +94,29 @@ func (p *Page) enterDate(ctx context.Context, t *tab, e *Element, text string) e
 			return unlessGone(err)
 		}
 	}
-	if plan.IsISO {
-		err := p.pickDate(ctx, t, e, text, !plan.ReadOnly)
-		if reason, ok := errors.AsType[refusal](err); ok && !plan.ReadOnly {
-			// What was typed on the way must not stay as the date.
-			if err = p.edit(ctx, t, e, "prepareDate", plan.Before, replacing(plan.Before)); err == nil {
-				err = p.leaveField(ctx, t, e.Frame)
-			}
-			return cmp.Or[error](unlessGone(err), reason)
-		}
-		if err != nil {
-			return err
-		}
+	if !plan.IsISO {
+		return p.dateNotTaken(mismatch.Holds)
+	}
+	failure := p.pickDate(ctx, t, e, text, !plan.ReadOnly)
+	if failure == nil {
 		if ok, err := kept(); ok || err != nil {
 			return unlessGone(err)
 		}
+		failure = p.dateNotTaken(mismatch.Holds)
 	}
-	return refusal(fmt.Sprintf("the page did not take the date, and the field holds %q; give it as 2031-12-24, or as the field shows dates", p.shorten(mismatch.Holds, 100)))
+	if _, refused := errors.AsType[refusal](failure); !refused || plan.ReadOnly {
+		return failure
+	}
+	// What was typed on the way must not stay as the date.
+	err := p.edit(ctx, t, e, "prepareDate", plan.Before, replacing(plan.Before))
+	if err == nil {
+		err = p.leaveField(ctx, t, e.Frame)
+	}
+	return cmp.Or(unlessGone(err), failure)
+}
+
+func (p *Page) dateNotTaken(held string) error {
+	return refusal(fmt.Sprintf("the page did not take the date, and made it %q; give it as 2031-12-24, or as the field shows dates", p.shorten(held, 100)))
 }
 
 // pickDate turns a field's calendar to a date, and clicks the day. It does nothing if no calendar opens.
@@ -140,7 +148,7 @@ func (p *Page) pickDate(ctx context.Context, t *tab, e *Element, date string, ty
 	}
 	// The first of January reads the same in either order, and a calendar follows what is typed.
 	for _, newYear := range []string{"01/01/", "01.01.", "01-01-"} {
-		if !open || err != nil || !typable || max(step.MonthsAway, -step.MonthsAway) <= maxTurns {
+		if !open || err != nil || !typable || step.TurnsYear || max(step.MonthsAway, -step.MonthsAway) <= maxTurns {
 			break
 		}
 		if err = p.retype(ctx, t, e, newYear+year); err == nil {

@@ -190,10 +190,14 @@ func TestAnyField(t *testing.T) {
 	})
 
 	r.run(t, "a calendar that stays open", func(_ *testing.T, d driver) {
-		d.open(`<input id=day placeholder=DD.MM.YYYY onfocus="panel.hidden = false" onkeydown="panel.hidden = event.key == 'Escape'">
+		d.open(`<input id=day placeholder=DD.MM.YYYY oninput="panel.hidden = false" onkeydown="panel.hidden = event.key == 'Escape'">
 			<div id=panel hidden style="position:absolute">May 2031 <p id=days></div><script>for (let n = 1; n <= 31; n++) days.innerHTML += "<b>" + n + "</b> "</script>`)
 		d.do("fill", args{"target": "#day", "text": "2031-05-03"})
 		d.js("day.value + panel.hidden", "03.05.2031true")
+
+		d.js(`document.body.className = "range"; day.after(document.createElement("input")); 1`, "1")
+		d.do("fill", args{"target": "#day", "text": "2031-05-04"})
+		d.js("day.value + panel.hidden", "04.05.2031false")
 	})
 
 	r.run(t, "a distant date", func(_ *testing.T, d driver) {
@@ -207,6 +211,9 @@ func TestAnyField(t *testing.T) {
 		d.js("year.readOnly = true", "true")
 		d.do("fill", args{"target": "#day", "text": "1999-01-02"})
 		d.fails("fill", args{"target": "#day", "text": "1950-01-09"}, "does not offer that day")
+		d.js("day.value", "2.1.1999")
+		d.js(`days.addEventListener("click", e => e.stopPropagation(), true); 1`, "1")
+		d.fails("fill", args{"target": "#day", "text": "1960-01-05"}, "did not take the date")
 		d.js("day.value", "2.1.1999")
 	})
 

@@ -154,7 +154,7 @@ function calendarNear(field) {
  * calendarStep says what to click next: the day, or a button that turns the calendar towards it.
  * @param {string} ref
  * @param {string} text An ISO date.
- * @returns {{ref?: string, yearField?: string, monthsAway: number} | null} Null if no calendar is open.
+ * @returns {{ref?: string, yearField?: string, turnsYear?: boolean, monthsAway: number} | null} Null if no calendar is open.
  */
 function calendarStep(ref, text) {
   const field = element(ref), date = parseISODate(text), calendar = calendarNear(field);
@@ -173,7 +173,7 @@ function calendarStep(ref, text) {
   const setsYear = (el) => el !== field && isDrawn(el) && !el.disabled && !el.readOnly && valueOf(el, "") === String(calendar.year) &&
     (el.localName === "input" || optionsFor(el, String(date.year)).length > 0);
   const yearField = Math.abs(monthsAway) >= 12 && all("select, input", calendar.root).find(setsYear);
-  return { ref: button && refOf(button), yearField: yearField ? refOf(yearField) : "", monthsAway };
+  return { ref: button && refOf(button), yearField: yearField ? refOf(yearField) : "", turnsYear: !!button && turnsYears(button), monthsAway };
 }
 
 /**
@@ -202,11 +202,21 @@ function calendarButton(ref) {
 }
 
 /**
+ * startsRange reports whether a field is followed by the empty end of its range, which its calendar waits for.
+ * @param {Element} field
+ */
+function startsRange(field) {
+  const marked = [field, parentOf(field), parentOf(parentOf(field) ?? field)].filter((el) => el && /range/i.test(attr(el, "class") ?? ""));
+  const fields = marked.flatMap((el) => all("input", el));
+  return fields.slice(fields.indexOf(field) + 1).some((/** @type {any} */ other) => other !== field && !other.value);
+}
+
+/**
  * calendarIsInTheWay reports whether a calendar floats open by a field, where Escape can close it and no dialog.
  * @param {string} ref
  */
 function calendarIsInTheWay(ref) {
-  const field = element(ref), root = !closest(field, (el) => el.matches(DIALOGS)) && calendarNear(field)?.root;
+  const field = element(ref), root = !closest(field, (el) => el.matches(DIALOGS)) && !startsRange(field) && calendarNear(field)?.root;
   return !!root && !!closest(root, (el) => !within(field, el) && /fixed|absolute/.test(getComputedStyle(el).position));
 }
 
