@@ -23,7 +23,7 @@ var (
 		`fehler|fehlgeschlagen|ungültig\pL*|bereits|schon (vergeben|vorhanden)|pflichtfeld|(kann|konnte|darf)\pL* .*nicht|nicht (gespeichert|gelöscht|erlaubt|möglich|zulässig|gefunden)`,
 		`erreurs?|invalide|obligatoire|échec|échoué|impossible de|existe déjà|déjà (utilisée?|prise?)|n[’']a pas (pu|été)|ne peut pas|non (valide|enregistrée?|autorisée?)`,
 		`inv[aá]lid[oa]|obligatori[oa]|ya (existe|está en uso)|no se (pudo|puede|ha podido)|no (es )?válid[oa]|erro|falhou|já existe|não foi possível|obrigatóri[oa]`,
-		`errore|impossibile|esiste già|già (esistente|in uso)|non (valid[oa]|riuscit[oa])|obbligatori[oa]`,
+		`errore|impossibil[ei]|esiste già|già (esistente|in uso)|non (valid[oa]|riuscit[oa])|obbligatori[oa]`,
 		`ongeldige?|fout|mislukt|bestaat al|al in gebruik|verplicht|(kan|kon|mag) .*niet|niet (opgeslagen|verwijderd|toegestaan|mogelijk|gevonden)`,
 		`błąd|nieprawidłow\pL+|już istnieje|nie (można|udało)|ошибка|не удалось|невозможно|уже существует`)
 	// doubtWords say no only where a success was expected: "rejected" may be one.
