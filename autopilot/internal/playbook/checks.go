@@ -168,7 +168,7 @@ func (c Checks) surprises(effect page.Effect, values []string) []page.Message {
 				m.Text = strings.ReplaceAll(m.Text, squeeze(value), " ")
 			}
 		}
-		if m.Banner {
+		if m.Banner && !pagerLine.MatchString(m.Text) {
 			return soundsLikeRefusal(m) || !soundsLikeSuccess(m) && strings.TrimSpace(m.Text) != ""
 		}
 		return len(fresh) <= 2*fewLines && soundsLikeRefusal(m)

@@ -212,7 +212,7 @@ func (g generaliser) checksOf(step Step, effect page.Effect, isLast bool) (check
 // answerIn picks the message that says that an action has succeeded, if there is one.
 func answerIn(effect page.Effect, sent, isLast bool) string {
 	fresh := keep(effect.Messages, func(m page.Message) bool {
-		return (!m.Carried || m.Kind == page.SuccessMessage && sent) && m.Field == "" && !progressWords.MatchString(m.Text)
+		return (!m.Carried || m.Kind == page.SuccessMessage && sent) && m.Field == "" && !progressWords.MatchString(m.Text) && !pagerLine.MatchString(m.Text)
 	})
 	plain := keep(fresh, ofKind(page.PlainText))
 	isSuccess := func(m page.Message) bool { return successWords.MatchString(m.Text) }

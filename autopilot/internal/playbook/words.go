@@ -39,7 +39,9 @@ var (
 		`(salvat|creat|eliminat|aggiornat)[oa]|grazie`,
 		`opgeslagen|toegevoegd|verwijderd|bijgewerkt|aangemaakt|verzonden|gelukt|bedankt`,
 		`zapisano|dodano|usunięto|успешно|сохранен\pL*`)
-	negation      = anyOf(`ません|未能`, `not|nicht|non|pas|niet|não|no se|nie|не`)
+	negation = anyOf(`ません|未能`, `not|nicht|non|pas|niet|não|no se|nie|не`)
+	// pagerLine, as in "Showing 1 to 10 of 57", changes with its table and answers nothing.
+	pagerLine     = regexp.MustCompile(`\d+(?: ?[-–] ?| \pL{1,4} )\d+ \pL{1,4} \d+`)
 	progressWords = regexp.MustCompile(`(?i)(…|\.\.\.)$|^(please wait|loading|saving|sending|processing|bitte warten|veuillez patienter)\b|(?:処理|保存|送信|加载)中$`)
 )
 

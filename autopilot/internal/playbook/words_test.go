@@ -6,6 +6,15 @@ import (
 	"example.com/rpa-mcp.git/autopilot/internal/page"
 )
 
+func TestAPagerIsNoAnswer(t *testing.T) {
+	for _, text := range []string{"Showing 1 to 4 of 4 entries", "1–10 von 57"} {
+		effect := page.Effect{Sends: []page.Send{{Status: 200}}, Messages: []page.Message{{Text: text, Kind: page.NoticeMessage, Banner: true}}}
+		if answer := answerIn(effect, true, true); answer != "" || (Checks{Silent: true}).doubt(effect, nil) != nil {
+			t.Errorf("%q was taken for an answer", text)
+		}
+	}
+}
+
 func TestWordsOfRefusalAndSuccess(t *testing.T) {
 	for refusal, success := range map[string]string{
 		"It could not be saved":                  "“Error page” was saved with no errors",
