@@ -37,6 +37,7 @@ func TestARefusalThatHTTPCallsASuccess(t *testing.T) {
 	d.serveRefusals()
 	for _, c := range []struct{ style, value, outcome, words string }{
 		{"mute", "taken", "rejected", "Varattu"},
+		{"emptied", "taken", "rejected", "Varattu"},
 		{"hasty", "taken", "unknown", `with the error "Varattu"`},
 		{"toast", "unsaid", "unknown", "Nimi on jo varattu"},
 		{"warning", "unsaid", "unknown", "Nimi on jo varattu"},

@@ -126,12 +126,11 @@ func (p *Page) requestEnded(s *session, event networkEvent) {
 	if r.send != nil && r.send.Status == 0 && !event.Canceled {
 		r.send.Failure = event.ErrorText
 	}
-	isAwaited := p.awaited[awaitedRequest(event.RequestID)]
 	p.forgetRequest(event.RequestID)
 	if r.send != nil && r.send.unread {
-		if isAwaited {
-			p.expect(s, awaitedRequest(event.RequestID))
-		}
+		// The page has only now read it, so what it says of it is still to be seen.
+		p.expect(s, awaitedRequest(event.RequestID))
+		p.observed.lookedAt = time.Time{}
 		go p.readAnswer(s, event.RequestID, r.send)
 	}
 	failed := event.ErrorText != "" && !event.Canceled && r.status < http.StatusBadRequest

@@ -25,7 +25,7 @@ let lastLookAt = 0;
  */
 function addBlocks(el, blocks, search) {
   if (search.left-- <= 0 || UNDRAWN.has(el.localName) || el.matches(NOT_A_MESSAGE) || narratesList(el)) return;
-  if (!search.marked && el.matches("label, a[href], li, tbody:has(> tr:nth-child(3)), thead, [role=row], [role=grid]")) return;
+  if (!search.marked && el.matches("label, a[href], li, thead + tbody > tr:only-child:has(> td[colspan]:only-child), tbody:has(> tr:nth-child(3)), thead, [role=row], [role=grid]")) return;
   if (!el.checkVisibility({ visibilityProperty: true }) && getComputedStyle(el).display !== "contents") return;
   /** @type {Element[]} */
   const children = [];
