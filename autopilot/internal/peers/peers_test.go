@@ -94,7 +94,7 @@ var measures = []struct {
 	target float64
 }{
 	{"spawn to first text", 0.85}, {"open and read", 0.7}, {"click", 0.5}, {"fill", 0.5}, {"evaluate", 0.5},
-	{"snapshot 2,000 rows", 0.25}, {"its reply, bytes", 0}, {"warm server RSS, MiB", 0}, {"tools/list, bytes", 0},
+	{"snapshot 2,000 rows", 0.25}, {"its reply, bytes", 0}, {"warm server RSS, MiB", 0}, {"its private part, MiB", 0}, {"tools/list, bytes", 0},
 }
 
 // samples are by measure.
@@ -152,7 +152,8 @@ func (s server) session(t testing.TB, into samples) {
 		timed("fill", "", func() string { return do(s.fill(field, text)) })
 		timed("evaluate", fmt.Sprint(i+1, "/", text), func() string { return do(s.evaluate) })
 	}
-	into["warm server RSS, MiB"] = append(into["warm server RSS, MiB"], residentMiB(t, cmd.Process.Pid))
+	into["warm server RSS, MiB"] = append(into["warm server RSS, MiB"], memoryMiB(t, cmd.Process.Pid, "VmRSS"))
+	into["its private part, MiB"] = append(into["its private part, MiB"], memoryMiB(t, cmd.Process.Pid, "RssAnon"))
 	do(s.open(table))
 	reply := timed("snapshot 2,000 rows", "Order 20", func() string { return do(s.snapshot) })
 	into["its reply, bytes"] = append(into["its reply, bytes"], float64(len(reply)))
@@ -163,12 +164,13 @@ func (s server) session(t testing.TB, into samples) {
 	into["tools/list, bytes"] = []float64{float64(len(list))}
 }
 
-func residentMiB(t testing.TB, pid int) float64 {
+// memoryMiB reads one field of a process's status.
+func memoryMiB(t testing.TB, pid int, field string) float64 {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	if err != nil {
 		t.Fatal(err)
 	}
-	kib, _ := strconv.ParseFloat(string(regexp.MustCompile(`VmRSS:\s*(\d+)`).FindSubmatch(status)[1]), 64)
+	kib, _ := strconv.ParseFloat(string(regexp.MustCompile(field + `:\s*(\d+)`).FindSubmatch(status)[1]), 64)
 	return kib / 1024
 }
 

@@ -5,11 +5,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -97,12 +94,10 @@ func BenchmarkRowsMemory(b *testing.B) {
 		request := args{"name": "pay", "rows_file": testsite.WritePayments(b, testsite.Payments("M-", rows)), "out": filepath.Join(b.TempDir(), "out.csv")}
 		for !strings.Contains(c.Text("run_playbook", request), `"pending":0`) {
 		}
-		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
-		if err != nil || saves.Load() != int64(rows) {
-			b.Fatalf("%d saves of %d rows: %v", saves.Load(), rows, err)
+		if saves.Load() != int64(rows) {
+			b.Fatalf("%d saves of %d rows", saves.Load(), rows)
 		}
-		kilobytes, _ := strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]), 64)
-		return kilobytes / 1024
+		return memoryMiB(b, cmd.Process.Pid, "VmHWM")
 	}
 	small, large := peak(1000), peak(10_000)
 	b.ReportMetric(0, "ns/op")
