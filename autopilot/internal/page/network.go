@@ -159,7 +159,7 @@ func (p *Page) requestEnded(s *session, event networkEvent) {
 
 // forgetRequest and forgetRequests need p.mu.
 func (p *Page) forgetRequest(id string) {
-	if r := p.requests[id]; r != nil && r.send != nil && r.send.Status == 0 && r.send.Failure == "" {
+	if r := p.requests[id]; r != nil && r.send != nil && r.send.Pending() {
 		r.send.Abandoned = true
 	}
 	delete(p.requests, id)
