@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"example.com/rpa-mcp.git/autopilot/internal/profile"
+	"example.com/rpa-mcp.git/autopilot/internal/testsite"
 	"example.com/rpa-mcp.git/shared/chrome"
 	"example.com/rpa-mcp.git/shared/testenv"
 )
@@ -106,7 +107,8 @@ func TestCloneHasTheStorageOfASiteJustLeft(t *testing.T) {
 
 func TestInstancesExpireAndLeftoversGo(t *testing.T) {
 	t.Parallel()
-	r := newRig(t)
+	// No server runs yet, since one would sweep the folder while it is being made.
+	r := &rig{site: testsite.New(t), dataDir: t.TempDir()}
 	if err := os.MkdirAll(filepath.Join(r.dataDir, "profiles", "old__inst_0123456789ab", "Default"), 0o700); err != nil {
 		t.Fatal(err)
 	}
