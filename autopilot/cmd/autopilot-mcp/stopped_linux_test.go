@@ -7,6 +7,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -70,4 +71,35 @@ func TestAStoppedBrowserDoesNotKeepTheServerAlive(t *testing.T) {
 	go func() { exited <- cmd.Wait() }()
 	h.until("the server has exited", func() bool { return len(exited) > 0 })
 	h.until("no browser is left", func() bool { return len(h.browsers("")) == 0 })
+}
+
+// The browser starts a renderer ahead of need, and what kills a tab may kill that one too.
+func TestATabIsReplacedWhileTheSpareRendererDies(t *testing.T) {
+	t.Parallel()
+	h := newHousehold(t)
+	_, client := h.serve()
+	client.Text("navigate", mcptest.Args{"url": h.site.URL + "/login"})
+	var renderers []int
+	h.until("there is a spare renderer", func() bool {
+		renderers = nil
+		for id := range 20 {
+			renderers = append(renderers, h.browsers(fmt.Sprintf("--renderer-client-id=%d ", id))...)
+		}
+		return len(renderers) > 1
+	})
+	// A stopped process stands for one whose death the browser has yet to hear of.
+	spare := renderers[len(renderers)-1]
+	if err := syscall.Kill(spare, syscall.SIGSTOP); err != nil {
+		t.Fatal(err)
+	}
+	for _, pid := range renderers[:len(renderers)-1] {
+		_ = syscall.Kill(pid, syscall.SIGKILL) // may have ended by itself
+	}
+	client.Fails("run_js", mcptest.Args{"profile": "127.0.0.1", "script": "1"}, "crashed")
+	kill := time.AfterFunc(time.Second, func() { _ = syscall.Kill(spare, syscall.SIGKILL) })
+	defer kill.Stop()
+	h.isLoggedIn(client)
+	if loads := len(h.site.Requests("/echo")); loads != 1 {
+		t.Errorf("the page was requested %d times", loads)
+	}
 }

@@ -173,7 +173,22 @@ func (p *Page) currentTab(ctx context.Context) (*tab, error) {
 	return p.openTab(ctx)
 }
 
+// openTab tries twice, because a new tab gets a process that the browser started ahead
+// of need, and whatever killed another tab may have killed that too.
 func (p *Page) openTab(ctx context.Context) (*tab, error) {
+	first, err := p.createTab(ctx)
+	if first == nil || !errors.Is(err, errCrashed) {
+		return first, err
+	}
+	second, err := p.createTab(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return second, p.closeTab(ctx, first)
+}
+
+// createTab returns the tab also with the error of its crash.
+func (p *Page) createTab(ctx context.Context) (*tab, error) {
 	var created proto.TargetCreateTargetResult
 	if err := p.conn.Call(ctx, "", proto.TargetCreateTarget{URL: blank, BrowserContextID: p.context}, &created); err != nil {
 		return nil, fmt.Errorf("open a tab: %w", err)
