@@ -150,7 +150,11 @@ func (p *Page) observeScript() (done func()) {
 // CatchUp gives the latest action the messages that have appeared since it returned.
 // It gives up quickly on a page that does not answer.
 func (p *Page) CatchUp(ctx context.Context) {
-	isDue := peek(p, func() bool { return p.observed.effect.Pressed && time.Since(p.observed.lookedAt) > lookInterval })
+	isDue := peek(p, func() bool {
+		o := p.observed
+		// An answer may have come since the last look, however recent that is.
+		return o.effect.Pressed && (len(o.sends) > 0 || time.Since(o.lookedAt) > lookInterval)
+	})
 	if isDue {
 		p.Look(ctx)
 	}

@@ -130,7 +130,6 @@ func (p *Page) requestEnded(s *session, event networkEvent) {
 	if r.send != nil && r.send.unread {
 		// The page has only now read it, so what it says of it is still to be seen.
 		p.expect(s, awaitedRequest(event.RequestID))
-		p.observed.lookedAt = time.Time{}
 		go p.readAnswer(s, event.RequestID, r.send)
 	}
 	failed := event.ErrorText != "" && !event.Canceled && r.status < http.StatusBadRequest

@@ -69,8 +69,10 @@ type Page struct {
 	block     context.CancelCauseFunc
 	// failedFetches counts the awaited requests that a site could not or would not answer.
 	failedFetches int
-	// awaited is what the latest action set going and has not yet finished.
+	// awaited is what the latest action set going and has not yet finished, and
+	// expected counts all that has ever been put there by [Page.expect].
 	awaited   map[awaited]bool
+	expected  int
 	popupURL  string
 	requests  map[string]*request
 	downloads map[string]*download

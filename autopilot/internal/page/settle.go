@@ -40,6 +40,7 @@ func awaitedTransfer(guid string) awaited { return awaited{"transfer", guid} }
 func (p *Page) expect(s *session, thing awaited) {
 	if s.tab == p.current {
 		p.awaited[thing] = true
+		p.expected++
 	}
 }
 
@@ -117,6 +118,7 @@ func (p *Page) awaitQuiet(ctx context.Context, t *tab, in *Frame, linger time.Du
 			deadline = deadline.Add(time.Since(started))
 		}
 		fresh := linger == newDocument || peek(p, func() bool { return t.commits != commits })
+		wasStill := p.watchStillness()
 		after, err := p.afterAction(ctx, t, in, linger)
 		if err != nil && !errors.Is(err, ErrStale) {
 			return err
@@ -152,10 +154,20 @@ func (p *Page) awaitQuiet(ctx context.Context, t *tab, in *Frame, linger time.Du
 			if err := pause(ctx, deadline.Add(-patience)); err != nil {
 				return err
 			}
+		case byInput && !wasStill():
+			// An answer has come and gone during the round, perhaps after its look at the page.
 		default:
 			return nil
 		}
 	}
+}
+
+// watchStillness returns a test of whether nothing has been awaited, from now until it is called.
+func (p *Page) watchStillness() func() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	wasQuiet, expected := len(p.awaited) == 0, p.expected
+	return func() bool { return wasQuiet && peek(p, func() int { return p.expected }) == expected }
 }
 
 // unanswered needs p.mu. It returns a request that the action is waiting for,

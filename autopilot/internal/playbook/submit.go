@@ -15,7 +15,7 @@ import (
 
 // How long a page must have been still before what it has not done counts as not coming.
 const (
-	// afterAnswer lets it show an error that a late answer holds.
+	// afterAnswer lets it show an error that a script's answer, or a late one, holds.
 	afterAnswer = 150 * time.Millisecond
 	// afterObjection lets it send in spite of an error that it shows.
 	afterObjection = 700 * time.Millisecond
@@ -276,7 +276,9 @@ func (r *replay) awaitChecks(ctx context.Context, a *attempt) error {
 		}
 		unmet, refusal := checks.unmet(effect), checks.refusal(effect)
 		isLate := time.Since(start) >= r.patience
-		isSettled := !isBusy && (isFirst || quiet >= afterAnswer)
+		// Where no message confirms a script's request, silence counts only once it has lasted.
+		restsOnSilence := sent && !submit.Document && checks.Message == "" && refusal == nil
+		isSettled := !isBusy && (isFirst && !restsOnSilence || quiet >= afterAnswer)
 		switch {
 		case unmet == "" && refusal == nil && checks.isBounced(effect) && !a.isLogin() && checks.Message == "":
 			return checks.mismatch(effect, unmet)
