@@ -123,7 +123,7 @@ func (v *tableView) isIndexed() bool {
 }
 
 // hasData is false while a table shows nothing, or only a message.
-func (v *tableView) hasData() bool { return v.records() > 0 }
+func (v *tableView) hasData() bool { return slices.ContainsFunc(v.Rows, tableRow.isRecord) }
 
 func (r tableRow) isRecord() bool { return !r.Spans && !r.isBlank() && !r.isPlaceholder() }
 

@@ -155,10 +155,15 @@ func (c Checks) objections(effect page.Effect) []page.Message {
 	})
 }
 
+// freshMessages leaves out what was there before, and what only tells of progress.
+func freshMessages(effect page.Effect) []page.Message {
+	return keep(effect.Messages, func(m page.Message) bool { return !m.Carried && !progressWords.MatchString(m.Text) })
+}
+
 // surprises lists the messages that came where a success brings none. They may repeat
 // the values that were entered, which are nobody's objection.
 func (c Checks) surprises(effect page.Effect, values []string) []page.Message {
-	fresh := keep(effect.Messages, func(m page.Message) bool { return !m.Carried && !progressWords.MatchString(m.Text) })
+	fresh := freshMessages(effect)
 	if !c.Silent || slices.ContainsFunc(fresh, isGoodNews) {
 		return nil
 	}
@@ -178,7 +183,7 @@ func (c Checks) surprises(effect page.Effect, values []string) []page.Message {
 // news lists what a page said in answer to an action: its marked messages, or else
 // its new lines.
 func news(effect page.Effect) []page.Message {
-	fresh := keep(effect.Messages, func(m page.Message) bool { return !m.Carried && !progressWords.MatchString(m.Text) })
+	fresh := freshMessages(effect)
 	if marked := keep(fresh, func(m page.Message) bool { return m.Kind != page.PlainText }); len(marked) > 0 {
 		return marked
 	}

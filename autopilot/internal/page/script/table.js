@@ -201,9 +201,8 @@ function viewPanes(panes, place) {
  */
 function cardSource(cards) {
   const root = drawnParentOf(cards[0]);
-  const [above, ...rest] = [cards[0].previousElementSibling, ...cards];
   if (isHeaderOf(cards[0], cards.slice(1))) return { root, cards: cards.slice(1), header: stripCells(cards[0]) };
-  const header = [above, root?.previousElementSibling].find((el) => el && isHeaderOf(el, rest));
+  const header = [cards[0].previousElementSibling, root?.previousElementSibling].find((el) => el && isHeaderOf(el, cards));
   return { root, cards, header: header && stripCells(header) };
 }
 
